@@ -1,0 +1,1 @@
+"""Networks from files: one reader per format, and downloads."""

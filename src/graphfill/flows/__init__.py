@@ -1,0 +1,1 @@
+"""Numerics for edges: imputation, sensors, spectra and synthetic flows."""

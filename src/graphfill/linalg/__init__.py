@@ -1,0 +1,1 @@
+"""Sparse linear algebra that the flow and node methods share."""

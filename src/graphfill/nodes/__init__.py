@@ -1,0 +1,1 @@
+"""Numerics for nodes: compatibilities, propagation and planted graphs."""

@@ -1,0 +1,25 @@
+"""A graph with some of its nodes' classes: the input of every node method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from graphfill.arrays import Ints
+from graphfill.graph import Graph
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True, eq=False)
+class LabeledGraph:
+    """`labels[v]` is node v's class, from 0 to n_classes − 1, or `UNKNOWN`."""
+
+    graph: Graph
+    labels: Ints
+    n_classes: int
+
+    @cached_property
+    def seeds(self) -> Ints:
+        """The labeled nodes."""
+        return np.flatnonzero(self.labels != UNKNOWN)

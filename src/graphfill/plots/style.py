@@ -1,0 +1,44 @@
+"""One look for every figure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from graphfill.files import replacing
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY, YELLOW, GREY, BLACK = "#CC79A7", "#56B4E9", "#F0E442", "#8C8C8C", "#1A1A1A"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, BLACK)
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<", ">", "h", "p")
+
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "grid.color": "#E8E8E8",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 150,
+    "text.parse_math": False,  # Ids and names are the user's text, even `$x^2$`.
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw inside this block, or decorate a drawing function with `@house_style()`."""
+    with mpl.rc_context(_STYLE):
+        yield
+
+
+@house_style()
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write `figure` in the format that the suffix of `path` names."""
+    with replacing(path) as partial:
+        figure.savefig(partial)
