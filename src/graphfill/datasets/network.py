@@ -1,0 +1,132 @@
+"""A network as it was read: the graph, with the ids, readings and facts that came with it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from graphfill.arrays import Floats, Ints, Mask
+from graphfill.datasets.ids import ABSENT, positions, spelled
+from graphfill.datasets.options import how_to_set
+from graphfill.errors import InputError
+from graphfill.flows.knowledge import Knowledge
+from graphfill.graph import Graph
+from graphfill.nodes.labeled import LabeledGraph
+
+
+@dataclass(frozen=True, eq=False)
+class Period:
+    """The readings of one time, and what the network's knowledge is replaced by at that time."""
+
+    name: Any
+    flow: Floats
+    overrides: dict[str, Floats] = field(default_factory=dict)
+
+    def knowledge(self, usual: Knowledge) -> Knowledge:
+        changes: dict[str, Any] = self.overrides
+        return replace(usual, **changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Edge e is the input's row e, in its direction; node v is called `node_ids[v]`.
+
+    Attributes:
+        name: The file's name, for messages.
+        edge_columns: The input's edge ids and other columns, without end nodes and flows.
+        edge_ids: What readings may call each edge.
+        node_columns: Node attributes from the network's file.
+        flow: Readings, NaN where unmeasured. With `periods`, each edge's mean over them.
+        periods: Readings over time, in the input's order.
+        two_way: Pairs of opposite links, shape (n_pairs, 2), of which only the sum was counted.
+            Each link's `flow` is half of that sum.
+        labels: Each node's class as given, NA where unlabeled.
+        seed_sets: Sets of labeled nodes that the file itself fixes for training.
+        coordinates: Shape (n_nodes, 2), NaN where unknown.
+        geometry: Each edge's line as points, shape (n_points, 2), where the file draws it.
+        crs: The coordinates' reference system, where the file names it.
+        centroids: Nodes that stand for a traffic zone, and are no junction.
+        supply_at: Maps the time of a reading, in seconds on the clock or since the start, to
+            each node's supply and its standard deviation.
+        notes: Sentences on what was ignored or assumed.
+    """
+
+    name: str
+    graph: Graph
+    node_ids: pd.Index
+    edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    edge_ids: pd.Index | None = None
+    node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    flow: Floats | None = None
+    periods: tuple[Period, ...] = ()
+    two_way: Ints | None = None
+    labels: pd.Series | None = None
+    seed_sets: tuple[Ints, ...] = ()
+    coordinates: Floats | None = None
+    geometry: list[Floats] | None = None
+    crs: str | None = None
+    centroids: Mask | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    supply_at: Callable[[float], tuple[Floats, Floats]] | None = None
+    unit: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """Columns source and target, then `edge_columns`."""
+        ends = {
+            "source": self.node_ids.take(self.graph.tail),
+            "target": self.node_ids.take(self.graph.head),
+        }
+        return pd.concat([pd.DataFrame(ends), self.edge_columns], axis="columns")
+
+    @property
+    def connectors(self) -> Mask:
+        """Links that tie a zone's centroid to the roads."""
+        if self.centroids is None:
+            return np.zeros(self.graph.n_edges, dtype=bool)
+        return self.centroids[self.graph.tail] | self.centroids[self.graph.head]
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    def knowing(self, **facts: Any) -> Self:
+        """A copy with these fields of `knowledge` replaced."""
+        return replace(self, knowledge=replace(self.knowledge, **facts))
+
+    def find_nodes(self, ids: Iterable[Any]) -> Ints:
+        """The numbers of the named nodes, each of which must exist."""
+        names = spelled(ids)
+        found = positions(self.node_ids, names)
+        if (found == ABSENT).any():
+            raise InputError(
+                f"{self.name} has no node {names[found == ABSENT][0]!r}. "
+                f"Its nodes have ids such as {spelled(self.node_ids[:1])[0]!r}."
+            )
+        return found
+
+    def measured_flow(self) -> Floats:
+        """`flow`, for a job that needs at least one reading."""
+        if self.flow is not None and not np.isnan(self.flow).all():
+            return self.flow
+        advice = "Give readings in a column called flow, or in a file of their own."
+        if self.flow is None and len(self.edge_columns.columns):
+            advice += (
+                f" Or choose among its columns ({', '.join(map(str, self.edge_columns))}) "
+                f"with {how_to_set('flow_column')} or {how_to_set('period_columns')}."
+            )
+        raise InputError(
+            f"{self.name} has no measured flow, so there is nothing to impute from. {advice}"
+        )
+
+    def labeled(self) -> tuple[LabeledGraph, pd.Index]:
+        """The input of node methods, and the class that each of its numbers stands for."""
+        if self.labels is None or self.labels.isna().all():
+            raise InputError(f"No node of {self.name} has a label.")
+        codes, classes = pd.factorize(self.labels)
+        order = spelled(classes).argsort()
+        rank = np.append(np.argsort(order), -1)
+        return LabeledGraph(self.graph, rank[codes], len(classes)), classes[order]
