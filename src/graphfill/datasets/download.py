@@ -1,0 +1,250 @@
+"""Bring a dataset's files to data/raw, from their URLs or from a mirror, checked by SHA-256."""
+
+import hashlib
+import logging
+import os
+import shutil
+import tarfile
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from graphfill.config.datasets import RAW, Source
+from graphfill.errors import InputError
+from graphfill.files import replacing
+
+logger = logging.getLogger(__name__)
+
+MAX_BYTES = 16 * 2**30
+# Text packs about tenfold at best. Far beyond that, an archive is built to fill the disk.
+MAX_EXPANSION = 200
+SMALL_MEMBER_BYTES = 64 * 2**20
+PROBE_SECONDS = 5.0
+STALL_SECONDS = 30.0
+PROGRESS_SECONDS = 5.0
+RETRY = Retry(
+    total=4,
+    connect=1,
+    read=False,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.5,
+    retry_after_max=60,
+    raise_on_status=False,
+)
+
+
+class _UnusableError(Exception):
+    """One URL did not give the file. The message completes a sentence that begins with the URL."""
+
+
+def mirror() -> Path | None:
+    """The folder that GRAPHFILL_MIRROR names. When there is one, it is the only source."""
+    folder = os.environ.get("GRAPHFILL_MIRROR")
+    if not folder:
+        return None
+    if not Path(folder).is_dir():
+        raise InputError(f"GRAPHFILL_MIRROR is {Path(folder).absolute()}, which is not a folder.")
+    return Path(folder)
+
+
+def is_in_place(source: Source, target: Path) -> bool:
+    """Tell whether `target` needs no download.
+
+    A file is replaced only if it is an untouched download whose checksum the config has since
+    changed. Any other may be the user's only copy, so it stays, and `verify` judges it.
+    """
+    if not target.is_file():
+        return False
+    if source.checksum is None or not _receipt(target).is_file():
+        return True
+    downloaded = _receipt(target).read_text()
+    return downloaded == source.checksum or downloaded != _sha256(target)
+
+
+def verify(source: Source, path: Path) -> None:
+    """Refuse a file on disk whose checksum is not the pinned one."""
+    if source.checksum is not None and (found := _sha256(path)) != source.checksum:
+        raise InputError(
+            f"{path} has a wrong checksum: its SHA-256 is {found}, but the config expects "
+            f"{source.checksum}. Replace or delete the file, or correct `sha256`."
+        )
+
+
+def obstacle(source: Source, target: Path) -> str | None:
+    """Say why the file can't be fetched now, if it can't, without downloading it."""
+    if (folder := mirror()) is not None:
+        copy = folder / target.relative_to(RAW)
+        return None if copy.is_file() else f"the mirror has no {copy}"
+    causes = []
+    for url in source.url:
+        try:
+            # GET without reading the body, because some servers refuse HEAD.
+            with _response(
+                url, PROBE_SECONDS, Retry(0, read=False, raise_on_status=False)
+            ) as reply:
+                # A busy server is there, and the download will wait for it.
+                if not RETRY.is_retry("GET", reply.status_code, "Retry-After" in reply.headers):
+                    _check_status(reply)
+                return None
+        except _UnusableError as error:
+            causes.append(f"{url} {error}")
+    return "; ".join(causes)
+
+
+def advice(source: Source, target: Path) -> str:
+    """Say how to supply the file by hand."""
+    what = f"{source.member} out of {source.url[0]}" if source.member else source.url[0]
+    return f"To supply it by hand, save {what} as {target.absolute()}."
+
+
+def fetch(source: Source, target: Path) -> None:
+    """Put the file at `target`, whole and verified, or leave `target` as it was."""
+    if is_in_place(source, target):
+        verify(source, target)
+        return
+    try:
+        with replacing(target) as partial:
+            if (folder := mirror()) is None:
+                _download_from_any(source, partial, target)
+            else:
+                copy = folder / target.relative_to(RAW)
+                verify(source, copy)
+                shutil.copyfile(copy, partial)
+        found = source.checksum or _sha256(target)
+        _receipt(target).write_text(found)
+    except OSError as error:
+        raise InputError(f"Could not fetch {target}: {error}.") from error
+    if source.checksum is None:
+        logger.warning("%s is unpinned, so it was not verified. Its SHA-256 is %s.", target, found)
+
+
+def _download_from_any(source: Source, partial: Path, target: Path) -> None:
+    causes = []
+    for url in source.url:
+        try:
+            with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+                body = Path(scratch, "body")
+                _download(url, body)
+                _refuse_web_page(body)
+                if source.member is None:
+                    body.replace(partial)
+                else:
+                    _extract(body, source.member, partial)
+            if source.checksum is not None and (found := _sha256(partial)) != source.checksum:
+                raise _UnusableError(
+                    f"gave a file with a wrong checksum: its SHA-256 is {found}, "
+                    f"but the config expects {source.checksum}"
+                )
+            return
+        except _UnusableError as error:
+            causes.append(f"{url} {error}")
+    raise InputError(
+        f"Could not download {target.name}: {'; '.join(causes)}. {advice(source, target)}"
+    )
+
+
+@contextmanager
+def _response(url: str, timeout: float, retry: Retry) -> Iterator[requests.Response]:
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
+        try:
+            reply = session.get(url, stream=True, timeout=timeout)
+        except requests.Timeout as error:
+            raise _UnusableError(f"timed out after {timeout:g} s without an answer") from error
+        except requests.RequestException as error:
+            raise _UnusableError(f"could not be reached ({_root_cause(error)})") from error
+        with reply:
+            yield reply
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    """Unwrap requests' and urllib3's layers, down to "Connection refused" or the like."""
+    cause = error.__cause__ or error.__context__
+    return error if cause is None else _root_cause(cause)
+
+
+def _check_status(reply: requests.Response) -> None:
+    if not reply.ok:
+        raise _UnusableError(f"answered {reply.status_code} {reply.reason}")
+
+
+def _download(url: str, path: Path) -> None:
+    logger.info("Downloading %s", url)
+    with _response(url, STALL_SECONDS, RETRY) as reply, path.open("wb") as file:
+        _check_status(reply)
+        reported = time.monotonic()
+        try:
+            for chunk in reply.iter_content(2**16):
+                file.write(chunk)
+                if file.tell() > MAX_BYTES:
+                    raise _UnusableError(f"sends more than the limit of {MAX_BYTES:,} bytes")
+                if time.monotonic() - reported > PROGRESS_SECONDS:
+                    reported = time.monotonic()
+                    logger.info("%s: %.0f MB so far", url, file.tell() / 1e6)
+        except requests.RequestException as error:
+            raise _UnusableError(
+                f"stalled or broke off during the transfer ({_root_cause(error)})"
+            ) from error
+
+
+def _refuse_web_page(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(1024).lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            raise _UnusableError("gave a web page (HTML) instead of the data")
+
+
+def _extract(archive: Path, member: str, path: Path) -> None:
+    """Copy one member's bytes to `path`, so that no name in the archive decides where they go."""
+    limit = min(MAX_BYTES, max(SMALL_MEMBER_BYTES, MAX_EXPANSION * archive.stat().st_size))
+    try:
+        with _open_member(archive, member, limit) as packed, path.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise _UnusableError("is not a zip or tar archive that can be read") from error
+
+
+@contextmanager
+def _open_member(archive: Path, member: str, limit: int) -> Iterator[IO[bytes]]:
+    """Both libraries stop at a member's declared size, so checking that size bounds the copy."""
+    too_large = _UnusableError(f"unpacks to more than the limit of {limit:,} bytes")
+    names = []
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            names = zipped.namelist()
+            if member in names:
+                if zipped.getinfo(member).file_size > limit:
+                    raise too_large
+                with zipped.open(member) as packed:
+                    yield packed
+                return
+    else:
+        with tarfile.open(archive) as tarred:
+            for entry in tarred:
+                if entry.offset_data + entry.size > limit:
+                    raise too_large
+                names.append(entry.name)
+                wanted = entry.isfile() and Path(entry.name) == Path(member)
+                if wanted and (content := tarred.extractfile(entry)):
+                    yield content
+                    return
+    raise _UnusableError(f"has no file {member!r}; its first members are {names[:10]}")
+
+
+def _receipt(target: Path) -> Path:
+    """The file that records the checksum with which `target` was downloaded."""
+    return target.with_name(f".{target.name}.sha256")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
