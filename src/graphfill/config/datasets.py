@@ -2,11 +2,14 @@
 
 import hashlib
 import re
+from dataclasses import fields
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from graphfill.datasets.options import ReadOptions
 
 RAW = Path("data/raw")
 UNPINNED = "unpinned"
@@ -106,8 +109,11 @@ class Source(BaseModel):
         return None if overridden or self.sha256 == UNPINNED else self.sha256
 
 
-class Dataset(Source):
-    """A network to benchmark on. The keys of `Source` locate the network's own file.
+class Dataset(Source, ReadOptions):
+    """A network to benchmark on.
+
+    The keys of `Source` locate the network's own file, and those of `ReadOptions` say how to
+    read it.
 
     Attributes:
         task: Fill in flows on edges, classes on nodes, or fair exchange rates.
@@ -117,8 +123,8 @@ class Dataset(Source):
         nodes: A node table, with coordinates for instance.
         seed_sets: Lists of node ids, each a fixed set of labeled nodes.
         flows: Whether flows are measured, or drawn as in the flow paper.
-        directed: Keep each row as its own edge, instead of netting the rows between two nodes.
-        node_range: Keep only the nodes numbered from the first to the last, both included.
+        net: Merge the rows between two nodes into one edge, as the flow paper does. Left out,
+            rows are netted unless the network is partly measured, where that could lose readings.
         class_order: The order of the classes in compatibility matrices; sorted by default.
         folder: The folder of the downloads under data/raw; the dataset's name by default.
         optional: Skip the dataset when a file can't be had.
@@ -133,8 +139,7 @@ class Dataset(Source):
     seed_sets: tuple[Source, ...] = ()
 
     flows: Literal["measured", "synthetic"] = "measured"
-    directed: bool = False
-    node_range: tuple[int, int] | None = None
+    net: bool | None = None  # type: ignore[assignment]
     class_order: tuple[str, ...] = ()
 
     folder: FileName | None = None
@@ -159,6 +164,15 @@ class Dataset(Source):
     def _has_own_file(self) -> bool:
         return self.builtin is None or self.path is not None
 
+    @property
+    def options(self) -> ReadOptions:
+        """The keys that the readers take."""
+        values = {each.name: getattr(self, each.name) for each in fields(ReadOptions)}
+        values["net"] = bool(self.net)
+        if self.url:
+            values["member"] = None  # The download has taken it out of its archive.
+        return ReadOptions(**values)
+
     def files(self) -> list[Source]:
         """Every file that the dataset is read from."""
         network = self if self._has_own_file else None
@@ -177,7 +191,7 @@ class Dataset(Source):
 _TASK_OF_KEY = {
     "readings": "flows",
     "flows": "flows",
-    "directed": "flows",
+    "net": "flows",
     "labels": "nodes",
     "seed_sets": "nodes",
     "class_order": "nodes",

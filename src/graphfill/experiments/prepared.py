@@ -18,7 +18,8 @@ class Prepared:
 
     Attributes:
         coordinates: Shape (n_nodes, 2), if known.
-        flow: One value per edge, from tail to head; NaN where unmeasured.
+        flows: Shape (n_draws, n_edges), from tail to head; NaN where unmeasured. Measured flows
+            are one draw.
         classes: Each node's position in `class_names`, or `UNKNOWN`.
         seed_sets: Fixed sets of labeled nodes, which come with some benchmarks.
         currencies: The name of each node of a market.
@@ -28,7 +29,7 @@ class Prepared:
 
     graph: Graph
     coordinates: Floats | None = None
-    flow: Floats = field(default_factory=lambda: np.empty(0))
+    flows: Floats = field(default_factory=lambda: np.empty((0, 0)))
     knowledge: Knowledge = field(default_factory=Knowledge)
     classes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     class_names: tuple[str, ...] = ()
@@ -36,6 +37,11 @@ class Prepared:
     currencies: tuple[str, ...] = ()
     bid: Floats = field(default_factory=lambda: np.empty(0))
     ask: Floats = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def flow(self) -> Floats:
+        """The measured flow, or the first synthetic one."""
+        return self.flows[0]
 
     @property
     def n_classes(self) -> int:

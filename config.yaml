@@ -1,0 +1,302 @@
+# Name -> where the dataset comes from. docs/datasets.md lists every key. Add your own like so:
+#   my-roads: {task: flows, path: roads.csv}
+#   my-forum: {task: nodes, path: edges.csv, labels: roles.csv}
+# Several of these are for research only: see each one's terms.
+datasets:
+  # The flow paper's networks.
+  minnesota:
+    title: Minnesota roads
+    task: flows
+    flows: synthetic
+    builtin: minnesota
+    credit: David Gleich (MatlabBGL), through PyGSP
+    terms: BSD-3-Clause (PyGSP)
+
+  power-grid:
+    title: US power grid
+    task: flows
+    optional: true
+    flows: synthetic
+    url: https://raw.githubusercontent.com/000Justin000/ssl_edge/d83d7ef7a238b79839b00bfe30fb14dc300550c4/data/opsahl-powergrid/out.opsahl-powergrid
+    sha256: 40d4671017a4ffb8cd9b3db180e4a2129d63b482538d9fa631bef8f5e6e87fd4
+    credit: Watts and Strogatz 1998, through KONECT (opsahl-powergrid); the copy used by Jia et al. 2019
+    terms: CC BY-SA 2.0 DE (KONECT README for this dataset)
+
+  balerma:
+    title: Balerma irrigation
+    task: flows
+    optional: true
+    flows: synthetic
+    source_column: 2
+    target_column: 3
+    url: https://raw.githubusercontent.com/000Justin000/ssl_edge/d83d7ef7a238b79839b00bfe30fb14dc300550c4/data/WSN/Balerma
+    sha256: ef976db9d1ef6ea51d774202115f70255d5e7d51f4d9a6f6704aea5edd76cb9c
+    credit: Reca and Martinez 2006; the copy used by Jia et al. 2019
+    terms: not stated
+
+  internet:
+    title: Internet autonomous systems
+    task: flows
+    optional: true
+    flows: synthetic
+    url: https://raw.githubusercontent.com/000Justin000/ssl_edge/d83d7ef7a238b79839b00bfe30fb14dc300550c4/data/Internet/as19990110.txt
+    sha256: a58729bf9ffeded30be81473e5f2eec4cc3fb140be404afed2937717f937b64c
+    credit: Route Views, through SNAP as-733 (Leskovec et al. 2005); the copy used by Jia et al. 2019
+    terms: not stated
+
+  anaheim:
+    title: Anaheim traffic
+    task: flows
+    optional: true
+    url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Anaheim/Anaheim_net.tntp
+    sha256: 99933b415e9500b13907829c37a43cfa9141714fad5af279081e28e5f9356f9a
+    readings:
+      url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Anaheim/Anaheim_flow.tntp
+      sha256: eecd21c2a908b6a1c6729045ea260e96df1de026f05281d341fc281f2552cebe
+    nodes:
+      url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Anaheim/anaheim_nodes.geojson
+      sha256: 09467725693e40b1aad64dbb27520c78967271cf0000bce01eb607b0dda63161
+    credit: Transportation Networks for Research Core Team
+    terms: academic research only, with the source named
+
+  barcelona:
+    title: Barcelona traffic
+    task: flows
+    optional: true
+    url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Barcelona/Barcelona_net.tntp
+    sha256: 74ea13010beca70c641417c38bc900d6d7a2a600f23f18f76e417f7090c69bbd
+    readings:
+      url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Barcelona/Barcelona_flow.tntp
+      sha256: cee8df9f7930e52d5779aa6d3c14b25bcede54582c827971b5b5b3fe2f6aa345
+    credit: Transportation Networks for Research Core Team
+    terms: academic research only, with the source named
+
+  winnipeg:
+    title: Winnipeg traffic
+    task: flows
+    optional: true
+    url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Winnipeg/Winnipeg_net.tntp
+    sha256: b7958f3a25f3d80890b2a4d5c534dc0820d1b4c8e8debb8ddbb5f9eb6f0fb593
+    readings:
+      url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Winnipeg/Winnipeg_flow.tntp
+      sha256: 6656dd38647f00879c31eeda533df8f34007e82cbbec03421457dfde2bae81a5
+    credit: Transportation Networks for Research Core Team
+    terms: academic research only, with the source named
+
+  chicago:
+    title: Chicago traffic
+    task: flows
+    optional: true
+    drop_zones: true  # The paper keeps nodes 388 to 933 only.
+    url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Chicago-Sketch/ChicagoSketch_net.tntp
+    sha256: 4396bff6101cb5ad3edaf0eb5b9aec051055cb7f0d85be907d24b43f98bf0027
+    readings:
+      url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Chicago-Sketch/ChicagoSketch_flow.tntp
+      sha256: 068ee541d0e4d06e1e829bebc629ecf18c0f1eaf3b8239aff82de7ac3631370b
+    nodes:
+      url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Chicago-Sketch/ChicagoSketch_node.tntp
+      sha256: 21e7f3a0f033ad731ba9e7424607fcddea105c0fb3571410307839d3972393f1
+    credit: Transportation Networks for Research Core Team
+    terms: academic research only, with the source named
+
+  lastfm-songs: &lastfm
+    title: Last.fm songs
+    task: flows
+    optional: true
+    format: lastfm-songs
+    folder: lastfm
+    url: https://raw.githubusercontent.com/000Justin000/ssl_edge/d83d7ef7a238b79839b00bfe30fb14dc300550c4/data/lastfm-dataset-1K/user000001.tsv
+    sha256: 846c566899f49c13ce3ac42f99451c7e8f4c0ebc83442cbd4eac159810174d12
+    credit: Last.fm 1K (Celma 2010), first user; the copy used by Jia et al. 2019
+    terms: non-commercial use
+
+  lastfm-artists:
+    <<: *lastfm
+    title: Last.fm artists
+    format: lastfm-artists
+
+  exchange-rates:
+    title: Exchange rates
+    task: rates
+    optional: true
+    url: https://raw.githubusercontent.com/000Justin000/ssl_edge/d83d7ef7a238b79839b00bfe30fb14dc300550c4/data/ForeignExchange/FX_1538758800.csv
+    sha256: 91d0cfdfb07a7a17fa282bd374e2e93d30197a12aba9073593c13d5cabd79b3d
+    credit: Quotes of 2018-10-05 used by Jia et al. 2019
+    terms: not stated
+
+  # The node paper's graphs.
+  cora:
+    title: Cora
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/danielzuegner/nettack/da8ec64b2444233ffa1a29b18e8abdfda2015679/data/cora.npz
+    sha256: 398a5c8f949a4f2a3c8fb248f777d2756c654de714762d6a18c04eaa19a96271
+    credit: McCallum, Nigam, Rennie and Seymore 2000; Sen et al. 2008
+    terms: MIT (repository)
+
+  citeseer:
+    title: Citeseer
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/danielzuegner/nettack/da8ec64b2444233ffa1a29b18e8abdfda2015679/data/citeseer.npz
+    sha256: 36e9a5bbe84eaa0c3c6b226f8b27450bb79246a5df22c375b3bacddb856efa8e
+    credit: Giles, Bollacker and Lawrence 1998; Sen et al. 2008
+    terms: MIT (repository)
+
+  movielens:
+    title: MovieLens
+    task: nodes
+    optional: true
+    format: movielens
+    class_order: [user, movie, tag]
+    url: https://files.grouplens.org/datasets/movielens/ml-10m.zip
+    member: ml-10M100K/tags.dat
+    sha256: 2ac9b3706900ce183af8085a167635128234253ee6b82664184e7f55a962b6ec
+    credit: GroupLens Research 2009; Harper and Konstan 2015
+    terms: "GroupLens licence: research use, no redistribution, no commercial use without permission"
+
+  pokec-gender:
+    title: Pokec gender
+    task: nodes
+    optional: true
+    opt_in: true  # 22 million edges: runs only when `only` names it, or with `opt_in: false`.
+    url: https://snap.stanford.edu/data/soc-pokec-relationships.txt.gz
+    sha256: unpinned  # We have not seen these two files. The download's log gives their checksums.
+    labels:
+      url: https://snap.stanford.edu/data/soc-pokec-profiles.txt.gz
+      sha256: unpinned
+    credit: Takac and Zabovsky 2012, through SNAP (soc-Pokec)
+    terms: not stated
+
+  # The paper's other four graphs are not public as prepared. Figures 7c, 7e, 7f and 7h run if you
+  # supply them under these names:
+  # hepth: {task: nodes, path: hepth/edges.csv, labels: hepth/labels.csv}
+  # enron: {task: nodes, path: enron/edges.csv, labels: enron/labels.csv}
+  # prop37: {task: nodes, path: prop37/edges.csv, labels: prop37/labels.csv}
+  # flickr: {task: nodes, path: flickr/edges.csv, labels: flickr/labels.csv}
+
+  # Networks from neither paper.
+  activsg200:
+    title: ACTIVSg200 power grid
+    task: flows
+    optional: true
+    url: https://raw.githubusercontent.com/MATPOWER/matpower/95d5a6fabb663167cf7eaff7f67acb41cddbad94/data/case_ACTIVSg200.m
+    sha256: 579a07884b01e71a90a6ebf4cb28ef7c4a4f3f93032a9910de0f74903a54dd38
+    credit: Birchfield, Xu, Gegner, Shetye and Overbye 2017
+    terms: CC BY 4.0
+
+  pubmed:
+    title: PubMed
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/benedekrozemberczki/ClusterGCN/ecc9b7e6e2c1fb359aaf78e361446058b2b655b3/input/edges.csv
+    sha256: f41a1a25228406db7b6d09307d7dddc174bacb6e92d4f6af248ecf640e9f3644
+    labels:
+      url: https://raw.githubusercontent.com/benedekrozemberczki/ClusterGCN/ecc9b7e6e2c1fb359aaf78e361446058b2b655b3/input/target.csv
+      sha256: a1cef200dd8912a9ac0a29aa5f6778f2c0c5d6aaa17afc1a8f26e5eea3c44cde
+    credit: Namata, London, Getoor and Huang 2012
+    terms: GPL-3.0 (repository)
+
+  polblogs:
+    title: Political blogs
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/danielzuegner/nettack/da8ec64b2444233ffa1a29b18e8abdfda2015679/data/polblogs.npz
+    sha256: cd0983c2b1caa3bbe2703a4e316f97bb1dccd33f98800d3d8e4bbe51cc86941b
+    credit: Adamic and Glance 2005
+    terms: MIT (repository)
+
+  texas:
+    title: Texas
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/texas.npz
+    sha256: b164b99e6c3d43e4ab07488ec59bd8c815f90cbc1bd4cf425ce587d2b534d844
+    credit: Craven et al. 1998 (CMU WebKB); Pei et al. 2020
+    terms: MIT (repository)
+
+  chameleon:
+    title: Chameleon
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/chameleon.npz
+    sha256: 4c640bd2877fc4f9f101531e2f977bc16445a54e09a5cb01178df608e552f3fd
+    credit: Rozemberczki, Allen and Sarkar 2019; classes by Pei et al. 2020
+    terms: MIT (repository)
+
+  minesweeper:
+    title: Minesweeper
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/minesweeper.npz
+    sha256: e664c8dacf1e8ac466c2c09ed4b237bd2c5541f47a6eae9c6092cb87f16412b3
+    credit: Platonov, Kuznedelev, Diskin, Babenko and Prokhorenkova 2023
+    terms: MIT (repository)
+
+  email-eu:
+    title: email-Eu-core
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/AashwinS05/Social-Network-Analysis/4277de0d659c95dc71447bc9701126ea928bc7b5/email-Eu-core.txt
+    sha256: e37f128066b9130c8b87ce2479cde08bd7b2e19439e95a71123a3ee41e60feb1
+    labels:
+      url: https://raw.githubusercontent.com/AashwinS05/Social-Network-Analysis/4277de0d659c95dc71447bc9701126ea928bc7b5/email-Eu-core-department-labels.txt
+      sha256: ccbcbcab60811d3d6ad1100c768027bdee3b68237275bfd2c5a44f72c13f9c64
+    credit: Leskovec, Kleinberg and Faloutsos 2007; Yin, Benson, Leskovec and Gleich 2017 (SNAP)
+    terms: not stated
+
+  adjnoun:
+    title: Adjectives and nouns
+    task: nodes
+    optional: true
+    label_column: value
+    url: https://raw.githubusercontent.com/gml4gtk/gml4gtk/6b9b6d586057c8f5d35c28d11c75d55518664b4e/data/adjnoun.gml
+    sha256: e51349dcc30df9ae8ba1e43c7a2f4e1a7d5add7bd5e00d46e569bd77fd1fbcdc
+    credit: Newman 2006
+    terms: GPL-3.0 (repository)
+
+  facebook-pages:
+    title: Facebook pages
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/edges.txt
+    sha256: 38f209e2d7c630c7ed87ccbf87bb32f173273422c9f0445c15076f8b4bc06294
+    labels:
+      url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/labels.txt
+      sha256: 38db444f35f4774b130d22d68db03341bd066e38639a848738ba86888087167f
+    seed_sets:
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/labels1.txt
+        sha256: d2a81982d29d84b2c929a9ffae90ff700a4eb3ab6e6d4cc4d47db448ff557bc8
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/labels2.txt
+        sha256: 4cfbcba7dd7d3c587d75715ca478ca74c23aedd464829d0103ac54a97848b6f8
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/labels3.txt
+        sha256: 102d8bdbf02e68fa19f5681b0a6d4fe04654814fa18d80e7c72ab25710ca76b0
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/labels4.txt
+        sha256: bda8e7741d4340307cc45eea804717adbe1ae83320e0a691f5ce5a9fda5d27f4
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/facebook/labels5.txt
+        sha256: afc7510b386aebb840750a4cb18116b4dd143fe10e5fab83dd653659cec33bfd
+    credit: Rozemberczki, Allen and Sarkar 2019; seed sets by Lee, Shekhar, Yoo and Faloutsos 2024
+    terms: not stated
+
+  github:
+    title: GitHub developers
+    task: nodes
+    optional: true
+    url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/edges.txt
+    sha256: a2945bbefef3f32a154d6374198d76725a376bbf245eddca97d720f76c8cfe9e
+    labels:
+      url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/labels.txt
+      sha256: 97260a00840f4664f5c63e6b403831b5e1557e07c344a60f5db017a8b4c2053c
+    seed_sets:
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/labels1.txt
+        sha256: 33a3183dd0ae475350df48c8b72e817cbeab5189775674a8d88011badb562d9c
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/labels2.txt
+        sha256: 0ee5821c6146ea2614332d01aa59b83d8810f9707dbeb5df5388fadbb74d9eda
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/labels3.txt
+        sha256: fa9d09d906ae9fb41f7d5319d74999c7b4dc575d634176cfda9528fc39c3bded
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/labels4.txt
+        sha256: d21e6faa128366a3f18ddc9c833b7be17df52af7965b366082e8be0404fe8ceb
+      - url: https://raw.githubusercontent.com/mengchillee/NetEffect/f50d11dd5bb83e65101dd88aa50833bf576bc703/data/github/labels5.txt
+        sha256: 24c9c8a3a867e0427655d6609ba35b63d78e3eafb4179f349cb5f5c0684e99b4
+    credit: Rozemberczki, Allen and Sarkar 2019; seed sets by Lee, Shekhar, Yoo and Faloutsos 2024
+    terms: not stated
