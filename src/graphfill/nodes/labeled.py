@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from graphfill.arrays import Ints
+from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 
 UNKNOWN = -1
@@ -23,3 +23,9 @@ class LabeledGraph:
     def seeds(self) -> Ints:
         """The labeled nodes."""
         return np.flatnonzero(self.labels != UNKNOWN)
+
+    def one_hot(self) -> Floats:
+        """X, shape (n_nodes, n_classes): a one in each seed's class, zeros elsewhere."""
+        matrix = np.zeros((self.graph.n_nodes, self.n_classes))
+        matrix[self.seeds, self.labels[self.seeds]] = 1
+        return matrix
