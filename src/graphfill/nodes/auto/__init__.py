@@ -1,0 +1,1 @@
+"""The default node classifier: several models of the graph, pooled by their held-out record."""
