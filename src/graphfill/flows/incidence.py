@@ -1,0 +1,37 @@
+"""Products with the incidence matrix B that need no matrix, and parts of a graph."""
+
+import numpy as np
+
+from graphfill.arrays import Floats, Ints, Mask
+from graphfill.graph import Graph
+
+
+def divergence(graph: Graph, flow: Floats) -> Floats:
+    """B f: what leaves each node, minus what enters."""
+    n = graph.n_nodes
+    return np.bincount(graph.tail, flow, n) - np.bincount(graph.head, flow, n)
+
+
+def gradient(graph: Graph, potential: Floats) -> Floats:
+    """Bᵀy: the drop in potential from each edge's tail to its head."""
+    return potential[graph.tail] - potential[graph.head]
+
+
+def sum_at_ends(graph: Graph, values: Floats) -> Floats:
+    """|B| x: each node's total over its edges, loops left out."""
+    n, values = graph.n_nodes, np.where(graph.tail == graph.head, 0.0, values)
+    return np.bincount(graph.tail, values, n) + np.bincount(graph.head, values, n)
+
+
+def subgraph(graph: Graph, edges: Ints | Mask) -> Graph:
+    """The same nodes, with only these edges."""
+    return Graph(graph.n_nodes, graph.tail[edges], graph.head[edges])
+
+
+def n_components(graph: Graph) -> int:
+    return int(graph.component.max(initial=-1)) + 1
+
+
+def cycle_rank(graph: Graph) -> int:
+    """The dimension of the cycle space ker B."""
+    return graph.n_edges - graph.n_nodes + n_components(graph)

@@ -1,0 +1,97 @@
+"""RRQR: the pivots of QR with column pivoting on a basis of the cycle space, without the basis.
+
+An edge's row in an orthonormal basis of ker B has squared norm 1 − its effective resistance, and
+pivoting on an edge deletes it from the graph. So the pivot order is: take the edge of least
+resistance, delete it, and repeat until no cycle is left.
+"""
+
+import numpy as np
+
+from graphfill.arrays import Ints, Mask
+from graphfill.errors import InputError
+from graphfill.flows.incidence import cycle_rank, subgraph
+from graphfill.flows.sensors import candidate_edges, topped_up
+from graphfill.graph import Graph
+from graphfill.linalg.factor import Factor
+from graphfill.linalg.fill import can_factor
+from graphfill.linalg.rank_one import delete_least_resistant
+from graphfill.linalg.solver import grounding
+from graphfill.memo import remembered
+from graphfill.progress import track
+
+# The size limit, in the units of `linalg.fill`: that of a dense block of about 4,500 nodes.
+MAX_WORK = 3e10
+PROGRESS_STEP = 5000
+EFFORT = [3.0, 2000.0]
+
+
+def rrqr(
+    graph: Graph,
+    budget: int,
+    rng: np.random.Generator,
+    *,
+    measured: Mask | None = None,
+    allowed: Mask | None = None,
+) -> Ints:
+    """The edges that best pin down a divergence-free flow.
+
+    Measured edges count as already pivoted. Of tied edges the earliest wins. Once no candidate
+    lies on a cycle of unmeasured edges, the rest follow in random order.
+    """
+    candidates = candidate_edges(graph, budget, measured, allowed)
+    if measured is None and allowed is None:
+        pivots = _unrestricted_pivots(graph, min(budget, cycle_rank(graph)))
+    else:
+        edges = np.arange(graph.n_edges) if measured is None else np.flatnonzero(~measured)
+        pivots = edges[_pivots(subgraph(graph, edges), candidates[edges], budget)]
+    return topped_up(pivots, candidates, budget, rng)
+
+
+@remembered
+def _unrestricted_pivots(graph: Graph, count: int) -> Ints:
+    return _pivots(graph, np.ones(graph.n_edges, bool), count)
+
+
+def _pivots(graph: Graph, candidates: Mask, count: int) -> Ints:
+    count = min(count, cycle_rank(graph))
+    is_loop = graph.tail == graph.head
+    pivots = np.flatnonzero(is_loop & candidates)[:count]  # A loop has no resistance at all.
+    if pivots.size < count and not can_factor(graph, MAX_WORK):
+        raise InputError(
+            f"This network of {graph.n_edges:,} edges is too large and too densely knit for RRQR: "
+            f"factoring its Laplacian would take over {MAX_WORK:.0e} operations. Use RB instead."
+        )
+    edges = np.flatnonzero(~is_loop)
+    for milestone in track(range(0, count, PROGRESS_STEP), "RRQR"):
+        while pivots.size < min(milestone + PROGRESS_STEP, count) and candidates[edges].any():
+            rest = _without_isolated_nodes(subgraph(graph, edges))
+            deleted, on_cycle = _delete_some(rest, candidates[edges], count - pivots.size)
+            pivots = np.concatenate([pivots, edges[deleted]])
+            on_cycle[deleted] = False
+            edges = edges[on_cycle]  # A bridge affects no other edge's resistance.
+    return pivots
+
+
+def _delete_some(graph: Graph, candidates: Mask, count: int) -> tuple[Ints, Mask]:
+    """The next pivots, as many as one factorisation is worth; and the edges that lay on a cycle.
+
+    The graph thins out as edges go, so starting afresh now and then shrinks the factor.
+    """
+    factor = Factor(graph, np.ones(graph.n_edges), grounding(graph.component))
+    resistances = factor.resistances()
+    ceiling = 1 - 0.5 / graph.n_nodes  # A bridge has 1; an edge on a cycle, at most 1 − 1/n.
+    on_cycle = resistances < ceiling
+    edges = np.flatnonzero(on_cycle & candidates)
+    ends = factor.position[graph.tail[edges]], factor.position[graph.head[edges]]
+    effort = EFFORT[0] * (np.diff(factor.triangle.starts) ** 2).sum() + EFFORT[1] * (
+        graph.n_edges + 1000
+    )
+    deleted = delete_least_resistant(
+        *factor.triangle, *ends, resistances[edges], ceiling, count, effort
+    )
+    return edges[deleted], on_cycle
+
+
+def _without_isolated_nodes(graph: Graph) -> Graph:
+    nodes, ends = np.unique(np.concatenate([graph.tail, graph.head]), return_inverse=True)
+    return Graph(nodes.size, ends[: graph.n_edges], ends[graph.n_edges :])

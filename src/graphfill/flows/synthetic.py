@@ -1,0 +1,52 @@
+"""The paper's synthetic flows: nearly divergence-free, with spectral coefficients b/(σ + ε)."""
+
+import numpy as np
+
+from graphfill.arrays import Floats
+from graphfill.flows.incidence import cycle_rank, divergence
+from graphfill.flows.routing import route
+from graphfill.flows.spectrum import cut_spaces
+from graphfill.graph import Graph
+from graphfill.linalg.solver import reusable_solver
+from graphfill.progress import track
+
+DENSE_NODES = 5000
+QUADRATURE_POINTS = np.exp(np.arange(-14.0, 6.0))
+
+
+def synthetic_flow(
+    graph: Graph, rng: np.random.Generator, *, scale: float = 0.02, offset: float = 0.1
+) -> Floats:
+    """f = Vp with p = scale/(σ + offset), where B = UΣVᵀ and σ = 0 on the cycle space.
+
+    V is not unique where σ repeats, so the direction within each space comes from one Gaussian
+    vector. Past `DENSE_NODES` nodes, the coefficients have that size only in mean square.
+    """
+    noise = rng.standard_normal(graph.n_edges)
+    shape = scaled_by_space if graph.n_nodes <= DENSE_NODES else filtered
+    return scale * shape(graph, noise, offset)
+
+
+def scaled_by_space(graph: Graph, noise: Floats, offset: float) -> Floats:
+    """`noise`, with its part in each σ's space scaled to the norm √dimension/(σ + offset)."""
+    spaces = cut_spaces(graph)
+    coefficients = spaces.coefficients(graph, noise)
+    mean_square = np.bincount(spaces.space, coefficients**2) / np.bincount(spaces.space)
+    gain = 1 / (np.sqrt(mean_square) * (spaces.sigmas + offset))
+    flow = spaces.flow(graph, gain[spaces.space] * coefficients)
+    if rank := cycle_rank(graph):
+        cyclic = noise - spaces.flow(graph, coefficients)
+        flow += cyclic * np.sqrt(rank) / (np.linalg.norm(cyclic) * offset)
+    return flow
+
+
+def filtered(graph: Graph, noise: Floats, offset: float) -> Floats:
+    """(√(BᵀB) + ε)⁻¹ noise, to about 1e-3, by sparse solves.
+
+    1/(σ + ε) = 1/ε − (2/π) ∫ σ²/((t² + ε²)(σ² + t²)) dt, summed at unit steps of ln t.
+    """
+    flow = noise / offset
+    parts = route(graph, divergence(graph, noise), QUADRATURE_POINTS, reusable_solver)
+    for point, part in zip(track(QUADRATURE_POINTS, "Synthetic flow"), parts, strict=True):
+        flow -= 2 / np.pi * point / (point**2 + offset**2) * part
+    return flow
