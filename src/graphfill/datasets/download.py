@@ -40,6 +40,7 @@ RETRY = Retry(
     retry_after_max=60,
     raise_on_status=False,
 )
+PROBE_RETRY = RETRY.new(connect=0, backoff_max=1, retry_after_max=3)
 
 
 class _UnusableError(Exception):
@@ -88,12 +89,7 @@ def obstacle(source: Source, target: Path) -> str | None:
     for url in source.url:
         try:
             # GET without reading the body, because some servers refuse HEAD.
-            with _response(
-                url, PROBE_SECONDS, Retry(0, read=False, raise_on_status=False)
-            ) as reply:
-                # A busy server is there, and the download will wait for it.
-                if not RETRY.is_retry("GET", reply.status_code, "Retry-After" in reply.headers):
-                    _check_status(reply)
+            with _response(url, PROBE_SECONDS, PROBE_RETRY):
                 return None
         except _UnusableError as error:
             causes.append(f"{url} {error}")
@@ -164,6 +160,8 @@ def _response(url: str, timeout: float, retry: Retry) -> Iterator[requests.Respo
         except requests.RequestException as error:
             raise _UnusableError(f"could not be reached ({_root_cause(error)})") from error
         with reply:
+            if not reply.ok:
+                raise _UnusableError(f"answered {reply.status_code} {reply.reason}")
             yield reply
 
 
@@ -173,15 +171,9 @@ def _root_cause(error: BaseException) -> BaseException:
     return error if cause is None else _root_cause(cause)
 
 
-def _check_status(reply: requests.Response) -> None:
-    if not reply.ok:
-        raise _UnusableError(f"answered {reply.status_code} {reply.reason}")
-
-
 def _download(url: str, path: Path) -> None:
     logger.info("Downloading %s", url)
     with _response(url, STALL_SECONDS, RETRY) as reply, path.open("wb") as file:
-        _check_status(reply)
         reported = time.monotonic()
         try:
             for chunk in reply.iter_content(2**16):
