@@ -38,6 +38,8 @@ class Network:
         name: The file's name, for messages.
         edge_columns: The input's edge ids and other columns, without end nodes and flows.
         edge_ids: What readings may call each edge.
+        first_rows: Where rows were merged or dropped, each edge's first position in the input.
+        node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
         node_columns: Node attributes from the network's file.
         flow: Readings, NaN where unmeasured. With `periods`, each edge's mean over them.
         periods: Readings over time, in the input's order.
@@ -49,8 +51,8 @@ class Network:
         geometry: Each edge's line as points, shape (n_points, 2), where the file draws it.
         crs: The coordinates' reference system, where the file names it.
         centroids: Nodes that stand for a traffic zone, and are no junction.
-        supply_at: Maps the time of a reading, in seconds on the clock or since the start, to
-            each node's supply and its standard deviation.
+        supply_at: Maps the time of a reading, in seconds, and whether that is on the clock or
+            since the start, to each node's supply and its standard deviation.
         notes: Sentences on what was ignored or assumed.
     """
 
@@ -59,6 +61,8 @@ class Network:
     node_ids: pd.Index
     edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     edge_ids: pd.Index | None = None
+    first_rows: Ints | None = None
+    node_aliases: pd.Index | None = None
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     flow: Floats | None = None
     periods: tuple[Period, ...] = ()
@@ -70,7 +74,7 @@ class Network:
     crs: str | None = None
     centroids: Mask | None = None
     knowledge: Knowledge = field(default_factory=Knowledge)
-    supply_at: Callable[[float], tuple[Floats, Floats]] | None = None
+    supply_at: Callable[[float, bool], tuple[Floats, Floats]] | None = None
     unit: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -82,6 +86,11 @@ class Network:
             "target": self.node_ids.take(self.graph.head),
         }
         return pd.concat([pd.DataFrame(ends), self.edge_columns], axis="columns")
+
+    @property
+    def rows(self) -> Ints:
+        """Each edge's position in the input, from 0."""
+        return np.arange(self.graph.n_edges) if self.first_rows is None else self.first_rows
 
     @property
     def connectors(self) -> Mask:

@@ -1,20 +1,105 @@
 """Read a network from any source, with whatever is joined to it."""
 
+import sys
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphfill.datasets.edge_lists import from_edge_list
+from graphfill.datasets.formats import is_path, read_network_file, read_table
+from graphfill.datasets.graphs import from_networkx
+from graphfill.datasets.joining import join_readings, split_two_way
+from graphfill.datasets.labels import join_labels, own_labels
+from graphfill.datasets.matrices import from_matrix
+from graphfill.datasets.netting import drop_zones, net_links
 from graphfill.datasets.network import Network
-from graphfill.datasets.options import DEFAULTS, ReadOptions
+from graphfill.datasets.node_tables import join_nodes
+from graphfill.datasets.options import DEFAULTS, ReadOptions, how_to_set
+from graphfill.datasets.selections import edge_names, with_pairs_split
+from graphfill.errors import InputError
 
 
 def read_network(
     source: Any, options: ReadOptions = DEFAULTS, *, readings: Any = None, nodes: Any = None
 ) -> Network:
-    """A network for flow jobs, from a path, a DataFrame, a networkx graph or a SciPy matrix."""
-    raise NotImplementedError
+    """A network for flow jobs, from a path, a DataFrame, a networkx graph or a SciPy matrix.
+
+    `readings` and `nodes` are tables: paths or DataFrames. Readings may also be a Series or a
+    dict from edge ids, or from pairs of end nodes, to flows.
+    """
+    if options.two_way and (options.net or options.drop_zones):
+        raise InputError("Sums of both directions give no net flow: leave out net and drop_zones.")
+    own_options = options
+    if readings is not None:
+        # These options describe the readings' table, if there is one.
+        own_options = replace(
+            options, flow_column=None, time_column=None, period_columns=(), error_column=None
+        )
+    network = _read_with_nodes(source, own_options, nodes)
+    if readings is not None:
+        table = read_table(readings, options, "The readings", edge_names(network))
+        network = join_readings(network, with_pairs_split(table), options)
+    elif options.id_column is not None and network.edge_ids is None:
+        raise InputError(
+            f"{network.name} has no column {options.id_column!r}, "
+            f"which {how_to_set('id_column')} names."
+        )
+    if options.capacity_column is not None and network.knowledge.capacity is None:
+        raise InputError(
+            f"No table has a column {options.capacity_column!r}, "
+            f"which {how_to_set('capacity_column')} names."
+        )
+
+    if network.knowledge.closed is not None and network.flow is not None:
+        # A reading shows that the link is in use, whatever the model says.
+        network = network.knowing(closed=network.knowledge.closed & np.isnan(network.flow))
+    if options.two_way:
+        network = split_two_way(network)
+    if options.drop_zones:
+        network = drop_zones(network)
+    return net_links(network) if options.net else network
 
 
 def read_labeled_network(
     source: Any, options: ReadOptions = DEFAULTS, *, labels: Any = None, nodes: Any = None
 ) -> Network:
-    """A network for node jobs. Without `labels`, they come from the network's own file."""
-    raise NotImplementedError
+    """A network for node jobs. Without `labels`, they come from the network's own file.
+
+    `labels` is a path, a DataFrame, or a Series or dict from nodes to classes.
+    """
+    network = _read_with_nodes(source, replace(options, ignore_flows=True), nodes)
+    if labels is None:
+        return own_labels(network, options)
+    return join_labels(
+        network, read_table(labels, options, "The labels", network.node_ids), options
+    )
+
+
+def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:
+    network = _read(source, options)
+    if nodes is None:
+        return network
+    table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
+    return join_nodes(network, table, options)
+
+
+def _read(source: Any, options: ReadOptions) -> Network:
+    if isinstance(source, Network):
+        return source
+    if is_path(source):
+        return read_network_file(Path(source).expanduser(), options)
+    if isinstance(source, pd.DataFrame):
+        return from_edge_list(read_table(source, options, "The table of edges"), options)
+    if sparse.issparse(source):
+        return from_matrix(source, options, "The matrix")
+    # Whoever holds a networkx graph has imported networkx.
+    if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
+        return from_networkx(source, options, "The graph")
+    raise InputError(
+        "A network is a path, a DataFrame, a networkx graph or a SciPy sparse matrix, "
+        f"not {type(source).__name__}."
+    )

@@ -1,0 +1,147 @@
+"""From a table with one row per edge to a network."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from graphfill.arrays import Floats, Ints
+from graphfill.datasets import names
+from graphfill.datasets.archives import File
+from graphfill.datasets.delimited import WHITESPACE, read_delimited
+from graphfill.datasets.ids import number_nodes, spell
+from graphfill.datasets.limits import MAX_EDGES, MAX_NODES, check_count
+from graphfill.datasets.network import Network
+from graphfill.datasets.options import ReadOptions
+from graphfill.datasets.readings import ReadingColumns, attach_readings, reading_columns
+from graphfill.datasets.table import Table, first_repeat
+from graphfill.errors import InputError
+from graphfill.graph import Graph
+
+_RESERVED = ("source", "target", "flow")
+
+
+def from_edge_list(table: Table, options: ReadOptions) -> Network:
+    source, target = end_columns(table, options)
+    ends = table.filled(source, "source node"), table.filled(target, "target node")
+    tail, head, node_ids = number_nodes(*ends)
+    if not table.has_header and len(table.columns) > 2 and [source, target] == table.columns[:2]:
+        # Without names, the third column is the flow, or the weight.
+        if options.weighted and options.weight_column is None:
+            options = replace(options, weight_column=3)
+        elif options.flow_column is None and not options.period_columns:
+            if len(table.columns) > 3 and not options.ignore_flows:
+                raise table.lacks("the flow", "flow_column")
+            options = replace(options, flow_column=3)
+    return assemble(table, options, tail, head, node_ids, ends=(source, target))
+
+
+def end_columns(table: Table, options: ReadOptions) -> tuple[str, str]:
+    if len(table.columns) < 2:
+        raise InputError(
+            f"{table.name} has one column, but an edge needs a source and a target. "
+            "Separate them by commas, semicolons, tabs or spaces."
+        )
+    source = table.find(options, "source_column", names.SOURCE)
+    target = table.find(options, "target_column", names.TARGET, [source])
+    # pandas and R save their row numbers as a first column without a name.
+    free = table.columns[table.has_header and table.columns[0] == "column 1" :]
+    if not table.has_header or len(free) == 2:
+        free = [column for column in free if column not in (source, target)]
+        source = source or free.pop(0)
+        target = target or free.pop(0)
+    if source is None or target is None or source == target:
+        raise table.lacks("each end of an edge", "source_column", "target_column")
+    return source, target
+
+
+def assemble(
+    table: Table,
+    options: ReadOptions,
+    tail: Ints,
+    head: Ints,
+    node_ids: pd.Index,
+    ends: tuple[str, ...] = (),
+) -> Network:
+    """Read the ids, flows and other facts in `table`, whose row e runs from tail[e] to head[e]."""
+    if not len(table):
+        raise InputError(f"{table.name} has no edges: it is empty.")
+    check_count(table.name, len(table), "edges", MAX_EDGES)
+    check_count(table.name, len(node_ids), "nodes", MAX_NODES)
+    id_column = table.lookup(options.id_column) or table.named(names.EDGE_ID, ends)
+    taken = [*ends, id_column]
+    columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
+
+    # Rows are one edge if they share their ends and id, and differ in time.
+    edge = np.arange(len(table))
+    edge_table, first_rows = table, None
+    if columns.flows and (columns.times or id_column):
+        identity = pd.factorize(tail.astype(np.int64) * len(node_ids) + head)[0]
+        if id_column:
+            ids = pd.factorize(table.frame[id_column], use_na_sentinel=False)[0]
+            identity = pd.factorize(identity * len(table) + ids)[0]
+        is_first = ~pd.Index(identity).duplicated()
+        if columns.times and (
+            options.time_column is not None or _is_series(table, columns, is_first)
+        ):
+            edge, edge_table, first_rows = identity, table.rows(is_first), np.flatnonzero(is_first)
+            tail, head = tail[is_first], head[is_first]
+        else:
+            columns = replace(columns, times=())
+            if id_column and not is_first.all():
+                _refuse_second_reading(table, identity, id_column, columns.flows[0])
+
+    others = edge_table.frame.drop(columns=[*ends, *columns.flows, *columns.times])
+    others = others.rename(columns={name: f"{name}_input" for name in _RESERVED})
+    network = Network(
+        table.name,
+        Graph(len(node_ids), tail, head, _weights(edge_table, options, ends)),
+        node_ids,
+        edge_columns=others.reset_index(drop=True),
+        edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
+        first_rows=first_rows,
+        notes=table.notes,
+    )
+    if capacity := table.lookup(options.capacity_column) or table.named(names.CAPACITY, taken):
+        bounds = edge_table.numbers(capacity, nonnegative=True, unbounded=True)
+        network = network.knowing(capacity=bounds)
+    if cost := table.named(names.TRAVEL_COST, taken):
+        costs = edge_table.numbers(cost, nonnegative=True, unbounded=True)
+        network = network.knowing(travel_cost=costs)
+    return attach_readings(network, table, columns, edge) if columns.flows else network
+
+
+def _is_series(table: Table, columns: ReadingColumns, is_first: np.ndarray) -> bool:
+    """Whether a column called time is when readings were taken, and not, say, a travel time."""
+    return not is_first.all() and bool(table.frame.duplicated(list(columns.times)).any())
+
+
+def _refuse_second_reading(table: Table, identity: Ints, id_column: str, flow: str) -> None:
+    rows = np.flatnonzero(table.frame[id_column].notna() & ~np.isnan(table.numbers(flow)))
+    if repeat := first_repeat(identity[rows]):
+        name = spell(table.frame[id_column].iloc[rows[repeat[0]]])
+        raise table.error(rows[repeat], f"two readings for the edge {name!r}, with no time.")
+
+
+def _weights(table: Table, options: ReadOptions, ends: tuple[str, ...]) -> Floats | None:
+    if not options.weighted and options.weight_column is None:
+        return None
+    if (column := table.find(options, "weight_column", names.WEIGHT, ends)) is None:
+        raise table.lacks("the weight", "weight_column")
+    weight = table.numbers(column, nonnegative=True)
+    if np.isnan(weight).any():
+        raise table.error(np.isnan(weight).argmax(), f"the weight ({column}) is empty.")
+    return weight
+
+
+def read_konect(file: File, options: ReadOptions) -> Network:
+    """KONECT's third and fourth columns are a weight and a timestamp, never a flow."""
+    table = read_delimited(file, replace(options, header=False), delimiter=WHITESPACE)
+    header = ["source", "target", "weight", "created", *table.columns[4:]][: len(table.columns)]
+    frame = table.frame.set_axis(header, axis="columns")
+    notes = table.notes
+    if re.match(rb"%\s*bip\b", file.utf8) and len(header) > 1:
+        frame = frame.assign(source="left:" + frame["source"], target="right:" + frame["target"])
+        notes += (f"{file.name} numbers its two sides apart, so ids start with left: or right:.",)
+    return from_edge_list(replace(table, frame=frame, has_header=True, notes=notes), options)

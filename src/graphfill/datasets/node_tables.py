@@ -1,0 +1,94 @@
+"""Join what a table says about nodes: coordinates, boundary, supply and demand."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphfill.arrays import Floats, Ints, Mask
+from graphfill.datasets import names
+from graphfill.datasets.ids import ABSENT, positions, spell, spelled
+from graphfill.datasets.network import Network
+from graphfill.datasets.options import ReadOptions
+from graphfill.datasets.table import Table, first_repeat
+from graphfill.errors import InputError
+
+_YES = ("1", "true", "yes", "y", "t", "x")
+_NO = ("", "0", "false", "no", "n", "f")
+
+
+def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
+    if not table.has_header and len(table.columns) == 3:
+        table = replace(table, frame=table.frame.set_axis(["node", "x", "y"], axis="columns"))
+    if not len(table):
+        raise InputError(f"{table.name} has no nodes: it is empty.")
+    column = table.lookup(options.node_column) or table.named(names.NODE) or table.columns[0]
+    ids = table.filled(column, "node")
+    node = positions(network.node_ids, ids)
+    present = node != ABSENT
+    if not present.any():
+        raise InputError(
+            f"No node of {table.name} is in the graph: it has ids such as {spell(ids.iloc[0])!r}, "
+            f"and {network.name} such as {spell(network.node_ids[0])!r}."
+        )
+    network = network.noting(*table.notes)
+    if not present.all():
+        network = network.noting(
+            f"{table.name}: ignored {np.sum(~present):,} nodes that are in no edge, "
+            f"such as {spell(ids[~present].iloc[0])!r}."
+        )
+    table, node = table.rows(present), node[present]
+    if repeat := first_repeat(node):
+        raise table.error(
+            repeat, f"two rows for the node {spell(network.node_ids[node[repeat[0]]])!r}."
+        )
+
+    others = table.frame.drop(columns=column)
+    network, used = apply_node_facts(network, replace(table, frame=others), node)
+    if ignored := [name for name in others.columns if name not in used]:
+        network = network.noting(f"{table.name}: ignored the columns {', '.join(ignored)}.")
+    return network
+
+
+def apply_node_facts(
+    network: Network, table: Table, node: Ints
+) -> tuple[Network, list[str | None]]:
+    """Row r of `table` is about `node[r]`. Also returns the columns that were understood."""
+    n_nodes, known = network.graph.n_nodes, network.knowledge
+
+    def updated(old: Floats | None, values: Floats) -> Floats:
+        new = np.full((n_nodes, *values.shape[1:]), np.nan) if old is None else old.copy()
+        new[node] = np.where(np.isnan(values), new[node], values)
+        return new
+
+    used = list(
+        map(
+            table.named,
+            (names.X, names.Y, names.BOUNDARY, names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR),
+        )
+    )
+    x, y, boundary, supply, demand, supply_error = used
+    if x and y:
+        points = np.column_stack([table.numbers(x), table.numbers(y)])
+        network = replace(network, coordinates=updated(network.coordinates, points))
+    if boundary:
+        marked = np.zeros(n_nodes, bool) if known.boundary is None else known.boundary.copy()
+        marked[node] |= _flags(table, boundary)
+        network = network.knowing(boundary=marked)
+    if supply or demand:
+        terms = [sign * table.numbers(c) for sign, c in ((1, supply), (-1, demand)) if c]
+        net = np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0))
+        error = table.numbers(supply_error, nonnegative=True) if supply_error else 0.0
+        error = np.where(np.isnan(net), np.nan, np.nan_to_num(error))
+        network = replace(network, supply_at=None).knowing(
+            supply=updated(known.supply, net), supply_error=updated(known.supply_error, error)
+        )
+    return network, used
+
+
+def _flags(table: Table, column: str) -> Mask:
+    words = spelled(table.frame[column]).str.lower()
+    if (unclear := ~words.isin(_YES + _NO)).any():
+        raise table.error(
+            unclear.argmax(), f"{words[unclear][0]!r} ({column}) is neither yes nor no."
+        )
+    return words.isin(_YES)

@@ -1,0 +1,147 @@
+"""Turn the columns of a table into flows on known edges, at one time or over time."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphfill.arrays import Floats, Ints
+from graphfill.datasets import names
+from graphfill.datasets.ids import spell, spelled
+from graphfill.datasets.limits import MAX_PERIOD_VALUES, check_count
+from graphfill.datasets.network import Network, Period
+from graphfill.datasets.options import ReadOptions, how_to_set
+from graphfill.datasets.table import Table, first_repeat
+
+_CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
+_PERIOD_NAME = re.compile(
+    r"\d|(flow|count|volume|t|h|hour|day|week|period|q)[ _]?\d|(flow|count|volume)[ _](am|pm)$|"
+    r"(am|pm|mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?$|"
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
+    r"(sept?|oct|nov|dec)([eo]m?ber)?)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class ReadingColumns:
+    """One column of flows, perhaps with `times`; or, if `wide`, one per period."""
+
+    flows: tuple[str, ...] = ()
+    times: tuple[str, ...] = ()
+    error: str | None = None
+    wide: bool = False
+
+
+def reading_columns(
+    table: Table, options: ReadOptions, taken: Collection[str | None]
+) -> ReadingColumns:
+    error = table.find(options, "error_column", names.ERROR, taken)
+    if options.period_columns:
+        flows = [table.require(column, "period_columns") for column in options.period_columns]
+        return ReadingColumns(tuple(dict.fromkeys(flows)), error=error, wide=True)
+
+    flow = table.find(options, "flow_column", names.FLOW, taken)
+    taken = [*taken, flow, error]
+    times = [table.find(options, "time_column", names.TIME, taken)]
+    if times[0] and options.time_column is None:
+        # A date and an hour may stand in columns of their own.
+        times = [c for c in table.columns if c not in taken and names.plain(c) in names.TIME]
+    if flow is None:
+        periods = [c for c in table.columns if c not in taken and _PERIOD_NAME.match(c)]
+        if len(periods) > 1:
+            return ReadingColumns(tuple(periods), error=error, wide=True)
+    return ReadingColumns((flow,) if flow else (), tuple(filter(None, times)), error)
+
+
+def attach_readings(
+    network: Network, table: Table, columns: ReadingColumns, edge: Ints, sign: Any = 1.0
+) -> Network:
+    """Give the network the readings of `table`, whose row r is on `edge[r]`, times `sign[r]`."""
+    values = np.array([table.numbers(column) * sign + 0.0 for column in columns.flows])
+    column, row = np.nonzero(~np.isnan(values))
+    period_names: list[Any] = list(columns.flows) if columns.wide else []
+    period = column
+    if columns.times:
+        period, period_names = _periods(table, columns.times, row)
+
+    n_periods, n_edges = max(len(period_names), 1), network.graph.n_edges
+    check_count(table.name, n_periods * n_edges, "periods times edges", MAX_PERIOD_VALUES)
+    slot = period * n_edges + edge[row]
+    if np.any(np.diff(slot) <= 0) and (repeat := first_repeat(slot)):
+        when = (
+            f"at {spell(period_names[period[repeat[0]]])}."
+            if period_names
+            else f"with no time. If they differ in time, name that column with "
+            f"{how_to_set('time_column')}."
+        )
+        name = describe_edge(network, edge[row[repeat[0]]])
+        raise table.error(row[repeat], f"two readings for {name}, {when}")
+
+    def spread(per_reading: Floats) -> Floats:
+        full = np.full(n_periods * n_edges, np.nan)
+        full[slot] = per_reading
+        return full.reshape(n_periods, n_edges)
+
+    flows = spread(values[column, row])
+    errors = spread(table.numbers(columns.error, nonnegative=True)[row]) if columns.error else None
+    periods = tuple(
+        Period(
+            name,
+            flows[p],
+            _overrides(network, name, columns, None if errors is None else errors[p]),
+        )
+        for p, name in enumerate(period_names)
+    )
+    if errors is not None:
+        network = network.knowing(reading_error=mean_over_periods(errors))
+    unit = network.unit or (None if columns.wide else names.unit_in(columns.flows[0]))
+    return replace(network, flow=mean_over_periods(flows), periods=periods, unit=unit)
+
+
+def describe_edge(network: Network, edge: int) -> str:
+    if network.edge_ids is not None:
+        return f"the edge {spell(network.edge_ids[edge])!r}"
+    tail, head = (network.node_ids[end[edge]] for end in (network.graph.tail, network.graph.head))
+    return f"the edge from {spell(tail)!r} to {spell(head)!r}"
+
+
+def mean_over_periods(values: Floats) -> Floats:
+    if len(values) == 1:
+        return values[0]
+    counts = np.sum(~np.isnan(values), axis=0)
+    return np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
+
+
+def _periods(table: Table, times: tuple[str, ...], row: Ints) -> tuple[Ints, list[Any]]:
+    """The period of each of these rows, numbered by first appearance, and the periods' names."""
+    timed = replace(table, frame=table.frame.iloc[row])
+    when = timed.filled(times[0], "time")
+    for column in times[1:]:
+        when = spelled(when) + " " + spelled(timed.filled(column, "time"))
+    period, period_names = pd.factorize(when)
+    return period, list(period_names)
+
+
+def _overrides(
+    network: Network, name: Any, columns: ReadingColumns, error: Floats | None
+) -> dict[str, Floats]:
+    overrides = {} if error is None else {"reading_error": error}
+    if network.supply_at is not None and (time := _time_of(spell(name), columns)) is not None:
+        overrides["supply"], overrides["supply_error"] = network.supply_at(*time)
+    return overrides
+
+
+def _time_of(name: str, columns: ReadingColumns) -> tuple[float, bool] | None:
+    """A period's time in seconds, and whether that is on the clock or since the start."""
+    if clock := _CLOCK.search(name):
+        hour = int(clock[1])
+        if clock[4]:
+            hour = hour % 12 + 12 * (clock[4].lower() == "pm")
+        return 3600.0 * hour + 60 * int(clock[2]) + int(clock[3] or 0), hour < 24
+    if [names.plain(column) for column in columns.times] == ["hour"]:
+        return (3600 * float(name), False) if re.fullmatch(r"\d{1,6}(\.\d+)?", name) else None
+    return None

@@ -1,0 +1,62 @@
+"""Lists of nodes or edges: seed sets, boundary nodes, and the edges that may get a sensor."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphfill.arrays import Ints, Mask
+from graphfill.datasets import names
+from graphfill.datasets.formats import is_path, read_table
+from graphfill.datasets.ids import ABSENT, positions, spell, spelled
+from graphfill.datasets.matching import key_columns, match_edges
+from graphfill.datasets.network import Network
+from graphfill.datasets.options import DEFAULTS, ReadOptions
+from graphfill.datasets.table import Table
+
+
+def read_node_set(network: Network, source: Any) -> Ints:
+    """The distinct nodes that a list, or a table's column, names."""
+    if not _is_table(source):
+        return np.unique(network.find_nodes(source))
+    table = read_table(source, DEFAULTS, "The nodes", network.node_ids)
+    ids = table.filled(table.named(names.NODE) or table.columns[0], "node")
+    nodes = positions(network.node_ids, ids)
+    if (absent := nodes == ABSENT).any():
+        name = spell(ids.iloc[absent.argmax()])
+        raise table.error(absent.argmax(), f"{network.name} has no node {name!r}.")
+    return np.unique(nodes)
+
+
+def read_edge_set(network: Network, source: Any, options: ReadOptions = DEFAULTS) -> Mask:
+    """The edges that a list or a table names, by id or by end nodes."""
+    if _is_table(source):
+        table = read_table(source, replace(options, sheet=None), "The edges", edge_names(network))
+    else:
+        column = pd.Series(list(source), dtype=object)
+        table = with_pairs_split(Table.of("The edges", pd.DataFrame({0: column})))
+    chosen = np.zeros(network.graph.n_edges, dtype=bool)
+    if len(table):
+        keys = key_columns(network, table, options, n_values=0)
+        chosen[match_edges(network, table, keys, directed=False)[0]] = True
+    return chosen
+
+
+def edge_names(network: Network) -> pd.Index:
+    """What the first cell of a row about an edge can be."""
+    nodes = spelled(network.node_ids)
+    return nodes if network.edge_ids is None else nodes.append(spelled(network.edge_ids))
+
+
+def with_pairs_split(table: Table) -> Table:
+    """Turn a first column of (source, target) pairs, as a dict's keys may be, into two."""
+    first = table.frame.iloc[:, 0] if table.columns else pd.Series()
+    if not len(first) or not all(isinstance(key, tuple | list) and len(key) == 2 for key in first):
+        return table
+    ends = pd.DataFrame(list(first), first.index, ["source", "target"], dtype=object)
+    return replace(table, frame=pd.concat([ends, table.frame.iloc[:, 1:]], axis="columns"))
+
+
+def _is_table(source: Any) -> bool:
+    return is_path(source) or isinstance(source, pd.DataFrame)

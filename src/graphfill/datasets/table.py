@@ -1,0 +1,147 @@
+"""Rows and columns from any source, which remember where each row came from."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from graphfill.arrays import Floats, Mask
+from graphfill.datasets.ids import spell
+from graphfill.datasets.names import plain
+from graphfill.datasets.numbers import BadNumberError, parse_numbers
+from graphfill.datasets.options import Column, ReadOptions, how_to_set
+from graphfill.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`frame` has distinct text column names, NA in empty cells, and line numbers as its index.
+
+    Attributes:
+        row_word: What the index counts: a line, a row, a feature.
+        decimal: The decimal mark, where the user or the format fixes it.
+        semicolons: Whether fields are split by `;`, which is a sign of decimal commas.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    has_header: bool = True
+    row_word: str = "line"
+    decimal: str | None = None
+    semicolons: bool = False
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, frame: pd.DataFrame, row_word: str = "row", first: int = 0) -> Self:
+        """A table of typed values, whose rows are counted from `first`."""
+        has_header = list(frame.columns) != list(range(frame.shape[1]))
+        header = [spell(column) if has_header else "" for column in frame.columns]
+        frame = frame.set_axis(distinct_names(header), axis="columns")
+        return cls(
+            name, frame.set_axis(pd.RangeIndex(first, first + len(frame))), has_header, row_word
+        )
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def rows(self, kept: Mask) -> Self:
+        return replace(self, frame=self.frame[kept])
+
+    def error(self, rows: Any, cause: str) -> InputError:
+        """An error about the row, or the rows, at these positions."""
+        lines = [str(line) for line in self.frame.index[np.atleast_1d(rows)]]
+        word = self.row_word + "s" * (len(lines) > 1)
+        return InputError(f"{self.name}, {word} {' and '.join(lines)}: {cause}")
+
+    def lacks(self, what: str, *options: str) -> InputError:
+        return InputError(
+            f"{self.name}: can't tell which of its columns ({', '.join(self.columns[:20])}) "
+            f"holds {what}. Choose by name or position with "
+            f"{' and '.join(map(how_to_set, options))}."
+        )
+
+    def named(self, names: Sequence[str], taken: Collection[str | None] = ()) -> str | None:
+        """The column that has the earliest of these plain names."""
+        free = {plain(column): column for column in self.columns[::-1] if column not in taken}
+        return next((free[name] for name in names if name in free), None)
+
+    def lookup(self, column: Column | None) -> str | None:
+        """The column that a user means by a name or a position, if it is there."""
+        if column is None:
+            return None
+        if isinstance(column, str):
+            if column in self.columns:
+                return column
+            if not column.isdecimal():
+                return self.named([plain(column)])
+        return self.columns[int(column) - 1] if 1 <= int(column) <= len(self.columns) else None
+
+    def require(self, column: Column, option: str) -> str:
+        if (found := self.lookup(column)) is None:
+            raise InputError(
+                f"{self.name} has no column {column!r}, which {how_to_set(option)} names. "
+                f"Its columns, counted from 1, are {', '.join(self.columns[:20])}."
+            )
+        return found
+
+    def find(
+        self,
+        options: ReadOptions,
+        option: str,
+        names: Sequence[str],
+        taken: Collection[str | None] = (),
+    ) -> str | None:
+        """The column that this option chooses, or else one with a usual name."""
+        chosen = getattr(options, option)
+        return self.named(names, taken) if chosen is None else self.require(chosen, option)
+
+    def filled(self, column: str, what: str) -> pd.Series:
+        """A column in which no cell may be empty."""
+        values = self.frame[column]
+        empty = values.isna()
+        if self.row_word != "line" and values.dtype.kind == "O":
+            empty = empty | (values.astype(object) == "")
+        if empty.any():
+            raise self.error(empty.argmax(), f"the {what} ({column}) is empty.")
+        return values
+
+    def numbers(self, column: str, *, nonnegative: bool = False, unbounded: bool = False) -> Floats:
+        """A column as finite numbers, NaN where empty. `unbounded` takes infinity as empty."""
+        cells = self.frame[column]
+        try:
+            values = parse_numbers(cells, self.decimal, self.semicolons)
+            if unbounded:
+                values = np.where(values == np.inf, np.nan, values)
+            if np.isinf(values).any():
+                raise BadNumberError(np.isinf(values), "is not a finite number.")
+            if nonnegative and (values < 0).any():
+                raise BadNumberError(values < 0, "is negative.")
+        except BadNumberError as bad:
+            cell = spell(cells.iloc[bad.row])
+            raise self.error(bad.row, f"{cell[:80]!r} ({column}) {bad}") from None
+        return values
+
+
+def distinct_names(header: Sequence[str]) -> list[str]:
+    """Name each unnamed or repeated column after its position."""
+    names: dict[str, None] = {}
+    for position, name in enumerate(header, start=1):
+        while not name or name in names:
+            name = f"{name or 'column'} {position}"
+        names[name] = None
+    return list(names)
+
+
+def first_repeat(keys: Any) -> list[int] | None:
+    """The positions of the first two equal keys."""
+    repeated = pd.Index(keys).duplicated()
+    if not repeated.any():
+        return None
+    second = int(repeated.argmax())
+    return [int(np.argmax(keys == keys[second])), second]

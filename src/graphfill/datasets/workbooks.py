@@ -1,0 +1,81 @@
+"""Tables in Excel workbooks and Parquet files."""
+
+import datetime
+import io
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from graphfill.datasets import layout
+from graphfill.datasets.archives import File, reading_as
+from graphfill.datasets.ids import spell
+from graphfill.datasets.limits import MAX_EDGES, check_count
+from graphfill.datasets.options import ReadOptions, how_to_set
+from graphfill.datasets.table import Table
+from graphfill.errors import InputError
+
+
+def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
+    """The chosen sheet, or else the first that has a header, or else the first that has cells."""
+    import openpyxl
+
+    if not file.data.startswith(b"PK") or file.suffix == ".ods":
+        raise InputError(f"{file.name} is not an .xlsx workbook. Save it as .xlsx or as CSV.")
+    with reading_as(file.name, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+        if options.sheet is not None and options.sheet not in book.sheetnames:
+            raise InputError(
+                f"{file.name} has no sheet {options.sheet!r}, only {', '.join(book.sheetnames)}."
+            )
+        sheets = {
+            sheet.title: rows
+            for sheet in book.worksheets
+            if options.sheet in (None, sheet.title) and (rows := _rows(sheet))
+        }
+    if not sheets:
+        raise InputError(f"{file.name} is empty.")
+    title = min(sheets, key=lambda title: layout.named_row(sheets[title][:200]) is None)
+    rows = sheets.pop(title)
+    start = layout.first_row(rows[:200])
+    cells = layout.grid(file.name, rows[start:])
+    table = layout.to_table(
+        file.name, cells, options.header, ids=ids, usually_headed=True, row_word="row"
+    )
+    notes = layout.title_note(file.name, rows[:start]) + table.notes
+    if sheets:
+        notes += (
+            f"{file.name}: read the sheet {title!r}, and not {', '.join(map(repr, sheets))}. "
+            f"Choose with {how_to_set('sheet')}.",
+        )
+    return replace(table, notes=notes)
+
+
+def _rows(sheet: Any) -> list[layout.Row]:
+    # Some writers state a wrong size, which would cut the table short.
+    sheet.reset_dimensions()
+    rows = (list(map(_text, values)) for values in sheet.iter_rows(values_only=True))
+    return [(number, cells) for number, cells in enumerate(rows, start=1) if any(cells)]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        value = value.date()
+    return spell(value).strip()
+
+
+def read_parquet(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
+    from pyarrow import parquet
+
+    with reading_as(file.name, "Parquet"):
+        stored = parquet.ParquetFile(io.BytesIO(file.data))
+        check_count(file.name, stored.metadata.num_rows, "rows", MAX_EDGES)
+        return frame_table(file.name, stored.read().to_pandas())
+
+
+def frame_table(name: str, frame: pd.DataFrame) -> Table:
+    """A DataFrame as a table. A named index, such as edge ids, counts as columns."""
+    if all(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index()
+    return Table.of(name, frame)
