@@ -150,7 +150,7 @@ class Dataset(Source, ReadOptions):
     terms: str = ""
 
     def _check_origin(self) -> None:
-        if self._has_own_file:
+        if not self.is_builtin:
             super()._check_origin()
 
     @model_validator(mode="after")
@@ -161,8 +161,8 @@ class Dataset(Source, ReadOptions):
         return self
 
     @property
-    def _has_own_file(self) -> bool:
-        return self.builtin is None or self.path is not None
+    def is_builtin(self) -> bool:
+        return self.builtin is not None and self.path is None and not self.url
 
     @property
     def options(self) -> ReadOptions:
@@ -175,7 +175,7 @@ class Dataset(Source, ReadOptions):
 
     def files(self) -> list[Source]:
         """Every file that the dataset is read from."""
-        network = self if self._has_own_file else None
+        network = None if self.is_builtin else self
         sources = [network, self.readings, self.labels, self.nodes, *self.seed_sets]
         return [source for source in sources if source is not None]
 
@@ -189,6 +189,7 @@ class Dataset(Source, ReadOptions):
 
 
 _TASK_OF_KEY = {
+    "builtin": "flows",
     "readings": "flows",
     "flows": "flows",
     "net": "flows",

@@ -1,0 +1,39 @@
+"""The steps and files of the rules that download and prepare datasets."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from graphfill.config.datasets import RAW, Source
+from graphfill.experiments.plan import Plan
+from graphfill.experiments.steps import step
+
+_NO_BEARING_ON_THE_ARRAYS = {"title", "credit", "terms", "optional", "opt_in"}
+_MATCHES_NOTHING = "(?!)"
+
+
+def raw_file_pattern(paths: Iterable[Path]) -> str:
+    """A wildcard constraint that matches exactly `paths`, from below data/raw."""
+    return "|".join(re.escape(str(path.relative_to(RAW))) for path in paths) or _MATCHES_NOTHING
+
+
+def download_step(downloads: Mapping[Path, Source], file: str) -> str:
+    source = downloads[RAW / file].model_dump(include=set(Source.model_fields))
+    return step("graphfill.datasets.download:fetch", watch_code=False, source=source)
+
+
+def input_files(plan: Plan, stem: str) -> list[str]:
+    name = plan.names[stem]
+    dataset = plan.config.datasets[name]
+    return [str(dataset.locate(name, source)) for source in dataset.files()]
+
+
+def prepare_step(plan: Plan, stem: str) -> str:
+    name = plan.names[stem]
+    dataset = plan.config.datasets[name]
+    return step(
+        "graphfill.experiments.prepare:prepare_dataset",
+        name=name,
+        dataset=dataset.model_dump(exclude=_NO_BEARING_ON_THE_ARRAYS, exclude_defaults=True),
+        seed=plan.config.seed if dataset.flows == "synthetic" else 0,
+    )

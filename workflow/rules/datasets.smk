@@ -1,0 +1,34 @@
+from graphfill.experiments import dataset_steps
+from graphfill.experiments.availability import pending_downloads
+
+downloads = pending_downloads(plan.datasets)
+
+
+# Snakemake deletes a job's outputs before it runs. So this rule answers only for files that are
+# not yet in place, and one that a user put there is a plain input, which nothing deletes.
+rule download_file:
+    output:
+        "data/raw/{file}",
+    log:
+        "results/logs/download_file/{file}.log",
+    wildcard_constraints:
+        file=dataset_steps.raw_file_pattern(downloads),
+    priority: 3
+    params:
+        step=lambda w: dataset_steps.download_step(downloads, w.file),
+    shell:
+        "python -m graphfill.experiments {params.step:q} {log:q} --target {output:q}"
+
+
+rule prepare_dataset:
+    input:
+        lambda w: dataset_steps.input_files(plan, w.dataset),
+    output:
+        "data/prepared/{dataset}.npz",
+    log:
+        "results/logs/prepare_dataset/{dataset}.log",
+    priority: 3
+    params:
+        step=lambda w: dataset_steps.prepare_step(plan, w.dataset),
+    shell:
+        "python -m graphfill.experiments {params.step:q} {log:q} --output {output:q}"
