@@ -104,6 +104,21 @@ def test_flow_ssl_makes_a_dead_end_conserve_flow_as_the_paper_does():
     assert_allclose(estimate[2], 70 / 2.01)
 
 
+@every_shape
+@pytest.mark.parametrize("ridge", [0.1, 0.0])
+def test_boundary_nodes_drop_out_of_the_objective(shape, ridge):
+    graph, flow = partly_measured(shape, 500, 0.1)
+    boundary = np.random.default_rng(1).random(graph.n_nodes) < 0.05
+    estimate = np.nan_to_num(flow_ssl(graph, flow, ridge=ridge, boundary=boundary))
+    assert_allclose(estimate, flow_ssl_dense(graph, flow, ridge, ~boundary), atol=1e-7)
+
+
+def test_no_reading_bears_on_the_far_side_of_a_boundary_node():
+    path, boundary = from_pairs([(0, 1), (1, 2), (2, 3)]), np.array([True, False, True, False])
+    estimate = flow_ssl(path, np.array([7.0, NAN, NAN]), ridge=0.0, boundary=boundary)
+    assert_allclose(estimate, [7.0, 7.0, NAN])
+
+
 def test_a_long_path_carries_its_reading_linearly_down_without_a_ridge():
     n = 50_000
     flow = np.r_[1.0, np.full(n - 1, NAN)]

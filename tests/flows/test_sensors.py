@@ -75,8 +75,8 @@ def test_rrqr_treats_measured_edges_as_already_pivoted(shape):
     graph = make(shape, 200)
     measured, allowed = seeded().random((2, graph.n_edges)) < [[0.03], [0.5]]
     expected = rrqr_gram_schmidt(graph, np.flatnonzero(measured), allowed)
-    chosen = rrqr(graph, expected.size + 5, seeded(), measured=measured, allowed=allowed)
-    assert_array_equal(chosen[:-5], expected)
+    chosen = rrqr(graph, expected.size + 1, seeded(), measured=measured, allowed=allowed)
+    assert_array_equal(chosen[:-1], expected)
 
 
 def test_rrqr_has_the_pivots_of_lapack_until_the_first_tie():
@@ -84,6 +84,11 @@ def test_rrqr_has_the_pivots_of_lapack_until_the_first_tie():
     graph = subgraph(graph, np.unique(np.sort([graph.tail, graph.head], 0), True, axis=1)[1])
     graph = subgraph(graph, graph.tail != graph.head)
     assert_array_equal(rrqr(graph, 100, seeded()), rrqr_dense(graph)[:100])
+
+
+def test_rrqr_measures_a_path_between_boundary_nodes_before_a_dead_end():
+    graph, boundary = from_pairs([(1, 3), (0, 1), (1, 2)]), np.array([True, False, True, False])
+    assert rrqr(graph, 1, seeded(), boundary=boundary).tolist() == [1]
 
 
 def test_rrqr_refuses_a_graph_whose_factor_would_be_huge():

@@ -12,9 +12,9 @@ def dense_system(graph, weight, diagonal):
     return (incidence * weight) @ incidence.T + np.diag(diagonal)
 
 
-def flow_ssl_dense(graph, flow, ridge=0.1):
+def flow_ssl_dense(graph, flow, ridge=0.1, conserving=slice(None)):
     missing, filled = np.isnan(flow), np.nan_to_num(flow)
-    incidence = graph.incidence.toarray()
+    incidence = graph.incidence.toarray()[conserving]
     stacked = np.vstack([incidence[:, missing], ridge * np.eye(missing.sum())])
     target = np.concatenate([-incidence @ filled, np.zeros(missing.sum())])
     filled[missing] = np.linalg.lstsq(stacked, target)[0]

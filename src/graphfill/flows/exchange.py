@@ -24,7 +24,7 @@ def curl(graph: Graph) -> sparse.csr_array:
         (np.ones(graph.n_edges), (pair, np.arange(graph.n_edges))), shape=(pairs.size, shape[1])
     )
     wanted = low[first].astype(np.int64) * graph.n_nodes + high[second]
-    closed = np.flatnonzero(np.isin(wanted, pairs))
+    closed = np.flatnonzero(np.isin(wanted, pairs) & (low != high)[first])
     path, third = joining[np.searchsorted(pairs, wanted[closed])].nonzero()
 
     sides = np.column_stack([first[closed[path]], second[closed[path]], third])

@@ -7,7 +7,7 @@ on a loop, and in a component with no measured edge.
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
+from graphfill.arrays import Floats, Ints, Mask
 from graphfill.errors import InputError
 from graphfill.flows.incidence import divergence, subgraph, sum_at_ends
 from graphfill.flows.routing import route
@@ -39,17 +39,20 @@ def line_graph(graph: Graph, flow: Floats) -> Floats:
     return _filled(flow, edges, estimate)
 
 
-def flow_ssl(graph: Graph, flow: Floats, *, ridge: float = 0.1) -> Floats:
+def flow_ssl(
+    graph: Graph, flow: Floats, *, ridge: float = 0.1, boundary: Mask | None = None
+) -> Floats:
     """FlowSSL: minimise ‖Bf‖² + ridge² ‖f‖², with B the incidence matrix.
 
-    A ridge of 0 gives the limit: the smallest of the flows with the least divergence.
+    A ridge of 0 gives the limit: the smallest of the flows with the least divergence. Flow may
+    enter and leave freely at `boundary` nodes, which the paper does not have.
     """
     if not 0 <= ridge < np.inf:
         raise InputError(f"The ridge must be a number of at least 0, not {ridge}.")
-    edges = _edges_to_estimate(graph, flow)
+    edges = _edges_to_estimate(graph if boundary is None else _cut_at(graph, boundary), flow)
     measured = np.flatnonzero(~np.isnan(flow))
     supply = divergence(subgraph(graph, measured), -flow[measured])
-    (estimate,) = route(subgraph(graph, edges), supply, [ridge])
+    (estimate,) = route(subgraph(graph, edges), supply, [ridge], boundary=boundary)
     return _filled(flow, edges, estimate)
 
 
@@ -59,6 +62,17 @@ def _edges_to_estimate(graph: Graph, flow: Floats) -> Ints:
     informed = np.zeros(graph.n_nodes, bool)
     informed[component[np.flatnonzero(proper & ~missing)]] = True
     return np.flatnonzero(missing & proper & informed[component])
+
+
+def _cut_at(graph: Graph, boundary: Mask) -> Graph:
+    """The graph through which readings bear on each other, as none does across a boundary node.
+
+    Each end at such a node gets a node of its own.
+    """
+    ends = np.array([graph.tail, graph.head], dtype=np.int64)
+    is_cut = boundary[ends] & (graph.tail != graph.head)
+    ends[is_cut] = graph.n_nodes + np.arange(is_cut.sum())
+    return Graph(graph.n_nodes + int(is_cut.sum()), ends[0], ends[1])
 
 
 def _filled(flow: Floats, edges: Ints, estimate: Floats | float) -> Floats:

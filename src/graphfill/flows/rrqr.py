@@ -32,13 +32,18 @@ def rrqr(
     *,
     measured: Mask | None = None,
     allowed: Mask | None = None,
+    boundary: Mask | None = None,
 ) -> Ints:
     """The edges that best pin down a divergence-free flow.
 
     Measured edges count as already pivoted. Of tied edges the earliest wins. Once no candidate
-    lies on a cycle of unmeasured edges, the rest follow in random order.
+    lies on a cycle of unmeasured edges, the rest follow in random order. Flow need not be
+    conserved at `boundary` nodes, which amounts to merging them.
     """
     candidates = candidate_edges(graph, budget, measured, allowed)
+    if boundary is not None:
+        merged = np.where(boundary, boundary.argmax(), np.arange(graph.n_nodes))
+        graph = Graph(graph.n_nodes, merged[graph.tail], merged[graph.head])
     if measured is None and allowed is None:
         pivots = _unrestricted_pivots(graph, min(budget, cycle_rank(graph)))
     else:

@@ -47,7 +47,8 @@ class Solver:
         if rhs.ndim == 2:
             return np.column_stack([self.solve(column) for column in rhs.T])
         core_rhs, partial = self._reduction.restrict(rhs)
-        return self._reduction.extend(self._solve_core(core_rhs), partial)
+        unit = np.abs(core_rhs).max(initial=0.0) or 1.0  # Keeps squared norms within range.
+        return self._reduction.extend(unit * self._solve_core(core_rhs / unit), partial)
 
     def _solve_core(self, rhs: Floats) -> Floats:
         if isinstance(self._route, IncompleteCholesky):
