@@ -10,6 +10,9 @@ from scipy.sparse.csgraph import connected_components
 
 from graphfill.arrays import Floats, Ints
 
+# Arithmetic on this many edges at a time stays in the cache.
+_CACHED_EDGES = 4096
+
 
 class Neighbours(NamedTuple):
     """Node v's neighbours are `nodes[starts[v] : starts[v + 1]]`, ascending and in 32 bits."""
@@ -47,27 +50,10 @@ class Graph:
 
     @cached_property
     def neighbours(self) -> Neighbours:
-        """The simple undirected graph. Repeated edges count once, at their largest weight."""
-        proper = self.tail != self.head
-        if self.weight is not None:
-            proper &= self.weight != 0
-        kept = slice(None) if proper.all() else proper
-        pairs = _packed_pairs(self.tail[kept], self.head[kept])
-        weights = None
-        if self.weight is None:
-            pairs.sort()
-        else:
-            order = np.argsort(pairs)
-            pairs, weights = pairs[order], np.tile(self.weight[kept].astype(float), 2)[order]
-
-        fresh = np.ones(pairs.size, dtype=bool)
-        np.not_equal(pairs[1:], pairs[:-1], out=fresh[1:])
-        if not fresh.all():
-            pairs = pairs[fresh]
-            if weights is not None:
-                weights = np.maximum.reduceat(weights, np.flatnonzero(fresh))
-        starts = np.searchsorted(pairs, np.arange(self.n_nodes + 1, dtype=np.int64) << 32)
-        return Neighbours(starts, pairs.astype(np.int32), weights)
+        """The simple undirected graph, row by row."""
+        keys, weights = self.sorted_entries(0)
+        starts = np.searchsorted(keys, np.arange(self.n_nodes + 1, dtype=np.int64) << 32)
+        return Neighbours(starts, keys.astype(np.int32), weights)
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
@@ -92,11 +78,39 @@ class Graph:
         )
         return connected_components(links, directed=False)[1]
 
+    def sorted_entries(self, band_bits: int) -> tuple[Ints, Floats | None]:
+        """The entries of W as ascending keys, and their weights if there are any.
 
-def _packed_pairs(tail: Ints, head: Ints) -> Ints:
-    """Each edge in both directions as row · 2³² + column, which one plain sort puts in order."""
-    pairs = np.concatenate([tail, head], dtype=np.int64)
-    pairs <<= 32
-    pairs[: tail.size] |= head
-    pairs[tail.size :] |= tail
-    return pairs
+        From its highest bits down, a key holds the row's band (row >> band_bits), the column in
+        32 bits, and the row's place in its band. Loops and edges of weight zero are left out.
+        Repeated edges count once, at their largest weight.
+        """
+        proper = self.tail != self.head
+        if self.weight is not None:
+            proper &= self.weight != 0
+        kept = slice(None) if proper.all() else proper
+        keys = _keys_both_ways(self.tail[kept], self.head[kept], band_bits)
+        weights = None
+        if self.weight is None:
+            keys.sort()
+        else:
+            order = np.argsort(keys)
+            keys, weights = keys[order], np.tile(self.weight[kept].astype(float), 2)[order]
+
+        fresh = np.ones(keys.size, dtype=bool)
+        np.not_equal(keys[1:], keys[:-1], out=fresh[1:])
+        if fresh.all():
+            return keys, weights
+        if weights is not None:
+            weights = np.maximum.reduceat(weights, np.flatnonzero(fresh))
+        return keys[fresh], weights
+
+
+def _keys_both_ways(tail: Ints, head: Ints, band_bits: int) -> Ints:
+    keys = np.empty((2, tail.size), dtype=np.int64)
+    for start in range(0, tail.size, _CACHED_EDGES):
+        part = slice(start, start + _CACHED_EDGES)
+        rows = np.array([tail[part], head[part]], dtype=np.int64)
+        bands, places = rows >> band_bits, rows & ((1 << band_bits) - 1)
+        keys[:, part] = (bands << 32 | rows[::-1]) << band_bits | places
+    return keys.ravel()

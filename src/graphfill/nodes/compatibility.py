@@ -99,13 +99,15 @@ def dcer(
     constrained: bool = False,
     restarts: int = 10,
     perturbation: float = 0.1,
-    optimizer: str = "BFGS",
+    optimizer: str | None = None,
 ) -> Floats:
     """DCE with restarts: the lowest energy reached from `restarts` starting points.
 
     A start adds ±`perturbation` to each free parameter of the uniform point. Generators in the
     same state draw the same starts in the same order, so fewer restarts are a subset of more.
+    The default `optimizer` is SLSQP if `constrained`, and otherwise BFGS, which is quicker.
     """
+    optimizer = optimizer or ("SLSQP" if constrained else "BFGS")
     if restarts < 1:
         raise InputError(f"DCEr needs at least one start, not {restarts}.")
     n_classes = labeled.n_classes

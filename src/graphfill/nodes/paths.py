@@ -8,7 +8,7 @@ from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.memo import remembered
 from graphfill.nodes.labeled import LabeledGraph
-from graphfill.nodes.products import neighbour_sums
+from graphfill.nodes.products import degrees, neighbour_sums
 
 
 def path_statistics(
@@ -68,18 +68,17 @@ def _count_by_recurrence(
 ) -> list[Floats]:
     """Proposition 4.2: N₂ = W N₁ − D X, then N_ℓ = W N_(ℓ−1) − (D − I) N_(ℓ−2); M_ℓ = Xᵀ N_ℓ."""
     graph, seeds = labeled.graph, labeled.seeds
-    older = paths = labeled.one_hot()
+    paths = labeled.one_hot()
+    older = np.zeros_like(paths)
     members = paths[seeds].T
     counts = []
     for length in range(1, max_length + 1):
-        is_last = length == max_length  # The last step is read at the seeds alone.
-        longer = neighbour_sums(graph, paths, rows=seeds if is_last else None)
-        if length > 1 and not backtracking:
-            rows = seeds if is_last else slice(None)
-            returns = graph.degree[rows] - (length > 2)
-            longer -= returns[:, None] * older[rows]
-        counts.append(members @ (longer if is_last else longer[seeds]))
-        older, paths = paths, longer
+        if backtracking:
+            older.fill(0)
+        elif length > 1:
+            older *= ((length > 2) - degrees(graph))[:, None]
+        older, paths = paths, neighbour_sums(graph, paths, onto=older)
+        counts.append(members @ paths[seeds])
     return counts
 
 
@@ -96,7 +95,7 @@ def _count_weighted(labeled: LabeledGraph, max_length: int) -> list[Floats]:
     for length in range(1, max_length + 1):
         added = np.zeros_like(paths[0])
         for j in range(1, length + 1, 2):
-            added += neighbour_sums(graph, paths[length - j], power=j)
+            neighbour_sums(graph, paths[length - j], onto=added, power=j)
         longer = added - sum(returns[j] * paths[length - j] for j in range(2, length + 1, 2))
         # Normalising would blow the rounding error of an empty row up into a statistic.
         longer[longer < 1e-12 * added] = 0

@@ -7,7 +7,9 @@ from graphfill.errors import InputError
 from graphfill.graph import Graph
 
 _EXPONENTS = {"power-law": 0.3, "uniform": 0.0}
-_MAX_REWIRINGS = 2000
+# Rewiring gives up after this many rounds, or redrawn edges, without progress.
+_IDLE_ROUNDS = 500
+_IDLE_REDRAWS = 50_000
 
 
 def skewed_compatibility(n_classes: int, skew: float) -> Floats:
@@ -103,9 +105,10 @@ def _degrees(n_nodes: int, total: int, exponent: float) -> Ints:
 def _rewire_until_simple(
     tail: Ints, head: Ints, blocks: Ints, n_nodes: int, rng: np.random.Generator
 ) -> None:
-    """Shuffle the heads of loops and repeats with others of their block, which keeps all degrees."""
+    """Shuffle the heads of loops and repeats within their blocks, which keeps all degrees."""
     ends = np.cumsum(blocks)
-    for _ in range(_MAX_REWIRINGS):
+    fewest, idle = tail.size, 0
+    while idle < _IDLE_ROUNDS and idle * fewest < _IDLE_REDRAWS:
         faulty = _loops_and_repeats(tail, head, n_nodes)
         if faulty.size == 0:
             return
@@ -113,8 +116,7 @@ def _rewire_until_simple(
         edges = np.union1d(faulty, rng.integers(ends[block] - blocks[block], ends[block]))
         order = np.lexsort([rng.random(edges.size), np.searchsorted(ends, edges, side="right")])
         head[edges] = head[edges[order]]
-        if faulty.size > 100 + tail.size // 2:
-            break
+        fewest, idle = (faulty.size, 0) if faulty.size < fewest else (fewest, idle + 1)
     raise InputError(
         f"{tail.size} edges are too many to plant among {n_nodes} nodes without repeating one. "
         "Use more nodes, or fewer edges per node."

@@ -1,80 +1,105 @@
-"""The product of the adjacency matrix with a thin matrix, where node methods spend their time."""
+"""The product of the adjacency matrix with a thin matrix, where node methods spend their time.
 
-from itertools import pairwise
+Row by row, it would wait for memory at nearly every entry. So W is cut into bands of rows whose
+sums fit in the cache, and a band is read column by column, which sweeps the thin matrix in order.
+Each sum still adds its terms by ascending column, on any number of threads.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.jit import kernel, map_threads, thread_count
+from graphfill.memo import remembered
 
-# With fewer entries in W, SciPy's product is as quick, and numba need not be loaded.
-_FEW_ENTRIES = 30_000
+# With fewer edges, SciPy's product is about as quick, and numba need not be loaded.
+_FEW_EDGES = 15_000
 # Waking a thread for less work than this costs more than it saves.
-_ENTRIES_PER_THREAD = 100_000
+_ENTRIES_PER_THREAD = 200_000
+_MAX_BAND_BITS = 16
+
+
+class _Bands(NamedTuple):
+    """W in tiles so narrow that 32 bits hold an entry's column and row within its tile.
+
+    Tile t of band b is `entries[starts[b, t] : starts[b, t + 1]]`.
+    """
+
+    bits: int
+    starts: Ints
+    entries: np.ndarray
+    weights: Floats | None
 
 
 def neighbour_sums(
-    graph: Graph, values: Floats, *, rows: Ints | None = None, power: int = 1
+    graph: Graph, values: Floats, *, onto: Floats | None = None, power: int = 1
 ) -> Floats:
     """W @ values, for `values` of shape (n_nodes,) or (n_nodes, width), on all threads.
 
-    `rows` asks for those rows alone, at their share of the cost. `power` raises each weight to
-    that power first. Values in float32 give a result in float32, and others one in float64.
+    The product is added `onto` a C-ordered array of that shape, in place, if one is given.
+    `power` raises each weight to that power first. Values in float32 give float32 sums.
     """
-    starts, nodes, weights = graph.neighbours
     dtype = np.float32 if values.dtype == np.float32 else np.float64
-    if nodes.size < _FEW_ENTRIES:
-        matrix = graph.adjacency if power == 1 else graph.adjacency.power(power)
-        product = (matrix @ values).astype(dtype, copy=False)
-        return product if rows is None else product[rows]
+    sums = np.zeros(values.shape, dtype=dtype) if onto is None else onto
+    if graph.n_edges < _FEW_EDGES:
+        sums += (graph.adjacency if power == 1 else graph.adjacency.power(power)) @ values
+        return sums
 
+    bits, starts, entries, weights = _bands(graph)
     if weights is not None and power != 1:
         weights = weights**power
-    columns = np.ascontiguousarray(values, dtype=dtype).reshape(graph.n_nodes, -1)
-    begins, ends = (starts[:-1], starts[1:]) if rows is None else (starts[rows], starts[rows + 1])
-    sums = np.empty((begins.size, columns.shape[1]), dtype=dtype)
-    unsigned = nodes.view(np.uint32)  # Spares the kernel a test for negative indices.
+    source = np.ascontiguousarray(values, dtype=dtype).reshape(graph.n_nodes, -1)
+    target = sums.reshape(source.shape, copy=False)
+    n_parts = max(1, min(thread_count(), entries.size // _ENTRIES_PER_THREAD))
 
-    def sum_block(block: slice) -> None:
-        _sum_rows(begins[block], ends[block], unsigned, weights, columns, sums[block])
+    def add_part(part: int) -> None:
+        for band in range(part, len(starts), n_parts):
+            _add_band(bits, starts[band], entries, weights, source, target[band << bits :])
 
-    map_threads(sum_block, _equal_blocks(ends if rows is None else np.cumsum(ends - begins)))
-    return sums.reshape(begins.size, *values.shape[1:])
+    map_threads(add_part, range(n_parts))
+    return sums
 
 
-def _equal_blocks(entries_so_far: Ints) -> list[slice]:
-    """Runs of rows with about the same number of entries, one run for each thread."""
-    total = int(entries_so_far[-1]) if entries_so_far.size else 0
-    n_blocks = min(thread_count(), total // _ENTRIES_PER_THREAD)
-    cuts = [entries_so_far.searchsorted(total * i // n_blocks) for i in range(1, n_blocks)]
-    return [slice(*bounds) for bounds in pairwise([0, *cuts, entries_so_far.size])]
+@remembered
+def degrees(graph: Graph) -> Floats:
+    """The row sums of W."""
+    return neighbour_sums(graph, np.ones(graph.n_nodes))
+
+
+@remembered
+def _bands(graph: Graph) -> _Bands:
+    bits = int(np.clip(int(graph.n_nodes).bit_length() - 4, 0, _MAX_BAND_BITS))
+    keys, weights = graph.sorted_entries(bits)
+    last = graph.n_nodes - 1
+    bands, tiles = np.arange((last >> bits) + 1), np.arange((last >> (32 - bits)) + 2)
+    starts = np.searchsorted(keys, ((bands[:, None] << bits) + tiles) << 32)
+    return _Bands(bits, starts, keys.astype(np.uint32), weights)
 
 
 @kernel
-def _sum_rows(
-    begins: Ints, ends: Ints, nodes: Ints, weights: Floats | None, values: Floats, sums: Floats
+def _add_band(
+    bits: int, starts: Ints, entries: Ints, weights: Floats | None, values: Floats, sums: Floats
 ) -> None:
-    """Four columns at a time, so that the running sums stay in registers."""
+    """Indices are unsigned, which spares a test for negative ones at every entry."""
     width = values.shape[1]
-    for row in range(begins.size):
-        for first in range(0, width, 4):
-            left = width - first
-            a = b = c = d = 0.0
-            for entry in range(np.uint64(begins[row]), np.uint64(ends[row])):
-                node = nodes[entry]
-                weight = 1.0 if weights is None else weights[entry]
-                a += weight * values[node, first]
-                if left > 1:
-                    b += weight * values[node, first + 1]
-                if left > 2:
-                    c += weight * values[node, first + 2]
-                if left > 3:
-                    d += weight * values[node, first + 3]
-            sums[row, first] = a
-            if left > 1:
-                sums[row, first + 1] = b
-            if left > 2:
-                sums[row, first + 2] = c
-            if left > 3:
-                sums[row, first + 3] = d
+    shift, mask = np.uint64(bits), np.uint64((1 << bits) - 1)
+    for tile in range(starts.size - 1):
+        source = values[tile << (32 - bits) :]
+        for entry in range(np.uint64(starts[tile]), np.uint64(starts[tile + 1])):
+            row, column = entries[entry] & mask, entries[entry] >> shift
+            weight = np.float32(1) if weights is None else weights[entry]
+            if width > 4:
+                for lane in range(width):
+                    sums[row, lane] += weight * source[column, lane]
+                continue
+            # A loop this short would cost more than its body.
+            if width > 0:
+                sums[row, 0] += weight * source[column, 0]
+            if width > 1:
+                sums[row, 1] += weight * source[column, 1]
+            if width > 2:
+                sums[row, 2] += weight * source[column, 2]
+            if width > 3:
+                sums[row, 3] += weight * source[column, 3]

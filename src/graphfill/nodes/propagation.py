@@ -1,5 +1,6 @@
 """Linearised belief propagation (LinBP): from seeds and a compatibility matrix to classes."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +11,7 @@ from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
 from graphfill.memo import remembered
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
-from graphfill.nodes.products import neighbour_sums
+from graphfill.nodes.products import degrees, neighbour_sums
 
 ITERATIONS = 10
 STRENGTH = 0.5
@@ -25,18 +26,20 @@ _ROUNDING = 1e-12
 @remembered
 def spectral_radius(graph: Graph) -> float:
     """ρ(W) to three digits, by Lanczos steps from the degrees, which lie near its eigenvector."""
-    if not graph.degree.any():
+    degree = degrees(graph)
+    if not degree.any():
         return 0.0
-    vector = graph.degree / np.sqrt(_dot(graph.degree, graph.degree))
+    # Single precision halves the traffic, and keeps three digits in sums of up to 10⁴ terms.
+    dtype = np.float32 if graph.weight is None and degree.max() <= 1e4 else np.float64
+    vector = (degree / math.sqrt(_dot(degree, degree))).astype(dtype)
     previous = np.zeros_like(vector)
     diagonal, off_diagonal = [], [0.0]
     for step in range(_MAX_LANCZOS_STEPS):
-        product = neighbour_sums(graph, vector)
-        previous *= off_diagonal[-1]
-        product -= previous
+        previous *= -off_diagonal[-1]
+        product = neighbour_sums(graph, vector, onto=previous)
         diagonal.append(_dot(product, vector))
-        product -= np.multiply(vector, diagonal[-1], out=previous)
-        length = np.sqrt(_dot(product, product))
+        product -= diagonal[-1] * vector
+        length = math.sqrt(_dot(product, product))
         (radius,), ritz = eigh_tridiagonal(
             diagonal, off_diagonal[1:], select="i", select_range=(step, step)
         )
@@ -94,7 +97,7 @@ def predict(beliefs: Floats, *, margin: float = 0.0) -> Ints:
     best = columns.max(axis=0)
     leading = columns >= best - np.maximum(margin, _ROUNDING * np.abs(best))
     classes = np.einsum("c,cv->v", np.arange(len(columns)), leading)
-    return np.where(leading.sum(axis=0) == 1, classes, UNKNOWN)
+    return np.where((leading.sum(axis=0) == 1) & columns.any(axis=0), classes, UNKNOWN)
 
 
 def scaled_coupling(graph: Graph, compatibility: Floats, *, centred: bool = True) -> Floats:
@@ -135,14 +138,15 @@ def _basis(n_classes: int, differences: bool) -> Floats:
 
 def _incoming_messages(labeled: LabeledGraph, basis: Floats, mixing: Floats) -> Iterator[Floats]:
     """W F `basis` for each iterate F in turn."""
-    sources = np.zeros((labeled.graph.n_nodes, basis.shape[1]))
-    sources[labeled.seeds] = basis[labeled.labels[labeled.seeds]]
-    state = sources.copy()
+    state = np.zeros((labeled.graph.n_nodes, basis.shape[1]))
+    state[labeled.seeds] = basis[labeled.labels[labeled.seeds]]
+    from_seeds = neighbour_sums(labeled.graph, state)
+    incoming = from_seeds.copy()
     while True:
-        incoming = neighbour_sums(labeled.graph, state)
         yield incoming
-        np.dot(incoming, mixing, out=state)
-        state += sources
+        np.matmul(incoming, mixing, out=state)
+        incoming[:] = from_seeds
+        neighbour_sums(labeled.graph, state, onto=incoming)
 
 
 def _add_seeds(labeled: LabeledGraph, beliefs: Floats) -> Floats:
@@ -158,4 +162,4 @@ def _has_settled(before: Floats, after: Floats) -> bool:
 
 def _dot(left: Floats, right: Floats) -> float:
     """Unlike BLAS, this adds in the same order on any number of threads."""
-    return float(np.einsum("i,i", left, right))
+    return float(np.sum(left * right))
