@@ -57,7 +57,7 @@ FileName = Annotated[str, AfterValidator(_file_name)]
 Urls = Annotated[tuple[Annotated[str, AfterValidator(_web_address)], ...], BeforeValidator(_listed)]
 
 
-class Source(BaseModel):
+class Source(BaseModel, frozen=True):
     """One file: a local `path`, or else a download. A bare string is short for `{path: ...}`.
 
     Attributes:
@@ -69,7 +69,7 @@ class Source(BaseModel):
         file: The download's name on disk, by default the last part of `member` or of the URL.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     path: Path | None = None
     url: Urls = ()
@@ -109,7 +109,7 @@ class Source(BaseModel):
         return None if overridden or self.sha256 == UNPINNED else self.sha256
 
 
-class Dataset(Source, ReadOptions):
+class Dataset(Source, ReadOptions, frozen=True):
     """A network to benchmark on.
 
     The keys of `Source` locate the network's own file, and those of `ReadOptions` say how to
