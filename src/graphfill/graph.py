@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,20 +13,12 @@ from graphfill.arrays import Floats, Ints
 _CACHED_EDGES = 4096
 
 
-class Neighbours(NamedTuple):
-    """Node v's neighbours are `nodes[starts[v] : starts[v + 1]]`, ascending and in 32 bits."""
-
-    starts: Ints
-    nodes: Ints
-    weights: Floats | None  # None stands for all ones, which need neither memory nor reading.
-
-
 @dataclass(frozen=True, eq=False)
 class Graph:
     """Nodes 0 … n_nodes − 1, and one edge from `tail[e]` to `head[e]` for each e.
 
     Parallel edges, opposite edges and loops are allowed. Flow methods keep them apart, through
-    `incidence`. Node methods see the simple undirected graph, through `neighbours` or `adjacency`.
+    `incidence`. Node methods see the simple undirected graph, through `adjacency`.
     """
 
     n_nodes: int
@@ -49,26 +40,20 @@ class Graph:
         return sparse.csc_array((signs, ends, starts), shape=(self.n_nodes, self.n_edges))
 
     @cached_property
-    def neighbours(self) -> Neighbours:
-        """The simple undirected graph, row by row."""
+    def adjacency(self) -> sparse.csr_array:
+        """W, symmetric and without loops. Repeated edges count once, at their largest weight."""
         keys, weights = self.sorted_entries(0)
         starts = np.searchsorted(keys, np.arange(self.n_nodes + 1, dtype=np.int64) << 32)
-        return Neighbours(starts, keys.astype(np.int32), weights)
-
-    @cached_property
-    def adjacency(self) -> sparse.csr_array:
-        """W, symmetric and without loops: `neighbours` as a matrix."""
-        starts, nodes, weights = self.neighbours
-        if nodes.size <= np.iinfo(np.int32).max:
-            starts = starts.astype(np.int32)
-        values = np.ones(nodes.size) if weights is None else weights
-        return sparse.csr_array((values, nodes, starts), shape=(self.n_nodes,) * 2)
+        starts = starts.astype(sparse.get_index_dtype(maxval=keys.size))
+        columns = keys.astype(np.int32)
+        del keys
+        values = np.ones(columns.size) if weights is None else weights
+        return sparse.csr_array((values, columns, starts), shape=(self.n_nodes,) * 2)
 
     @cached_property
     def degree(self) -> Floats:
         """The row sums of W."""
-        starts, _, weights = self.neighbours
-        return np.diff(starts).astype(float) if weights is None else self.adjacency.sum(axis=1)
+        return self.adjacency.sum(axis=1)
 
     @cached_property
     def component(self) -> Ints:

@@ -64,12 +64,14 @@ def planted_graph(
 
 
 def _block_sizes(n_edges: int, shares: Floats) -> Ints:
-    """The first block absorbs the rounding, or the largest one if the first is too small."""
+    """The first block absorbs the rounding, or all of them if the first is too small."""
     blocks = np.round(n_edges * shares).astype(int)
     missing = n_edges - blocks.sum()
-    absorbs = 0 if blocks[0, 0] > abs(missing) else blocks.argmax()
-    blocks.flat[absorbs] = max(0, blocks.flat[absorbs] + missing)
-    return blocks
+    if blocks[0, 0] > abs(missing):
+        blocks[0, 0] += missing
+        return blocks
+    running = np.round(n_edges * np.cumsum(shares) / shares.sum()).astype(int)
+    return np.diff(running, prepend=0).reshape(shares.shape)
 
 
 def _stubs_by_block(

@@ -1,0 +1,47 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from graphfill.graph import Graph
+
+N_NODES = 6
+nodes = st.integers(0, N_NODES - 1)
+edge_lists = st.lists(st.tuples(nodes, nodes, st.integers(0, 4)), max_size=25)
+
+
+def columns(edges):
+    return np.array(edges, dtype=int).reshape(-1, 3).T
+
+
+@given(edge_lists, st.booleans())
+def test_adjacency_keeps_the_heaviest_of_repeated_edges_and_no_loop(edges, weighted):
+    tail, head, weight = columns(edges)
+    expected = np.zeros((N_NODES, N_NODES))
+    for a, b, value in edges:
+        if a != b:
+            expected[a, b] = expected[b, a] = max(expected[a, b], value if weighted else 1)
+    adjacency = Graph(N_NODES, tail, head, weight if weighted else None).adjacency
+    assert_array_equal(adjacency.toarray(), expected)
+    assert adjacency.nnz == np.count_nonzero(expected)
+    assert adjacency.has_canonical_format
+    assert adjacency.indices.dtype == adjacency.indptr.dtype == np.int32
+
+
+def test_adjacency_is_right_where_a_product_of_32_bit_nodes_would_overflow():
+    tail, head = np.array([[99_999], [70_000]], dtype=np.int32)
+    rows, cols = Graph(100_000, tail, head).adjacency.nonzero()
+    assert (rows.tolist(), cols.tolist()) == ([70_000, 99_999], [99_999, 70_000])
+
+
+@given(edge_lists)
+def test_incidence_has_one_signed_column_for_each_edge(edges):
+    tail, head, _ = columns(edges)
+    identity = np.eye(N_NODES)
+    expected = identity[:, tail] - identity[:, head]
+    assert_array_equal(Graph(N_NODES, tail, head).incidence.toarray(), expected)
+
+
+def test_components_ignore_direction():
+    graph = Graph(5, np.array([0, 2, 3]), np.array([1, 1, 3]))
+    assert graph.component.tolist() == [0, 0, 0, 1, 2]
