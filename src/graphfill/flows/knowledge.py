@@ -17,6 +17,8 @@ class Knowledge:
         capacity: Largest possible magnitude of each edge's flow.
         reading_error: Standard deviation of each edge's reading.
         resistance: Hydraulic or electrical resistance of each edge, up to one common factor.
+        resistance_exponent: Head loss is resistance · |flow|^exponent: 1 for power lines, 1.852
+            under Hazen-Williams, 2 under Darcy-Weisbach.
         travel_cost: Free-flow time or length of each road.
         closed: Edges that carry no flow.
     """
@@ -28,5 +30,6 @@ class Knowledge:
     capacity: Floats | None = None
     reading_error: Floats | None = None
     resistance: Floats | None = None
+    resistance_exponent: float = 1.0
     travel_cost: Floats | None = None
     closed: Mask | None = None

@@ -1,0 +1,25 @@
+"""Effective resistances on graphs that can't be factored."""
+
+import numpy as np
+
+from graphfill.arrays import Floats
+from graphfill.graph import Graph
+
+SWEEPS = 25
+
+
+def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Floats, Floats]:
+    """A⁻¹[v, v] per node and bᵀA⁻¹b per edge, roughly, for A = B diag(weight) Bᵀ + diag(diagonal).
+
+    Gaussian belief propagation: read as a circuit, each edge tells its ends what conductance to
+    earth lies beyond it. That is exact on trees, and close on graphs with few short cycles, which
+    are those whose factors fill in.
+    """
+    ends = np.stack([graph.tail, graph.head])
+    through = np.stack([weight, weight])
+    for _ in range(SWEEPS):
+        total = diagonal + np.bincount(ends.ravel(), through.ravel(), graph.n_nodes)
+        besides = np.maximum(total[ends] - through, diagonal[ends])
+        through = (weight * besides / (weight + besides))[::-1]
+    around = besides[0] * besides[1] / (besides[0] + besides[1])
+    return 1 / total, 1 / (weight + around)
