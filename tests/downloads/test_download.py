@@ -77,6 +77,7 @@ def test_a_file_is_downloaded_once(server):
         (Reply(DATA + b"b,c,2\n"), f"wrong checksum.*{SHA256}"),
         (Reply(status=404), "404"),
         (Reply(status=429, headers={"Retry-After": 1}), "429 Too Many Requests"),
+        (Reply(status=429, headers={"Retry-After": 3600}), "rate-limited.*3600"),
         (Reply(status=503, headers={"Retry-After": "soon"}), "Retry-After"),
     ],
 )

@@ -28,23 +28,34 @@ MAX_BYTES = 16 * 2**30
 # Text packs about tenfold at best. Far beyond that, an archive is built to fill the disk.
 MAX_EXPANSION = 200
 SMALL_MEMBER_BYTES = 64 * 2**20
-PROBE_SECONDS = 5.0
+PROBE_SECONDS = 10.0
 STALL_SECONDS = 30.0
 PROGRESS_SECONDS = 5.0
-RETRY = Retry(
-    total=4,
-    connect=1,
-    read=False,
-    status_forcelist=(429, 500, 502, 503, 504),
-    backoff_factor=0.5,
-    retry_after_max=60,
-    raise_on_status=False,
-)
-PROBE_RETRY = RETRY.new(connect=0, backoff_max=1, retry_after_max=3)
+MAX_WAIT_SECONDS = 60
 
 
 class _UnusableError(Exception):
     """One URL did not give the file. The message completes a sentence that begins with the URL."""
+
+
+class _Retry(Retry):
+    """Give up on a server that asks for a long wait, instead of calling back before it is due."""
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        seconds = super().parse_retry_after(retry_after)
+        if seconds > MAX_WAIT_SECONDS:
+            raise _UnusableError(f"is busy or rate-limited, and says Retry-After: {retry_after}")
+        return seconds
+
+
+_RETRY = _Retry(
+    total=4,
+    connect=0,
+    read=False,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.5,
+    raise_on_status=False,
+)
 
 
 def mirror() -> Path | None:
@@ -89,7 +100,7 @@ def obstacle(source: Source, target: Path) -> str | None:
     for url in source.url:
         try:
             # GET without reading the body, because some servers refuse HEAD.
-            with _response(url, PROBE_SECONDS, PROBE_RETRY):
+            with _response(url, PROBE_SECONDS):
                 return None
         except _UnusableError as error:
             causes.append(f"{url} {error}")
@@ -149,10 +160,10 @@ def _download_from_any(source: Source, partial: Path, target: Path) -> None:
 
 
 @contextmanager
-def _response(url: str, timeout: float, retry: Retry) -> Iterator[requests.Response]:
+def _response(url: str, timeout: float) -> Iterator[requests.Response]:
     with requests.Session() as session:
         for scheme in ("http://", "https://"):
-            session.mount(scheme, HTTPAdapter(max_retries=retry))
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
         try:
             reply = session.get(url, stream=True, timeout=timeout)
         except requests.Timeout as error:
@@ -173,7 +184,7 @@ def _root_cause(error: BaseException) -> BaseException:
 
 def _download(url: str, path: Path) -> None:
     logger.info("Downloading %s", url)
-    with _response(url, STALL_SECONDS, RETRY) as reply, path.open("wb") as file:
+    with _response(url, STALL_SECONDS) as reply, path.open("wb") as file:
         reported = time.monotonic()
         try:
             for chunk in reply.iter_content(2**16):

@@ -8,7 +8,7 @@ from graphfill.config.datasets import Dataset, Source
 from graphfill.datasets.download import advice, is_in_place, mirror, obstacle
 from graphfill.errors import InputError
 
-CONCURRENT_PROBES = 32
+CONCURRENT_PROBES = 64
 
 
 def pending_downloads(datasets: Mapping[str, Dataset]) -> dict[Path, Source]:
