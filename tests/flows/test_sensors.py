@@ -65,8 +65,14 @@ def test_rrqr_leaves_a_spanning_tree_and_then_goes_on():
 
 
 @every_shape
-def test_rrqr_is_column_pivoting_with_ties_to_the_earliest_edge(shape):
-    graph = make(shape, 500)
+@pytest.mark.parametrize("lazy_paths", [0, np.inf])
+@pytest.mark.parametrize("effort", [500, 1e6])
+def test_rrqr_is_column_pivoting_with_ties_to_the_earliest_edge(
+    shape, lazy_paths, effort, monkeypatch
+):
+    monkeypatch.setattr("graphfill.flows.rrqr.LAZY_PATHS_IN_CACHE", lazy_paths)
+    monkeypatch.setattr("graphfill.flows.rrqr.EFFORT_PER_EDGE", effort)
+    graph = make(shape, 300)
     assert_array_equal(rrqr(graph, cycle_rank(graph), seeded()), rrqr_gram_schmidt(graph))
 
 

@@ -14,7 +14,7 @@ from graphfill.flows.sensors import candidate_edges, topped_up
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor
-from graphfill.linalg.rank_one import delete_least_resistant
+from graphfill.linalg.rank_one import COLUMN_COST, delete_eagerly, delete_lazily, path_lengths
 from graphfill.linalg.solver import grounding
 from graphfill.memo import remembered
 from graphfill.progress import track
@@ -22,7 +22,13 @@ from graphfill.progress import track
 # The size limit, in the units of `linalg.fill`: that of a dense block of about 4,500 nodes.
 MAX_WORK = 3e10
 PROGRESS_STEP = 5000
-EFFORT = [3.0, 2000.0]
+
+# The rest sets only the speed. Costs are counted in entries of the factor visited.
+# A factorisation is used for this long per unit of its work and per edge, then made afresh.
+EFFORT_PER_WORK, EFFORT_PER_EDGE = 20.0, 12_000.0
+# A lazy deletion costs as much as a pass over the factor of this many paths; far more while that
+# pass is short enough to stay in the processor's cache.
+LAZY_PATHS, LAZY_PATHS_IN_CACHE, CACHE_ENTRIES = 8, 100, 500_000
 
 
 def rrqr(
@@ -87,13 +93,18 @@ def _delete_some(graph: Graph, candidates: Mask, count: int) -> tuple[Ints, Mask
     ceiling = 1 - 0.5 / graph.n_nodes  # A bridge has 1; an edge on a cycle, at most 1 − 1/n.
     on_cycle = resistances < ceiling
     edges = np.flatnonzero(on_cycle & candidates)
-    ends = factor.position[graph.tail[edges]], factor.position[graph.head[edges]]
-    effort = EFFORT[0] * (np.diff(factor.triangle.starts) ** 2).sum() + EFFORT[1] * (
-        graph.n_edges + 1000
-    )
-    deleted = delete_least_resistant(
-        *factor.triangle, *ends, resistances[edges], ceiling, count, effort
-    )
+    if edges.size == 0:
+        return edges, on_cycle
+    ends = factor.position[np.column_stack([graph.tail, graph.head])[edges]].astype(np.uint32)
+    starts, rows, _, _ = factor.triangle
+    problem = factor.triangle[:], ends, resistances[edges], ceiling
+    effort = EFFORT_PER_WORK * (np.diff(starts) ** 2).sum() + EFFORT_PER_EDGE * graph.n_edges
+    whole = rows.size + COLUMN_COST * graph.n_nodes
+    path = path_lengths(starts, rows)[ends.min(axis=1)].mean()
+    if whole < path * (LAZY_PATHS_IN_CACHE if whole < CACHE_ENTRIES else LAZY_PATHS):
+        deleted = delete_eagerly(*problem, min(count, int(effort / whole)))
+    else:
+        deleted = delete_lazily(*problem, count, effort)
     return edges[deleted], on_cycle
 
 

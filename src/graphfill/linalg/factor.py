@@ -95,7 +95,7 @@ class Factor:
         """Add `change`, of either sign, to one edge's weight. A must stay positive definite."""
         tail, head = self.position[[self.graph.tail[edge], self.graph.head[edge]]]
         if tail != head:
-            climb(*self.triangle, tail, head, float(change), np.zeros((2, self.graph.n_nodes)))
+            climb(*self.triangle, tail, head, float(change), np.zeros((3, self.graph.n_nodes)))
             self._updated = True
 
 

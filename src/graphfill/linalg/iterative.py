@@ -10,6 +10,8 @@ from graphfill.jit import kernel, vector_kernel
 from graphfill.linalg.factor import upper_triangle
 
 MULTIGRID_ITERATIONS = 5000
+# The share of the dropped fill that goes to the diagonal, as in modified incomplete Cholesky.
+COMPENSATION = 0.8
 
 
 class IncompleteCholesky:
@@ -82,7 +84,6 @@ def _factor_incompletely(
 
     pivots = total.copy()
     for entry in range(m):
-        # Of the fill that is dropped, a share goes to the diagonal, as in modified Cholesky.
         lost = value[entry] + COMPENSATION * (onward[low[entry]] - value[entry])
         pivots[high[entry]] -= value[entry] * lost / pivots[low[entry]]
     scale = np.empty(n)
@@ -92,9 +93,6 @@ def _factor_incompletely(
     for entry in range(m):
         value[entry] *= scale[low[entry]] * scale[high[entry]]
     return scale, low, high, value, total  # type: ignore[return-value]
-
-
-COMPENSATION = 0.8
 
 
 @vector_kernel
