@@ -47,7 +47,9 @@ def _root_of(module: str) -> Path:
 
 
 def _files_of(module: str, root: Path) -> list[Path]:
-    stem = (_PACKAGE_PARENT if module.startswith("graphfill") else root).joinpath(*module.split("."))
+    stem = (_PACKAGE_PARENT if module.startswith("graphfill") else root).joinpath(
+        *module.split(".")
+    )
     return [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
 
 

@@ -32,7 +32,7 @@ def step(
     """
     code = fingerprint([function, *uses]) if watch_code else None
     call = {"function": function, "code": code, "settings": settings}
-    return to_json(call, exclude_defaults=True).decode()
+    return to_json(call, exclude_none=True).decode()
 
 
 def run_step(description: str, log: Path, file_options: list[str]) -> int:
@@ -57,7 +57,9 @@ def run_step(description: str, log: Path, file_options: list[str]) -> int:
         if isinstance(error, OSError):  # On a full disk the log is lost too.
             print(cause, file=sys.stderr)
         return 1
-    logger.info("Done in %.1f s, %.1f s of CPU.", time.perf_counter() - started, time.process_time())
+    logger.info(
+        "Done in %.1f s, %.1f s of CPU.", time.perf_counter() - started, time.process_time()
+    )
     return 0
 
 

@@ -1,0 +1,52 @@
+"""Turn a validation failure into one message that names the key and suggests the right one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import is_dataclass
+from difflib import get_close_matches
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ValidationError
+
+from graphfill.config.fields import Grid
+
+
+def suggestion(word: object, choices: Iterable[str]) -> str:
+    """A sentence that offers the choice nearest to `word`, or else all of them."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(str(word).casefold(), by_folded, n=1)
+    if close:
+        return f"Did you mean {by_folded[close[0]]!r}?"
+    return f"Choose from {', '.join(by_folded.values())}."
+
+
+def describe_errors(failure: ValidationError, model: type[BaseModel]) -> str:
+    """Describe the first mistake. A misspelt key goes first, as it causes the others."""
+    unknown = {"extra_forbidden", "unexpected_keyword_argument"}
+    error = min(failure.errors(), key=lambda error: error["type"] not in unknown)
+    *parents, last = error["loc"]
+    if error["type"] in unknown:
+        cause = f"unknown key. {suggestion(last, _keys_at(model, parents))}"
+    elif error["type"] == "missing":
+        cause = "this key is required."
+    elif error["type"] == "value_error":
+        cause = error["msg"].removeprefix("Value error, ")
+    elif error["type"] in ("model_type", "dict_type"):
+        cause = f"needs `key: value` lines, not {error['input']!r}."
+    else:
+        cause = f"{error['msg']}, not {error['input']!r}."
+    return f"Config: {'.'.join(map(str, error['loc']))}: {cause}"
+
+
+def _keys_at(annotation: Any, path: Sequence[str | int]) -> list[str]:
+    """The keys that are allowed at `path` inside a value of type `annotation`."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        fields = {name: field.annotation for name, field in annotation.model_fields.items()}
+    elif is_dataclass(annotation):
+        fields = get_type_hints(annotation)
+    elif get_origin(annotation) in (dict, tuple):
+        if not path:
+            return list(Grid.model_fields)  # Only a grid has keys where a list is expected.
+        return _keys_at(get_args(annotation)[get_origin(annotation) is dict], path[1:])
+    else:
+        return [key for part in get_args(annotation) for key in _keys_at(part, path)]
+    return _keys_at(fields.get(str(path[0])), path[1:]) if path else list(fields)

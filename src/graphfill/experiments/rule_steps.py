@@ -1,0 +1,88 @@
+"""The step that each rule runs, holding only that job's slice of the config."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from graphfill.config.sweeps import FlowSweep, NodeSweep
+from graphfill.experiments.plan import Plan
+from graphfill.experiments.steps import step
+
+
+def sweep_step(plan: Plan, stem: str, batch: str) -> str:
+    name = plan.names[stem]
+    return _sweep(plan, name, plan.batches(name)[batch])
+
+
+def experiment_step(plan: Plan, stem: str) -> str:
+    name = plan.names[stem]
+    return _sweep(plan, name, plan.config.experiments[name])
+
+
+def _sweep(plan: Plan, name: str, sweep: FlowSweep | NodeSweep) -> str:
+    function = (
+        "flow_sweep:sweep_flows" if isinstance(sweep, FlowSweep) else "node_sweep:sweep_nodes"
+    )
+    return step(
+        f"graphfill.experiments.{function}",
+        uses=[function for method in sweep.methods.values() for function in method.functions],
+        name=name,
+        sweep=sweep,
+        seed=plan.config.seed,
+    )
+
+
+def study_step(plan: Plan, stem: str) -> str:
+    name = plan.names[stem]
+    study = plan.config.studies[name]
+    return step(
+        "graphfill.experiments.studies:run_study",
+        uses=[study.function],
+        study=study,
+        names=plan.study_datasets(name),
+        seed=plan.config.seed,
+    )
+
+
+def gather_step() -> str:
+    return step("graphfill.experiments.tables:gather_tables")
+
+
+def figure_step(plan: Plan, name: str) -> str:
+    figure = plan.all_figures[name]
+    unused: dict[str, Any] = {"findings": {}}
+    if not _is_comparable(plan, figure.sources):
+        unused["published"] = None
+    panels = tuple(panel.model_copy(update=unused) for panel in figure.panels)
+    drawn = figure.model_copy(update={"caption": "", "panels": panels})
+    return step("graphfill.plots.figures:draw_figure", uses=[figure.draw], figure=drawn)
+
+
+def scorecard_step(plan: Plan) -> str:
+    reduced = "Smoke scale plants smaller graphs than the paper."
+    not_compared = {name: reduced for name in plan.sources if not _is_comparable(plan, [name])}
+    return step(
+        "graphfill.experiments.scorecard:score_figures",
+        figures={
+            name: figure.model_copy(update={"caption": ""})
+            for name, figure in plan.all_figures.items()
+            if any(panel.published for panel in figure.panels)
+        },
+        not_run=plan.not_run | not_compared,
+    )
+
+
+def claims_step(plan: Plan) -> str:
+    comparable = [name for name in plan.sources if _is_comparable(plan, [name])]
+    return step("graphfill.experiments.claims:check_claims", sources=comparable)
+
+
+def report_step(plan: Plan) -> str:
+    return step("graphfill.plots.report:write_report", plan=plan.file)
+
+
+def _is_comparable(plan: Plan, sources: Sequence[str]) -> bool:
+    """At smoke scale the planted graphs are not the paper's, so neither are their curves."""
+    config = plan.config
+    return config.scale != "smoke" or all(
+        name in config.datasets or name in config.studies for name in sources
+    )

@@ -1,0 +1,546 @@
+# The report's figures, in order. Each is a target: `snakemake results/figures/NAME.png`.
+# The keys are those of Figure in graphfill/config/figures.py.
+
+# For each dataset that no figure below names.
+dataset_figures:
+  flows:
+    section: flows
+    title: ""
+    caption: >-
+      How well each method fills in the hidden flows. The left panel counts the labeled edges too,
+      as the paper does. Only edges with a measured flow are scored.
+    panels: [{y: correlation}, &hidden {y: hidden_correlation}]
+  nodes:
+    section: nodes
+    title: ""
+    caption: >-
+      Mean accuracy per class on the unlabeled nodes; a tie or an unknown counts as wrong. GS shows
+      what LinBP can do with the true compatibilities. Harmonic and Poisson assume homophily.
+    panels: [{y: accuracy, log: x}]
+
+figures:
+  two-problems:
+    section: flows
+    title: Two ways to fill in a network
+    caption: >-
+      Labels on nodes are spread so that neighbours agree. Flows on edges are filled in so that
+      each node gives out what it takes in, which is a different kind of smoothness.
+    sources: [two-problems]
+    draw: graphfill.plots.studies:two_problems_figure
+
+  minnesota-map:
+    section: flows
+    title: A synthetic flow on Minnesota's roads
+    caption: Width shows magnitude. The main routes come back from a random part of the edges.
+    sources: [reconstruction]
+    draw: graphfill.plots.studies:reconstruction_figure
+
+  flows-minnesota:
+    section: flows
+    title: Minnesota roads, synthetic flow
+    caption: >-
+      RRQR's edges recover the flow once they break every cycle, at about a fifth of the edges.
+      Random edges need far more.
+    sources: [minnesota]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: minnesota}}
+      - *hidden
+
+  flows-power-grid:
+    section: flows
+    title: US power grid, synthetic flow
+    caption: >-
+      As on Minnesota, RRQR leads from the start, because the flow is nearly divergence-free.
+    sources: [power-grid]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: power-grid}}
+      - *hidden
+
+  flows-balerma:
+    section: flows
+    title: Balerma irrigation network, synthetic flow
+    caption: >-
+      The network is almost a tree, so the flow depends on a few cycles, and single draws differ
+      widely.
+    sources: [balerma]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: balerma}}
+      - *hidden
+
+  flows-internet:
+    section: flows
+    title: Internet autonomous systems, synthetic flow
+    caption: >-
+      More than half of the edges close a cycle, so every method needs many labels.
+    sources: [internet]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: internet}}
+      - *hidden
+
+  flows-anaheim:
+    section: flows
+    title: Anaheim traffic
+    caption: >-
+      FlowSSL beats both baselines, and chosen edges beat random ones. LineGraph lies above
+      ZeroFill, against what the paper says.
+    sources: [anaheim]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: anaheim}}
+      - *hidden
+
+  flows-barcelona:
+    section: flows
+    title: Barcelona traffic
+    caption: >-
+      FlowSSL beats both baselines, and RB is the paper's best choice of edges at small budgets.
+    sources: [barcelona]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: barcelona}}
+      - *hidden
+
+  flows-winnipeg:
+    section: flows
+    title: Winnipeg traffic
+    caption: >-
+      FlowSSL beats both baselines. LineGraph lies above ZeroFill, against what the paper says.
+    sources: [winnipeg]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: winnipeg}}
+      - *hidden
+
+  flows-chicago:
+    section: flows
+    title: Chicago traffic
+    caption: >-
+      FlowSSL is worse than filling in zeros, in the paper too. Without the zone nodes, traffic
+      appears and vanishes everywhere, and λ = 0.1 trusts conservation too much. Auto learns that
+      from the readings.
+    sources: [chicago]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: chicago}}
+      - *hidden
+
+  flows-lastfm-songs:
+    section: flows
+    title: Last.fm, plays between songs
+    caption: >-
+      Every song that is entered is left again, so flow is conserved and FlowSSL leads the paper's
+      methods.
+    sources: [lastfm-songs]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: lastfm-songs}}
+      - *hidden
+
+  flows-lastfm-artists:
+    section: flows
+    title: Last.fm, plays between artists
+    caption: >-
+      FlowSSL leads the paper's methods here too, by less than between songs.
+    sources: [lastfm-artists]
+    panels:
+      - y: correlation
+        published: {file: flows/curves.csv, where: {dataset: lastfm-artists}}
+      - *hidden
+
+  sensor-maps:
+    section: flows
+    title: Where RRQR and RB would measure
+    caption: >-
+      RRQR picks the edges that lie on many short cycles, which are in the cities. RB picks the
+      roads between regions.
+    sources: [sensor-choices]
+    draw: graphfill.plots.studies:sensors_figure
+
+  spectral-bases:
+    section: flows
+    title: The vertex and edge bases of a small graph
+    caption: >-
+      Each vertex vector with σ > 0 has its gradient below it, and these span the cut space. The
+      cycle space has σ = 0: its flows have no divergence.
+    sources: [spectral-bases]
+    draw: graphfill.plots.studies:bases_figure
+
+  spectral-energy:
+    section: flows
+    title: Where real flows keep their energy
+    caption: >-
+      The height at σ = 0 is the share in the cycle space. A curve above that of white noise marks a
+      flow that FlowSSL's assumption suits.
+    sources: [spectral-energy]
+    draw: graphfill.plots.studies:energy_figure
+
+  recovery:
+    section: flows
+    title: Recovery from c labels on a 15 × 15 grid
+    caption: >-
+      Left: when the labeled rows of the cycle basis are independent, as RRQR's are, the error
+      vanishes with λ. Right: after a perturbation δ it grows in proportion, below the theorem's
+      bound.
+    sources: [exact-recovery, perturbed-recovery]
+    panels:
+      - title: Lemma 2.1
+        x: ridge
+        y: relative_error
+        log: xy
+      - title: Theorem 2.2
+        x: perturbation
+        y: error
+        log: xy
+
+  fair-rates:
+    section: flows
+    title: Fair exchange rates
+    caption: >-
+      How far each pair's fair rate lies from its mid, as a share of the spread: ±0.5 would reach a
+      quote. These small shifts remove nearly all triangular arbitrage.
+    sources: [fair-rates]
+    draw: graphfill.plots.studies:rates_figure
+
+  fig3a-planted:
+    section: nodes
+    title: 'Figure 3a: accuracy on a planted graph'
+    caption: >-
+      With 9 labels in 10,000 nodes, DCEr already matches the true compatibilities (GS). LCE, MCE
+      and DCE score 0 while no two seeds are adjacent.
+    sources: [planted]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig3a_accuracy.csv}
+
+  fig3b-time:
+    section: nodes
+    title: 'Figure 3b: time against the size of the graph'
+    caption: >-
+      Every step grows linearly past its fixed cost; a graph has five edges per node. Compare
+      slopes, not heights. Holdout propagates for every candidate, as in the paper, unless it reuses
+      its walks.
+    sources: [fig6k]
+    panels:
+      - x: nodes
+        y: seconds
+        log: xy
+        methods: [DCEr, Holdout, "Holdout, walks reused", LinBP]
+        published: {file: nodes/fig3b_time.csv}
+
+  fig5a-backtracking:
+    section: nodes
+    title: 'Figure 5a: path statistics against the powers of H'
+    caption: >-
+      Non-backtracking paths land on the true value at every length. Paths that may turn back
+      overstate the diagonal.
+    sources: [fig5a]
+    panels:
+      - x: path_length
+        y: entry
+        published: {file: nodes/fig5a_backtracking.csv}
+
+  fig5b-path-length:
+    section: nodes
+    title: 'Figure 5b: time against path length'
+    caption: >-
+      Powers of W fill in within a few steps. The factorized sums only ever hold an n × k array.
+    sources: [fig5b]
+    panels:
+      - x: path_length
+        y: seconds
+        log: y
+        published: {file: nodes/fig5b_time_by_path_length.csv}
+
+  fig6a-normalization:
+    section: nodes
+    title: 'Figure 6a: three ways to normalise the counts'
+    caption: >-
+      Longer paths cut the error under every variant, and variant 3 is the worst. The published
+      values were read off the plot.
+    sources: [fig6a]
+    panels:
+      - x: max_length
+        y: l2_error
+        series: [variant]
+        log: y
+        published:
+          file: nodes/fig6a_normalization_approx.csv
+          columns: {max_path_length: max_length}
+          repetitions: 10
+
+  fig6b-scaling-factor:
+    section: nodes
+    title: 'Figure 6b: the scaling factor and the longest path'
+    caption: >-
+      With ten seeds, only long paths with a large λ find H. An even ℓmax does poorly, because H²
+      has several roots.
+    sources: [fig6b]
+    panels:
+      - x: scaling_factor
+        y: l2_error
+        series: [max_length]
+        log: xy
+        published: {file: nodes/fig6b_scaling_factor.csv, columns: {max_path_length: max_length}}
+
+  fig6c-scaling-by-fraction:
+    section: nodes
+    title: 'Figure 6c: the best λ against the labeled fraction'
+    caption: >-
+      The fewer the labels, the more weight long paths deserve. The optimum is flat, so the best λ
+      jumps about: what is compared is the lowest λ within 10% of it, and the error there.
+    sources: [fig6c]
+    panels:
+      - y: scaling_factor
+        log: xy
+        derive: best_scaling
+        published:
+          file: nodes/fig6c_best_scaling_by_fraction_approx.csv
+          wide: {near_best_min: Lowest near-best}
+          repetitions: 50
+      - y: l2_error
+        log: xy
+        derive: error_at_best_scaling
+        published:
+          file: nodes/fig6c_best_scaling_by_fraction_approx.csv
+          wide: {l2_error_mce: MCE, l2_error_best: "DCE, best λ"}
+          repetitions: 50
+
+  fig6d-scaling-by-degree:
+    section: nodes
+    title: 'Figure 6d: the best λ against the mean degree'
+    caption: >-
+      Except on the sparsest graphs, λ = 10 is within 10% of the best, and far better than adjacent
+      seeds alone (MCE).
+    sources: [fig6d]
+    panels:
+      - x: mean_degree
+        y: scaling_factor
+        log: xy
+        derive: best_scaling
+        published:
+          file: nodes/fig6d_best_scaling_by_degree_approx.csv
+          wide: {near_best_min: Lowest near-best}
+          repetitions: 30
+          columns: {d: mean_degree}
+      - x: mean_degree
+        y: l2_error
+        log: xy
+        derive: error_at_best_scaling
+        published:
+          file: nodes/fig6d_best_scaling_by_degree_approx.csv
+          wide: {l2_error_mce: MCE, l2_error_best: "DCE, best λ"}
+          repetitions: 30
+          columns: {d: mean_degree}
+
+  fig6e-estimation-error:
+    section: nodes
+    title: 'Figure 6e: the error of the estimated H'
+    caption: >-
+      DCE beats MCE once it leaves the uniform point. With few labels only restarts get it out.
+    sources: [fig6e]
+    panels:
+      - y: l2_error
+        log: xy
+        published: {file: nodes/fig6e_estimation_error.csv}
+
+  fig6f-accuracy-and-time:
+    section: nodes
+    title: 'Figure 6f: accuracy against estimation time, with 30 labels'
+    caption: >-
+      DCEr reaches the gold standard's accuracy in milliseconds. Holdout takes longer in proportion
+      to its splits, and stays below it.
+    sources: [fig6f, fig6f-time]
+    draw: graphfill.plots.curves:trade_off_figure
+    panels:
+      - y: accuracy
+        series: [splits]
+        published: {file: nodes/fig6f_accuracy_vs_time.csv}
+      - x: splits
+        y: seconds
+        log: xy
+        methods: [Holdout]
+        published: {file: nodes/fig6f_accuracy_vs_time.csv}
+
+  fig6g-classes:
+    section: nodes
+    title: 'Figure 6g: accuracy against the number of classes'
+    caption: >-
+      With 100 labels, all methods lose accuracy as classes are added. DCEr stays closest to the
+      gold standard.
+    sources: [fig6g]
+    panels:
+      - x: classes
+        y: accuracy
+        published: {file: nodes/fig6g_accuracy_by_classes.csv}
+
+  fig6h-restarts:
+    section: nodes
+    title: 'Figure 6h: how many restarts DCEr needs'
+    caption: >-
+      Accuracy relative to the best method at each k. Ten starts do as well as starting from the
+      true H.
+    sources: [fig6h]
+    panels:
+      - x: classes
+        y: relative_accuracy
+        series: [restarts]
+        derive: relative_to_best
+        published: {file: nodes/fig6h_restarts.csv}
+
+  fig6i-homophily:
+    section: nodes
+    title: 'Figure 6i: assuming homophily where there is none'
+    caption: >-
+      Two of the three classes link mostly to each other, so propagating with H = I stays near
+      chance, however many labels it gets.
+    sources: [fig6i]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig6i_homophily.csv}
+
+  fig6j-imbalanced:
+    section: nodes
+    title: 'Figure 6j: classes of unequal size'
+    caption: >-
+      DCEr keeps up with the gold standard when the classes hold a sixth, a third and a half of the
+      nodes. LCE and Holdout favour the large classes.
+    sources: [fig6j]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig6j_imbalanced.csv}
+
+  fig6k-time-by-size:
+    section: nodes
+    title: "Figure 6k: every step's time against the size of the graph"
+    caption: >-
+      On large graphs the restarts cost nothing, so DCE and DCEr meet. Compare slopes, not heights.
+    sources: [fig6k]
+    panels:
+      - x: nodes
+        y: seconds
+        log: xy
+        methods: [LCE, MCE, DCE, DCEr, Holdout, LinBP, SpectralRadius]
+        published: {file: nodes/fig6k_time_by_size.csv}
+
+  fig6l-time-by-classes:
+    section: nodes
+    title: 'Figure 6l: estimation time against the number of classes'
+    caption: >-
+      The search has k(k−1)/2 dimensions, and Holdout propagates at every step of it. Compare
+      slopes, not heights.
+    sources: [fig6l]
+    panels:
+      - x: classes
+        y: seconds
+        log: y
+        published: {file: nodes/fig6l_time_by_classes.csv}
+
+  fig7a-cora:
+    section: nodes
+    title: 'Figure 7a: accuracy on Cora'
+    caption: >-
+      Papers cite their own topic, and DCEr finds that out from a handful of labels. The published
+      curves rest on two to five runs.
+    sources: [cora]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7a_cora.csv}
+
+  fig7b-citeseer:
+    section: nodes
+    title: 'Figure 7b: accuracy on Citeseer'
+    caption: >-
+      The graph has hundreds of components, and those without a seed count as wrong. The published
+      curves rest on three to five runs.
+    sources: [citeseer]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7b_citeseer.csv}
+
+  fig7c-hepth:
+    section: nodes
+    title: 'Figure 7c: accuracy on Hep-Th'
+    caption: >-
+      Even the true compatibilities stay below chance in the paper, so read this one as qualitative.
+    sources: [hepth]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7c_hepth.csv}
+
+  fig7d-movielens:
+    section: nodes
+    title: 'Figure 7d: accuracy on MovieLens'
+    caption: >-
+      Users, movies and tags link only across classes. DCEr's λ matters here: 10 is better with few
+      labels, and 1 with many.
+    sources: [movielens]
+    panels:
+      - y: accuracy
+        log: x
+        series: [scaling_factor]
+        published:
+          file: nodes/fig7d_movielens.csv
+          series: {"DCE, λ=10": DCE, "DCEr, λ=10": DCEr}
+
+  fig7e-enron:
+    section: nodes
+    title: 'Figure 7e: accuracy on Enron'
+    caption: >-
+      DCEr, with the λ that the paper picked for each range of fractions, follows the gold standard.
+    sources: [enron]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7e_enron.csv}
+
+  fig7f-prop37:
+    section: nodes
+    title: 'Figure 7f: accuracy on Prop-37'
+    caption: >-
+      DCEr, with the λ that the paper picked for each range of fractions, follows the gold standard.
+    sources: [prop37]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7f_prop37.csv}
+
+  fig7g-pokec-gender:
+    section: nodes
+    title: 'Figure 7g: accuracy on Pokec'
+    caption: >-
+      Friends tend to be of opposite gender, which DCEr finds from a few of 1.6 million labels.
+    sources: [pokec-gender]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7g_pokec_gender.csv}
+
+  fig7h-flickr:
+    section: nodes
+    title: 'Figure 7h: accuracy on Flickr'
+    caption: >-
+      Users, pictures and groups link mostly across classes, and DCEr follows the gold standard.
+    sources: [flickr]
+    panels:
+      - y: accuracy
+        log: x
+        published: {file: nodes/fig7h_flickr.csv}
+
+  compatibilities:
+    section: nodes
+    title: True and estimated compatibilities, from 2% of the labels
+    caption: >-
+      MCE sees only the few edges between seeds, so most of its entries are noise. DCEr recovers the
+      pattern from longer paths.
+    sources: [compatibilities]
+    draw: graphfill.plots.studies:compatibilities_figure
