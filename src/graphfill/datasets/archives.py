@@ -7,6 +7,7 @@ import lzma
 import re
 import tarfile
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -75,6 +76,37 @@ def reading_as(name: str, kind: str) -> Iterator[None]:
 
 
 def open_file(path: Path, member: str | None = None) -> File:
+    """The file inside all layers of packing. `member` chooses where an archive holds several."""
+    # Each layer is let go as soon as the next is unpacked.
+    file = deque(_layers(path, member), maxlen=1).pop()
+    if not file.data or file.data.isspace():
+        raise InputError(f"{file.name} is empty.")
+    return file
+
+
+def read_member(path: Path, member: str) -> bytes:
+    """An archive's member as it is stored, even if that is packed itself."""
+    for file in _layers(path, member):
+        if file.name != str(path) and member in (str(file.inner), file.inner.name):
+            return file.data
+    raise InputError(f"{path} holds no file {member!r}.")
+
+
+def _layers(path: Path, member: str | None) -> Iterator[File]:
+    file = _load(path)
+    size = len(file.data)
+    for _ in range(_MAX_LAYERS):
+        yield file
+        with reading_as(file.name, "an archive"):
+            unpacked = _unpack(file, member)
+        if unpacked is None:
+            return
+        file = unpacked
+        check_unpacking(file.name, len(file.data), size)
+    raise InputError(f"{path} is packed {_MAX_LAYERS} or more times over. Unpack it first.")
+
+
+def _load(path: Path) -> File:
     try:
         size = path.stat().st_size
         check_unpacking(str(path), size, size)
@@ -88,17 +120,7 @@ def open_file(path: Path, member: str | None = None) -> File:
             return replace(file, parts=parts)
     except OSError as error:
         raise InputError(f"{path} can't be opened: {error.strerror}.") from error
-
-    for _ in range(_MAX_LAYERS):
-        with reading_as(file.name, "an archive"):
-            unpacked = _unpack(file, member)
-        if unpacked is None:
-            if not file.data or file.data.isspace():
-                raise InputError(f"{file.name} is empty.")
-            return file
-        check_unpacking(file.name, len(unpacked.data), size or len(file.data))
-        file = unpacked
-    raise InputError(f"{path} is packed {_MAX_LAYERS} or more times over. Unpack it first.")
+    return file
 
 
 def _unpack(file: File, member: str | None) -> File | None:
@@ -117,6 +139,9 @@ def _unpack(file: File, member: str | None) -> File | None:
     if file.data.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(packed) as archive:
             names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+            # zipfile unpacks the rarer methods with no bound on memory.
+            if any(entry.compress_type > zipfile.ZIP_DEFLATED for entry in archive.infolist()):
+                raise InputError(f"{file.name} is packed by a rare method. Unpack it first.")
             if "[Content_Types].xml" in names:
                 size = sum(entry.file_size for entry in archive.infolist())
                 check_unpacking(file.name, size, len(file.data))
@@ -140,7 +165,7 @@ def _extract(
     def read(name: str) -> bytes:
         return _drain(file.name, opener(name), packed)
 
-    data_names = [name for name in names if not _NOT_DATA.search(name)]
+    data_names = [name for name in names if name == member or not _NOT_DATA.search(name)]
     chosen = _choose(file.name, data_names, member)
     inner = PurePosixPath(chosen)
     parts = {
@@ -160,14 +185,15 @@ def _extract(
 
 
 def _choose(archive: str, names: list[str], member: str | None) -> str:
-    if member is not None:
+    if member is not None and len(names) > 1:
         candidates = [name for name in names if member in (name, PurePosixPath(name).name)]
     else:
         main = [name for name in names if re.search(r"(^|/)out\.[^/]+$|\.shp$", name, re.I)]
         candidates = main or names
     if len(candidates) != 1:
+        lacking = f"no file {member!r}, but " if member and not candidates else ""
         raise InputError(
-            f"{archive} holds {', '.join(names[:20]) or 'no data file'}. "
+            f"{archive} holds {lacking}{', '.join(names[:20]) or 'no data file'}. "
             f"Choose one file with {how_to_set('member')}."
         )
     return candidates[0]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, pairwise
 
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +14,7 @@ from pyarrow import compute as pc
 from graphfill.datasets import layout, names
 from graphfill.datasets.archives import File
 from graphfill.datasets.layout import Row
+from graphfill.datasets.numbers import NOT_MEASURED, is_number
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table
 from graphfill.errors import InputError
@@ -21,9 +23,9 @@ WHITESPACE = " "
 # No line holds it, so each line is one cell.
 _ONE_COLUMN = "\0"
 _DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)
-_SAMPLE_BYTES = 2**15
+_SAMPLE_BYTES = _LARGE_BYTES = 2**15
 _SAMPLE_ROWS = 200
-_COMMENT = re.compile(r"\s*([#%]([\s#%]|$)|//\s|sep=.\s*$)")
+_COMMENT = re.compile(r"\s*([#%]([\s#%]|$)|//\s|```|sep=.\s*$)")
 
 
 def read_delimited(
@@ -34,11 +36,12 @@ def read_delimited(
         raise InputError(f"{file.name} is not a text table, nor in another format that is known.")
     if re.match(rb"\s*<(!doctype html|html)", data, re.IGNORECASE):
         raise InputError(f"{file.name} is a web page, not data.")
-    is_large = len(data) > _SAMPLE_BYTES
+    is_large = len(data) > _LARGE_BYTES
     sample = data[: data.rfind(b"\n", 0, _SAMPLE_BYTES) + 1] if is_large else data
     lines = _lines(sample or data)
     delimiter = delimiter or _delimiter(lines[:_SAMPLE_ROWS])
-    rows = list(_rows(file.name, lines, delimiter, strict=not is_large))
+    found = _rows(file.name, lines, delimiter, strict=not is_large)
+    rows = list(islice(found, _SAMPLE_ROWS if is_large else None))
     if not rows:
         raise InputError(f"{file.name} is empty, but for comments.")
 
@@ -62,6 +65,8 @@ def read_delimited(
     )
     if not table.has_header and options.header is None:
         table = _named_by_comment(table, lines[: first_line - 1], delimiter)
+    if delimiter == WHITESPACE and not table.has_header and len(table.columns) > 2:
+        _refuse_ids_with_spaces(table)
     return replace(
         table,
         semicolons=delimiter == ";",
@@ -78,7 +83,7 @@ def _rows(name: str, lines: list[str], delimiter: str, *, strict: bool) -> Itera
 
     def uncommented(line: str) -> str:
         if delimiter == WHITESPACE:
-            line = re.split(r"^\s*[#%]|\s#\s", line)[0]
+            line = re.split(r"^\s*(?:[#%]|```)|\s#\s", line)[0]
             return " ".join(line.split()) + "\n"
         # In a table with separators, #1 may be an id.
         is_comment = _COMMENT.match(line) or (line[0] in "#%" and delimiter not in line)
@@ -115,8 +120,14 @@ def _delimiter(lines: list[str]) -> str:
         if header is not None and _share_split(rows[header:]) > 0.5:
             return delimiter
     shares = {delimiter: _share_split(rows) for delimiter, rows in splits.items()}
-    if shares.get("\t", 1) < 1 and len({len(row) for _, row in splits.get(WHITESPACE, [])}) == 1:
+    words = [cells for _, cells in splits.get(WHITESPACE, [])]
+    if shares.get("\t", 1) < 1 and len(set(map(len, words))) == 1:
         del shares["\t"]
+    if not any(
+        "," in cell and (i < 2 or not is_number(cell)) for r in words for i, cell in enumerate(r)
+    ):
+        # Any commas are decimal marks, after two ids.
+        shares.pop(",", None)
     return next((delimiter for delimiter, share in shares.items() if share >= 0.5), _ONE_COLUMN)
 
 
@@ -154,15 +165,14 @@ def _regular_grid(
     def matches(pattern: str, cells: list[pa.ChunkedArray]) -> bool:
         return any(pc.any(pc.match_substring_regex(part, pattern)).as_py() for part in cells)
 
+    # A value with a line break would shift the line numbers, and may be a quote left open.
     if holds('"') and matches('[\r\n]|^ +"', table.columns):
         return None
     if any(map(holds, "#%/")) and matches(r"^\s*([#%]|//)", table.columns[:1]):
         return None
     if delimiter == WHITESPACE:
         nulls = [column.is_null() for column in table.columns]
-        has_gap = any(
-            pc.any(pc.and_not(*pair)).as_py() for pair in zip(nulls, nulls[1:], strict=False)
-        )
+        has_gap = any(pc.any(pc.and_not(*pair)).as_py() for pair in pairwise(nulls))
         if has_gap or (holds("#") and matches("^#$", table.columns)):
             return None
     elif holds(" ") or (delimiter != "\t" and holds("\t")) or not data.isascii():
@@ -171,12 +181,25 @@ def _regular_grid(
     return table.to_pandas().set_axis(pd.RangeIndex(first_line, first_line + len(table)))
 
 
+def _refuse_ids_with_spaces(table: Table) -> None:
+    """In a list of pairs, a third word on some lines is part of an id that was split."""
+    third = table.frame.iloc[:, 2]
+    if not third.hasnans:
+        return
+    for word in third.dropna().unique():
+        if not is_number(word) and word.lower() not in NOT_MEASURED:
+            raise table.error(
+                (third == word).argmax(),
+                f"the third field, {word!r}, is not a number. If it is part of a name with "
+                "spaces, put quotes around that name.",
+            )
+
+
 def _named_by_comment(table: Table, above: list[str], delimiter: str) -> Table:
     """SNAP and NumPy write the header as the last comment."""
     comment = above[-1].strip().lstrip("#%") if above else ""
     header = [cell.strip() for cell in comment.split(None if delimiter.isspace() else delimiter)]
-    if len(set(header)) != len(table.columns) or sum(map(names.is_known, header)) < 2:
-        return table
-    if len(header) != len(table.columns):
+    fits = len(header) == len(set(header)) == len(table.columns)
+    if not fits or sum(map(names.is_known, header)) < 2:
         return table
     return replace(table, frame=table.frame.set_axis(header, axis="columns"), has_header=True)

@@ -10,10 +10,11 @@ from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
 from graphfill.datasets.archives import File
 from graphfill.datasets.delimited import WHITESPACE, read_delimited
-from graphfill.datasets.ids import number_nodes, spell
+from graphfill.datasets.ids import number_nodes, spell, spelled
 from graphfill.datasets.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.datasets.network import Network
-from graphfill.datasets.options import ReadOptions
+from graphfill.datasets.numbers import is_number
+from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import ReadingColumns, attach_readings, reading_columns
 from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
@@ -34,6 +35,9 @@ def from_edge_list(table: Table, options: ReadOptions) -> Network:
             if len(table.columns) > 3 and not options.ignore_flows:
                 raise table.lacks("the flow", "flow_column")
             options = replace(options, flow_column=3)
+            if not options.ignore_flows:
+                note = f"{table.name} has no header: its third column is taken as the flow."
+                table = replace(table, notes=(*table.notes, note))
     return assemble(table, options, tail, head, node_ids, ends=(source, target))
 
 
@@ -69,28 +73,25 @@ def assemble(
         raise InputError(f"{table.name} has no edges: it is empty.")
     check_count(table.name, len(table), "edges", MAX_EDGES)
     check_count(table.name, len(node_ids), "nodes", MAX_NODES)
-    id_column = table.lookup(options.id_column) or table.named(names.EDGE_ID, ends)
+    id_column = table.lookup(options.id_column)
+    if id_column is None or id_column in ends:
+        id_column = table.named(names.EDGE_ID, ends)
     taken = [*ends, id_column]
     columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
 
-    # Rows are one edge if they share their ends and id, and differ in time.
-    edge = np.arange(len(table))
-    edge_table, first_rows = table, None
-    if columns.flows and (columns.times or id_column):
-        identity = pd.factorize(tail.astype(np.int64) * len(node_ids) + head)[0]
-        if id_column:
-            ids = pd.factorize(table.frame[id_column], use_na_sentinel=False)[0]
-            identity = pd.factorize(identity * len(table) + ids)[0]
-        is_first = ~pd.Index(identity).duplicated()
-        if columns.times and (
-            options.time_column is not None or _is_series(table, columns, is_first)
-        ):
-            edge, edge_table, first_rows = identity, table.rows(is_first), np.flatnonzero(is_first)
-            tail, head = tail[is_first], head[is_first]
-        else:
-            columns = replace(columns, times=())
-            if id_column and not is_first.all():
-                _refuse_second_reading(table, identity, id_column, columns.flows[0])
+    columns, edge = _edge_of_each_row(
+        table, options, columns, id_column, tail * len(node_ids) + head
+    )
+    edge_table, first_rows, notes = table, None, table.notes
+    if columns.times:
+        first_rows = np.unique(edge, return_index=True)[1]
+        edge_table = replace(table, frame=table.frame.iloc[first_rows])
+        tail, head = tail[first_rows], head[first_rows]
+    elif columns.flows and (unused := table.named(names.TIME, taken)):
+        notes += (
+            f"{table.name}: each row is an edge, and {unused!r} is not taken as the time of its "
+            f"reading. If it is, set {how_to_set('time_column')}.",
+        )
 
     others = edge_table.frame.drop(columns=[*ends, *columns.flows, *columns.times])
     others = others.rename(columns={name: f"{name}_input" for name in _RESERVED})
@@ -101,7 +102,7 @@ def assemble(
         edge_columns=others.reset_index(drop=True),
         edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
         first_rows=first_rows,
-        notes=table.notes,
+        notes=notes,
     )
     if capacity := table.lookup(options.capacity_column) or table.named(names.CAPACITY, taken):
         bounds = edge_table.numbers(capacity, nonnegative=True, unbounded=True)
@@ -112,9 +113,31 @@ def assemble(
     return attach_readings(network, table, columns, edge) if columns.flows else network
 
 
-def _is_series(table: Table, columns: ReadingColumns, is_first: np.ndarray) -> bool:
+def _edge_of_each_row(
+    table: Table, options: ReadOptions, columns: ReadingColumns, id_column: str | None, ends: Ints
+) -> tuple[ReadingColumns, Ints]:
+    """Rows are one edge if they share their ends and id, and a column tells their times apart."""
+    if columns.flows and (columns.times or id_column):
+        identity = pd.factorize(ends)[0]
+        if id_column:
+            ids = pd.factorize(spelled(table.frame[id_column]))[0]
+            identity = pd.factorize(identity * len(table) + ids)[0]
+        if columns.times and (options.time_column or _is_series(table, columns, identity)):
+            return columns, identity
+        if id_column:
+            _refuse_second_reading(table, identity, id_column, columns.flows[0])
+    return replace(columns, times=()), np.arange(len(table))
+
+
+def _is_series(table: Table, columns: ReadingColumns, identity: Ints) -> bool:
     """Whether a column called time is when readings were taken, and not, say, a travel time."""
-    return not is_first.all() and bool(table.frame.duplicated(list(columns.times)).any())
+    times = pd.DataFrame({column: spelled(table.frame[column]) for column in columns.times})
+    distinct = ~times.assign(edge=identity).duplicated().to_numpy()
+    repeats = np.bincount(identity[distinct]) > 1
+    if not all(map(is_number, filter(None, times.iloc[:100, 0]))):
+        return bool(repeats.any())
+    measured = np.unique(identity[~np.isnan(table.numbers(columns.flows[0]))])
+    return bool(2 * repeats.sum() >= repeats.size or 2 * repeats[measured].sum() > measured.size)
 
 
 def _refuse_second_reading(table: Table, identity: Ints, id_column: str, flow: str) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from graphfill.datasets import benchmarks, epanet, geography, graphs, matpower, matrices, tntp
@@ -41,6 +42,7 @@ _TABLE_READERS = {
     "tntp": tntp.read_tntp_table,
     "geojson": geography.read_features,
     "gis": geography.read_features,
+    "networkx": graphs.read_attribute_list,
     "pokec": benchmarks.read_pokec_genders,
 }
 # What a file starts with outranks its name.
@@ -51,13 +53,14 @@ _SIGNATURES = {
     "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "mtx": rb"(?i)%%?MatrixMarket",
     "konect": rb"% *(sym|asym|bip)\s",
-    "tntp": rb"<NUMBER OF ",
+    "tntp": rb"<NUMBER OF |~\s|\d+\s+\d+\s+:\s",
     "epanet": rb"(?i)\[(TITLE|JUNCTIONS|PIPES)\]",
     "matpower": rb"function\s+mpc\b",
     "graphml": rb"(<\?xml[^>]*>\s*)?<graphml",
     "gml": rb"(Creator [^\n]*\s+)?graph\s*\[",
     "geojson": rb'\{\s*"',
     "movielens": rb"\d+::\d+::",
+    "networkx": rb"[^\s,;]+ \S+ \{['}]",
 }
 _SUFFIXES = {
     ".parquet": "parquet",
@@ -100,15 +103,17 @@ def read_network_file(path: Path, options: ReadOptions) -> Network:
 
 
 def read_table(source: Any, options: ReadOptions, what: str, ids: pd.Index | None = None) -> Table:
-    """A path, a DataFrame, or a Series or dict whose keys become the first columns.
+    """A path, a DataFrame, or a Series, dict or list whose keys become the first column.
 
     `what` names an object in messages. A first row that starts with one of `ids` is no header.
     """
     if is_path(source):
-        file = open_file(Path(source).expanduser())
+        file = open_file(Path(source).expanduser(), options.member)
         return _file_table(file, detect_format(file), options, ids)
     if isinstance(source, pd.DataFrame):
         return replace(frame_table(what, source), decimal=options.decimal)
+    if isinstance(source, list) or (isinstance(source, np.ndarray) and source.ndim == 1):
+        source = dict(enumerate(source))
     if isinstance(source, Mapping):
         keys = pd.Index(list(source), dtype=object, tupleize_cols=False)
         source = pd.Series(list(source.values()), keys, dtype=object)

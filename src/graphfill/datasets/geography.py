@@ -4,6 +4,7 @@ import json
 import tempfile
 import warnings
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -146,7 +147,7 @@ def _points(kind: str, coordinates: Any) -> Floats:
     points = np.concatenate(lines)
     if points.shape[1:] != (2,) or not np.all(np.abs(points) < 1e100):
         raise ValueError("it needs points of two finite numbers")
-    if any(not np.allclose(a[-1], b[0], rtol=1e-9) for a, b in zip(lines, lines[1:], strict=False)):
+    if any(not np.allclose(a[-1], b[0], rtol=1e-9) for a, b in pairwise(lines)):
         raise ValueError("its parts do not join up. Split it into single lines")
     return points
 

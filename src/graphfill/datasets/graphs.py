@@ -1,5 +1,6 @@
 """networkx graphs, and the formats that networkx reads: GML and GraphML."""
 
+import ast
 import io
 import re
 import warnings
@@ -91,6 +92,21 @@ def read_graphml(file: File, options: ReadOptions) -> Network:
     nodes = {node: {**default, **data} for node, data in graphs[0].nodes(data=True)}
     nodes |= {node: {} for edge in edges for node in edge[:2] if node not in nodes}
     return _from_parts(file.name, nodes, edges, options)
+
+
+def read_attribute_list(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
+    """What networkx's write_edgelist saves: two nodes and a dict of attributes per line."""
+    rows = {}
+    for line, text in enumerate(file.text.split("\n"), start=1):
+        if text.strip() and not text.startswith("#"):
+            with reading_as(f"{file.name}, line {line},", "two nodes and their edge's attributes"):
+                source, target, attributes = text.split(maxsplit=2)
+                # np.float64(2.5) and nan are how Python prints numbers, but no literals.
+                literal = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", attributes)
+                literal = re.sub(r": nan(?=[,}])", ": None", literal)
+                rows[line] = {**ast.literal_eval(literal), "source": source, "target": target}
+    table = Table.of(file.name, pd.DataFrame(list(rows.values())), "line")
+    return replace(table, frame=table.frame.set_axis(list(rows)))
 
 
 def _from_parts(

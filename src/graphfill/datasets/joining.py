@@ -18,6 +18,7 @@ from graphfill.datasets.readings import (
     reading_columns,
 )
 from graphfill.datasets.table import Table
+from graphfill.datasets.units import litres_per_second
 from graphfill.errors import InputError
 
 # A direction's share of a two-way count is mostly between 40% and 60%.
@@ -70,9 +71,7 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
 
 
 def _in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[str]]:
-    """Restate a water model's demands in the unit that its readings are in."""
-    from graphfill.datasets.units import litres_per_second
-
+    """Restate a water network's amounts in the unit that its readings are in."""
     ours, theirs = litres_per_second(network.unit or ""), litres_per_second(unit)
     if ours is None or theirs is None or ours == theirs:
         same = ours == theirs and (ours or unit.casefold() == (network.unit or "").casefold())
@@ -81,16 +80,21 @@ def _in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[
         )
         return network, [] if same else [note]
 
-    def convert(supply: Floats | None) -> Floats | None:
-        return None if supply is None else supply * (ours / theirs)
+    factor, known, supply_at = ours / theirs, network.knowledge, network.supply_at
 
-    known, supply_at = network.knowledge, network.supply_at
+    def converted_supply_at(seconds: float, on_clock: bool) -> tuple[Floats, Floats]:
+        assert supply_at is not None
+        supply, error = supply_at(seconds, on_clock)
+        return factor * supply, factor * error
+
+    amounts = {name: getattr(known, name) for name in ("supply", "supply_error", "capacity")}
     converted = replace(
-        network.knowing(supply=convert(known.supply), supply_error=convert(known.supply_error)),
+        network.knowing(**{name: factor * v for name, v in amounts.items() if v is not None}),
+        flow=None if network.flow is None else factor * network.flow,
         unit=unit,
-        supply_at=supply_at and (lambda *time: tuple(map(convert, supply_at(*time)))),  # type: ignore[arg-type,return-value]
+        supply_at=converted_supply_at if supply_at else None,
     )
-    return converted, [f"Demands were converted from {network.unit} to the readings' {unit}."]
+    return converted, [f"{network.name} was converted from {network.unit} to the readings' {unit}."]
 
 
 def _one_row_per_edge(network: Network, table: Table) -> Table:
@@ -114,7 +118,7 @@ def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> Rea
     if value := table.named(["value"], taken):
         free = [value]
     if len(free) != 1:
-        raise table.lacks("the flow", "flow_column")
+        raise table.lacks("the flow", "flow_column", "period_columns", joined_by="or")
     return replace(columns, flows=(free[0],))
 
 

@@ -51,8 +51,8 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
     absent = found == ABSENT
     if absent.all():
         raise InputError(
-            f"No labeled node is in the graph: {table.name} has ids such as {spell(ids.iloc[0])!r}, "
-            f"and {network.name} such as {spell(network.node_ids[0])!r}."
+            f"No labeled node is in the graph: {table.name} has ids such as "
+            f"{spell(ids.iloc[0])!r}, and {network.name} such as {spell(network.node_ids[0])!r}."
         )
     codes, _ = pd.factorize(spelled(ids[absent]))
     found[absent] = network.graph.n_nodes + codes

@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, positions
-from graphfill.datasets.limits import MAX_COLUMNS, check_count
+from graphfill.datasets.limits import MAX_CELLS, MAX_COLUMNS, check_count
 from graphfill.datasets.numbers import NOT_MEASURED, is_number
 from graphfill.datasets.table import Table, distinct_names
 from graphfill.errors import InputError
@@ -54,7 +54,9 @@ def title_note(name: str, titles: Sequence[Row]) -> tuple[str, ...]:
 
 def grid(name: str, rows: Sequence[Row]) -> pd.DataFrame:
     """The rows as text columns, NA where empty."""
-    check_count(name, max(len(cells) for _, cells in rows), "columns", MAX_COLUMNS)
+    width = max(len(cells) for _, cells in rows)
+    check_count(name, width, "columns", MAX_COLUMNS)
+    check_count(name, width * len(rows), "cells", MAX_CELLS)
     columns = zip_longest(*(cells for _, cells in rows))
     frame = pd.DataFrame(
         {i: pd.array([cell or None for cell in cells], "str") for i, cells in enumerate(columns)}
@@ -95,19 +97,27 @@ def to_table(
     body = cells.iloc[1:] if header else cells
     if header and len(first) > 1 and (again := body.iloc[:, 1] == first[1]).any():
         body = body.drop(body[again].index[(body[again].fillna("") == first).all(axis="columns")])
+    if header and len(body) > 1 and _is_units_row(body):
+        units = body.iloc[0].fillna("").str.strip("()[]-")
+        first = [
+            f"{cell} ({unit})" if unit and names.plain(cell) in names.FLOW else cell
+            for cell, unit in zip(first, units, strict=True)
+        ]
+        notes.append(f"{name}: took {row_word} {body.index[0]} as the columns' units.")
+        body = body.iloc[1:]
     while len(body) > 1 and _is_footer(body):
         notes.append(f"{name}: skipped {row_word} {body.index[-1]}, below the table.")
         body = body.iloc[:-1]
     frame = body.set_axis(distinct_names(first if header else [""] * len(first)), axis="columns")
     table = Table(name, frame, header, row_word, notes=tuple(notes))
 
-    if header and not first[-1] and row_word == "line" and len(first) > 1:
-        if (extra := frame.iloc[:, -1].notna()).any():
-            raise table.error(
-                extra.argmax(),
-                "there are more fields than column names. Put quotes around a value that holds "
-                "the separator, such as a decimal comma.",
-            )
+    overflows = header and not first[-1] and row_word == "line"
+    if overflows and (extra := frame.iloc[:, -1].notna()).any():
+        raise table.error(
+            extra.argmax(),
+            "there are more fields than column names. Put quotes around a value that holds "
+            "the separator, such as a decimal comma.",
+        )
     return table
 
 
@@ -127,16 +137,33 @@ def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bo
         return True
     if any(map(is_number, first)):
         return False
-    for cell, below in zip(first, zip(*sample, strict=True), strict=False):
-        filled = [value for value in below if value]
-        if cell.lower() not in NOT_MEASURED and filled and all(map(is_number, filled)):
-            return True
+    if keys == ["u", "v"] or _heads_numbers(first, body.head(200)):
+        return True
+    if {len(cell) for row in [first, *sample] for cell in row[:2]} == {len(keys[0])}:
+        return False
     shape = re.sub(r"\d+", "0", first[0])
     if not all(first) or any(re.sub(r"\d+", "0", row[0]) == shape for row in sample):
         return False
     if len(first) > 1 and any(row[1] == first[1] for row in sample):
         return False
     return None if sample else False
+
+
+def _is_units_row(body: pd.DataFrame) -> bool:
+    """Whether the first row names nothing, and has words where the rows below have numbers."""
+    cells = list(body.iloc[0].fillna(""))
+    if not re.fullmatch(r"-?|\(.*\)|\[.*\]", cells[0]) or any(map(is_number, cells)):
+        return False
+    return set(cells) <= {"", "-"} or _heads_numbers(cells, body.iloc[1:200])
+
+
+def _heads_numbers(cells: list[str], below: pd.DataFrame) -> bool:
+    """Whether some word stands above a column of numbers."""
+    for cell, (_, column) in zip(cells, below.items(), strict=True):
+        filled = column.dropna()
+        if cell.lower() not in NOT_MEASURED and len(filled) and all(map(is_number, filled)):
+            return True
+    return False
 
 
 def _is_footer(body: pd.DataFrame) -> bool:

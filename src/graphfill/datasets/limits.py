@@ -5,8 +5,8 @@ from graphfill.errors import InputError
 MAX_NODES = 50_000_000
 MAX_EDGES = 200_000_000
 MAX_BYTES = 4 * 2**30
-# Periods times edges: each period is held as one full vector.
-MAX_PERIOD_VALUES = 500_000_000
+# In a table, and in the array of periods by edges.
+MAX_CELLS = 500_000_000
 MAX_COLUMNS = 20_000
 # Real networks shrink to a tenth or so. Small files may be packed as tightly as they like.
 MAX_PACKING_RATIO = 250

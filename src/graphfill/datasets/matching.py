@@ -30,17 +30,21 @@ class Keys:
 def key_columns(network: Network, table: Table, options: ReadOptions, n_values: int) -> Keys:
     """`n_values` is how many columns follow the keys in a table whose names say nothing."""
 
-    def find(chosen: Column | None, usual: tuple[str, ...]) -> str | None:
-        # A position counts in the network's own table, which may be laid out differently.
-        return (table.lookup(chosen) if isinstance(chosen, str) else None) or table.named(usual)
+    def find(chosen: Column | None, usual: tuple[str, ...], n_keys: int) -> str | None:
+        if isinstance(chosen, str) and not chosen.isdecimal():
+            return table.lookup(chosen) or table.named(usual)
+        # A position may be meant for the network's own table, so it is the last resort.
+        has_choice = len(table.columns) > n_keys + n_values
+        return table.named(usual) or (table.lookup(chosen) if has_choice else None)
 
-    source, target = (
-        find(options.source_column, names.SOURCE),
-        find(options.target_column, names.TARGET),
-    )
+    source = find(options.source_column, names.SOURCE, 2)
+    target = find(options.target_column, names.TARGET, 2)
     ends = (source, target) if source and target else None
-    id_column = table.lookup(options.id_column) or table.named(names.EDGE_ID)
+    # Beside a column called pipe, one called id is the meter's.
+    id_column = find(options.id_column, tuple(sorted(names.EDGE_ID, key="id".__eq__)), 1)
     edge_ids = network.edge_ids
+    if table.has_header and id_column in network.edge_columns:
+        edge_ids = pd.Index(network.edge_columns[id_column])
     if not ends and not (id_column and edge_ids is not None):
         first = id_column or table.columns[0]
         if table.has_header and first in network.edge_columns:
@@ -50,8 +54,14 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
         ):
             ends = (table.columns[0], table.columns[1])
         elif edge_ids is not None:
+            measures = (
+                table.named(names.FLOW),
+                table.named(names.TIME),
+                table.lookup(options.flow_column),
+            )
             id_column = max(
-                table.columns, key=lambda c: np.sum(positions(edge_ids, table.frame[c]) != ABSENT)
+                [c for c in table.columns if c not in measures] or table.columns,
+                key=lambda c: np.sum(positions(edge_ids, table.frame[c]) != ABSENT),
             )
         elif id_column or len(table.columns) <= 1 + n_values:
             raise InputError(

@@ -47,7 +47,7 @@ ASK = _names("ask askprice offer")
 
 _KNOWN = frozenset().union(
     *(SOURCE, TARGET, EDGE_ID, FLOW, TIME, ERROR, CAPACITY, WEIGHT, NODE, LABEL, X, Y),
-    *(BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK),
+    *(BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
 )
 _UNIT = re.compile(
     r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]\s*$"

@@ -71,12 +71,11 @@ def net_links(network: Network) -> Network:
         flow=net(network.flow),
         periods=tuple(periods),
     ).noting(f"Netted {graph.n_edges:,} links into {first.size:,} edges.")
-    if network.flow is not None and netted.flow is not None:
-        if n_lost := np.sum(~np.isnan(network.flow[links]) & np.isnan(netted.flow[edge])):
-            return netted.noting(
-                f"Ignored {n_lost} readings: a net flow needs all links between its nodes measured."
-            )
-    return netted
+    if network.flow is None or netted.flow is None:
+        return netted
+    n_lost = np.sum(~np.isnan(network.flow[links]) & np.isnan(netted.flow[edge]))
+    note = f"Ignored {n_lost} readings: a net flow needs all links between its nodes measured."
+    return netted.noting(note) if n_lost else netted
 
 
 def drop_zones(network: Network) -> Network:

@@ -17,7 +17,8 @@ _EITHER_WAY = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
 
 def _pattern(decimal: str, grouping: str) -> str:
-    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{grouping}{_SPACES}][0-9]{{2,3}})*[{grouping}{_SPACES}][0-9]{{3}})"
+    mark = f"[{grouping}{_SPACES}]"
+    whole = f"([0-9]+|[1-9][0-9]{{0,2}}({mark}[0-9]{{2,3}})*{mark}[0-9]{{3}})"
     return f"[+-]?({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][+-]?[0-9]+)?"
 
 

@@ -1,5 +1,7 @@
 """The reading options that Python, the command line and the config share."""
 
+# ruff: noqa: RUF009
+
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -38,6 +40,7 @@ class ReadOptions:
     format: Format | None = _option("Format of the network's file.")
     member: str | None = _option("File to read, in an archive that holds several.")
     sheet: str | None = _option("Sheet of a workbook, or layer of a GeoPackage.")
+    values_sheet: str | None = _option("Sheet of the readings or labels, if not that one.")
     header: bool | None = _option("Whether tables start with a row of column names.")
     decimal: Literal[".", ","] | None = _option("Decimal mark, where 1,234 is ambiguous.")
 

@@ -36,6 +36,12 @@ def read_quotes(source: Any, options: ReadOptions = DEFAULTS) -> Quotes:
     table = read_table(source, options, "The quotes")
     base, quote, *prices = _columns(table, options)
     tail, head, currencies = number_nodes(*(table.filled(c, "currency") for c in (base, quote)))
+    codes = spelled(currencies).str.normalize("NFKC").str.upper().str.rstrip(".")
+    if repeat := first_repeat(codes):
+        uses = [np.argmax((tail == node) | (head == node)) for node in repeat]
+        raise table.error(
+            uses, f"one currency is spelled {' and '.join(spelled(currencies[repeat]))}."
+        )
     bid, ask = (table.numbers(column) for column in prices)
     used = (tail != head) & ~(np.isnan(bid) & np.isnan(ask))
     if not used.any():

@@ -1,5 +1,6 @@
 """Read a network from any source, with whatever is joined to it."""
 
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from graphfill.datasets.network import Network
 from graphfill.datasets.node_tables import join_nodes
 from graphfill.datasets.options import DEFAULTS, ReadOptions, how_to_set
 from graphfill.datasets.selections import edge_names, with_pairs_split
+from graphfill.datasets.table import MissingColumnError
 from graphfill.errors import InputError
 
 
@@ -33,17 +35,13 @@ def read_network(
     """
     if options.two_way and (options.net or options.drop_zones):
         raise InputError("Sums of both directions give no net flow: leave out net and drop_zones.")
-    own_options = options
-    if readings is not None:
-        # These options describe the readings' table, if there is one.
-        own_options = replace(
-            options, flow_column=None, time_column=None, period_columns=(), error_column=None
-        )
-    network = _read_with_nodes(source, own_options, nodes)
-    if readings is not None:
-        table = read_table(readings, options, "The readings", edge_names(network))
+    if readings is None:
+        network = _read_with_nodes(source, options, nodes)
+    else:
+        network = _read_for_readings(source, options, nodes)
+        table = read_table(readings, _joined(source, options), "The readings", edge_names(network))
         network = join_readings(network, with_pairs_split(table), options)
-    elif options.id_column is not None and network.edge_ids is None:
+    if options.id_column is not None and readings is None and network.edge_ids is None:
         raise InputError(
             f"{network.name} has no column {options.id_column!r}, "
             f"which {how_to_set('id_column')} names."
@@ -75,8 +73,30 @@ def read_labeled_network(
     if labels is None:
         return own_labels(network, options)
     return join_labels(
-        network, read_table(labels, options, "The labels", network.node_ids), options
+        network,
+        read_table(labels, _joined(source, options), "The labels", network.node_ids),
+        options,
     )
+
+
+def _read_for_readings(source: Any, options: ReadOptions, nodes: Any) -> Network:
+    """Read the network without the options that describe the readings' table."""
+    own = replace(options, flow_column=None, time_column=None, period_columns=(), error_column=None)
+    try:
+        return _read_with_nodes(source, own, nodes)
+    except MissingColumnError as missing:
+        try:
+            return _read_with_nodes(
+                source, replace(own, source_column=None, target_column=None), nodes
+            )
+        except InputError:
+            raise missing from None
+
+
+def _joined(source: Any, options: ReadOptions) -> ReadOptions:
+    """The options for readings or labels, to which `sheet` applies if the network has none."""
+    has_sheets = is_path(source) and re.search(r"\.(xls[xm]|gpkg)\b", str(source), re.IGNORECASE)
+    return replace(options, sheet=options.values_sheet or (None if has_sheets else options.sheet))
 
 
 def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:

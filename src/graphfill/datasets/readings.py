@@ -11,17 +11,17 @@ import pandas as pd
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
 from graphfill.datasets.ids import spell, spelled
-from graphfill.datasets.limits import MAX_PERIOD_VALUES, check_count
+from graphfill.datasets.limits import MAX_CELLS, check_count
 from graphfill.datasets.network import Network, Period
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table, first_repeat
 
 _CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
 _PERIOD_NAME = re.compile(
-    r"\d|(flow|count|volume|t|h|hour|day|week|period|q)[ _]?\d|(flow|count|volume)[ _](am|pm)$|"
+    r"((flow|count|volume)[ _]?)?(\d|(t|h|hour|day|week|period|q)[ _]?\d|"
     r"(am|pm|mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?$|"
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
-    r"(sept?|oct|nov|dec)([eo]m?ber)?)\b",
+    r"(sept?|oct|nov|dec)([eo]m?ber)?)\b)",
     re.IGNORECASE,
 )
 
@@ -69,7 +69,7 @@ def attach_readings(
         period, period_names = _periods(table, columns.times, row)
 
     n_periods, n_edges = max(len(period_names), 1), network.graph.n_edges
-    check_count(table.name, n_periods * n_edges, "periods times edges", MAX_PERIOD_VALUES)
+    check_count(table.name, n_periods * n_edges, "periods times edges", MAX_CELLS)
     slot = period * n_edges + edge[row]
     if np.any(np.diff(slot) <= 0) and (repeat := first_repeat(slot)):
         when = (
@@ -118,12 +118,15 @@ def mean_over_periods(values: Floats) -> Floats:
 
 def _periods(table: Table, times: tuple[str, ...], row: Ints) -> tuple[Ints, list[Any]]:
     """The period of each of these rows, numbered by first appearance, and the periods' names."""
-    timed = replace(table, frame=table.frame.iloc[row])
-    when = timed.filled(times[0], "time")
+    for column in times:
+        replace(table, frame=table.frame.iloc[row]).filled(column, "time")
+    when = table.frame[times[0]]
     for column in times[1:]:
-        when = spelled(when) + " " + spelled(timed.filled(column, "time"))
+        when = (spelled(when) + " " + spelled(table.frame[column])).where(
+            table.frame[column].notna()
+        )
     period, period_names = pd.factorize(when)
-    return period, list(period_names)
+    return period[row], list(period_names)
 
 
 def _overrides(

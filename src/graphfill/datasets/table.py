@@ -15,6 +15,10 @@ from graphfill.datasets.options import Column, ReadOptions, how_to_set
 from graphfill.errors import InputError
 
 
+class MissingColumnError(InputError):
+    """A table lacks the column that an option names."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """`frame` has distinct text column names, NA in empty cells, and line numbers as its index.
@@ -59,11 +63,11 @@ class Table:
         word = self.row_word + "s" * (len(lines) > 1)
         return InputError(f"{self.name}, {word} {' and '.join(lines)}: {cause}")
 
-    def lacks(self, what: str, *options: str) -> InputError:
+    def lacks(self, what: str, *options: str, joined_by: str = "and") -> InputError:
         return InputError(
             f"{self.name}: can't tell which of its columns ({', '.join(self.columns[:20])}) "
             f"holds {what}. Choose by name or position with "
-            f"{' and '.join(map(how_to_set, options))}."
+            f"{f' {joined_by} '.join(map(how_to_set, options))}."
         )
 
     def named(self, names: Sequence[str], taken: Collection[str | None] = ()) -> str | None:
@@ -84,7 +88,7 @@ class Table:
 
     def require(self, column: Column, option: str) -> str:
         if (found := self.lookup(column)) is None:
-            raise InputError(
+            raise MissingColumnError(
                 f"{self.name} has no column {column!r}, which {how_to_set(option)} names. "
                 f"Its columns, counted from 1, are {', '.join(self.columns[:20])}."
             )

@@ -86,27 +86,39 @@ def _parse(file: File) -> tuple[Table, dict[str, int]]:
     known = _column_names(file, header, frame.shape[1], metadata)
     known = (known + [""] * frame.shape[1])[: frame.shape[1]]
     table = Table(file.name, frame.set_axis(distinct_names(known), axis="columns"), decimal=".")
+    if (short := frame.iloc[:, :3].isna().any(axis="columns")).any():
+        raise table.error(short.argmax(), "the row is cut short.")
+    if "flow" in table.columns and (uncounted := table.numbers("flow") == -1).any():
+        table = replace(
+            table,
+            frame=table.frame.assign(flow=table.frame["flow"].mask(uncounted)),
+            notes=(f"{file.name}: took {uncounted.sum()} volumes of -1 as unmeasured.",),
+        )
     declared = metadata.get("NUMBER OF LINKS", -1)
     if len(rows) < declared:
         raise table.error(-1, f"the file ends after {len(rows)} links, but declares {declared}.")
     if 0 <= declared < len(rows):
         table = replace(
-            table, notes=(f"{file.name} declares {declared} links but has {len(rows)}.",)
+            table,
+            notes=(
+                *table.notes,
+                f"{file.name} declares {declared} links but has {len(rows)}.",
+            ),
         )
     return table, metadata
 
 
 def _column_names(file: File, header: list[str], width: int, metadata: dict[str, int]) -> list[str]:
     words = [names.plain(word) for word in header]
-    if words[:1] in (["node"], ["nodeid"]) or "_node" in file.inner.name.lower():
+    kind = re.split(r"[\W_]", file.inner.stem.lower())[-1]
+    if words[:1] in (["node"], ["nodeid"]) or kind in ("node", "nodes"):
         return _NODE_COLUMNS
     # Some flow files have a header of From, To, Volume, Capacity, Cost over four columns.
-    if "volume" in words or "flow" in words[:4]:
+    if words[2:3] in (["volume"], ["flow"]) or ("volume" in words and "capacity" not in words):
         return _FLOW_COLUMNS
-    is_network = (
-        "capacity" in words or "FIRST THRU NODE" in metadata or "_net" in file.inner.name.lower()
-    )
-    return _LINK_COLUMNS if is_network or width > 4 else _FLOW_COLUMNS
+    if "capacity" in words or kind == "net" or width > len(_FLOW_COLUMNS):
+        return _LINK_COLUMNS
+    return _LINK_COLUMNS if "NUMBER OF ZONES" in metadata and kind != "flow" else _FLOW_COLUMNS
 
 
 def _node_numbers(table: Table, column: str) -> Ints:

@@ -4,6 +4,7 @@ import datetime
 import io
 import warnings
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,8 @@ from graphfill.datasets.limits import MAX_EDGES, check_count
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table
 from graphfill.errors import InputError
+
+_SHEET_ROWS = 2**20
 
 
 def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
@@ -47,7 +50,7 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
     if sheets:
         notes += (
             f"{file.name}: read the sheet {title!r}, and not {', '.join(map(repr, sheets))}. "
-            f"Choose with {how_to_set('sheet')}.",
+            f"Choose with {how_to_set('sheet' if ids is None else 'values_sheet')}.",
         )
     return replace(table, notes=notes)
 
@@ -55,7 +58,10 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
 def _rows(sheet: Any) -> list[layout.Row]:
     # Some writers state a wrong size, which would cut the table short.
     sheet.reset_dimensions()
-    rows = (list(map(_text, values)) for values in sheet.iter_rows(values_only=True))
+    rows = (
+        list(map(_text, values))
+        for values in islice(sheet.iter_rows(values_only=True), _SHEET_ROWS)
+    )
     return [(number, cells) for number, cells in enumerate(rows, start=1) if any(cells)]
 
 
