@@ -50,7 +50,7 @@ def rrqr(
     if boundary is not None:
         merged = np.where(boundary, boundary.argmax(), np.arange(graph.n_nodes))
         graph = Graph(graph.n_nodes, merged[graph.tail], merged[graph.head])
-    if measured is None and allowed is None:
+    if candidates.all():
         pivots = _unrestricted_pivots(graph, min(budget, cycle_rank(graph)))
     else:
         edges = np.arange(graph.n_edges) if measured is None else np.flatnonzero(~measured)
