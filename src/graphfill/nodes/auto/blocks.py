@@ -7,15 +7,18 @@ correction of Yan et al. (2014). The model sees which edges exist, not their wei
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.jit import vector_kernel
 from graphfill.memo import remembered
+from graphfill.nodes.auto.rows import softmax
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.nodes.products import neighbour_sums
 
-MAX_SWEEPS = 20
-SETTLED = 2e-3  # Mean change of a node's belief in one sweep.
+_MAX_SWEEPS = 20
+_SETTLED = 2e-3  # Mean change of a node's belief in one sweep.
 _FACTORS_PER_LOG = 16  # So many factors multiply without leaving the range of a float.
 
 
@@ -30,10 +33,10 @@ def block_evidence(labeled: LabeledGraph, guess: Floats) -> Floats:
     beliefs = guess.astype(np.float64)
     beliefs[labeled.seeds] = np.eye(labeled.n_classes)[labeled.labels[labeled.seeds]]
     messages = beliefs.astype(np.float32)[links.indices]
-    pattern = sparse.csr_array((np.ones(links.nnz), links.indices, links.indptr), links.shape)
-    pairs = beliefs.T @ (pattern @ beliefs)
+    pairs = beliefs.T @ neighbour_sums(labeled.graph, beliefs)
+    pairs *= links.nnz / pairs.sum()
     evidence = np.zeros_like(beliefs)
-    for _ in range(MAX_SWEEPS):
+    for _ in range(_MAX_SWEEPS):
         affinity = _affinity(pairs)
         sizes = beliefs.sum(axis=0) + 1
         pairs = np.zeros_like(pairs)
@@ -50,9 +53,17 @@ def block_evidence(labeled: LabeledGraph, guess: Floats) -> Floats:
             pairs,
         )
         pairs *= affinity
-        if change < SETTLED * len(beliefs):
+        if change < _SETTLED * len(beliefs):
             break
-    return evidence
+    return evidence[:, _best_names(labeled, evidence)]
+
+
+def _best_names(labeled: LabeledGraph, evidence: Floats) -> Ints:
+    """The block for each class. With few seeds, blocks can form under the wrong names."""
+    seeds = labeled.seeds
+    agreement = np.ones((labeled.n_classes,) * 2) + np.eye(labeled.n_classes) / 2
+    np.add.at(agreement, labeled.labels[seeds], softmax(evidence[seeds]))
+    return min_weight_full_bipartite_matching(sparse.csr_array(agreement), maximize=True)[1]
 
 
 def _affinity(pairs: Floats) -> Floats:

@@ -1,16 +1,26 @@
 """Classify nodes without being told whether like links to like."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from graphfill.arrays import Floats, Ints
-from graphfill.nodes.auto.blocks import block_evidence
-from graphfill.nodes.auto.pooling import fit_pool, log_softmax
-from graphfill.nodes.auto.walks import walk_scores
+from graphfill.arrays import Floats, Ints, Mask
+from graphfill.graph import Graph
+from graphfill.nodes.auto.hypotheses import Mixture, accounts, fit_mixture
+from graphfill.nodes.auto.ridge import regress
+from graphfill.nodes.auto.scores import Score, cross_validated_scores
+from graphfill.nodes.auto.traits import places, roles
+from graphfill.nodes.auto.walks import seed_distances, walk_length
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import neighbour_sums
-from graphfill.nodes.propagation import predict
+
+# Held-out labels must be e² times likelier with the graph than without it.
+_CONVINCING = 2.0
+# A regression on the other models' scores needs so many tested labels, in all and for each class.
+_STACK_LABELS, _STACK_LABELS_PER_CLASS = 100, 20
+_TIE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,40 +52,93 @@ def classify(labeled: LabeledGraph, rng: np.random.Generator) -> Ints:
 
 
 def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEstimate:
-    """Pool random walks and a block model by how well each predicts held-out labels."""
-    graph, seeds, k = labeled.graph, labeled.seeds, labeled.n_classes
-    counts = np.bincount(labeled.labels[seeds], minlength=k)
-    tested = rng.permutation(seeds[counts[labeled.labels[seeds]] > 1])
-    tested = tested[np.argsort(labeled.labels[tested], kind="stable")]
-    folds = [tested[first::5] for first in range(min(5, tested.size))]
-    everything = _scores(labeled)
-    held_out = np.zeros_like(everything)
-    for fold in folds:
-        labels = labeled.labels.copy()
-        labels[fold] = UNKNOWN
-        held_out[fold] = _scores(LabeledGraph(graph, labels, k))[fold]
-    offset, truth = np.log(counts + 1e-9), labeled.labels[tested]
-    mean = np.array([0, 0, 0, 0, 1, 1, 0.0])
-    pool = fit_pool(held_out[tested], offset, truth, mean, np.ones(7))
-    probabilities = np.exp(log_softmax(offset + pool.weights @ everything))
-    probabilities[seeds] = labeled.one_hot()[seeds]
-    reached = np.isin(graph.component, graph.component[seeds])
-    classes = np.where(reached, predict(probabilities), UNKNOWN)
+    """Pool walks, block models and node traits by how well each predicts held-out labels.
+
+    A class without a seed has probability zero.
+    """
+    graph, seeds = labeled.graph, labeled.seeds
+    present, seed_classes = np.unique(labeled.labels[seeds], return_inverse=True)
+    distances = seed_distances(labeled)
+    probabilities = np.zeros((graph.n_nodes, labeled.n_classes))
+    known = np.isfinite(distances)
+    record = _Record()
+    with threadpool_limits(1, "blas"):  # Its sums depend on the number of threads.
+        if present.size > 1 and graph.adjacency.nnz:
+            labels = np.full(graph.n_nodes, UNKNOWN)
+            labels[seeds] = seed_classes
+            compact = LabeledGraph(graph, labels, present.size)
+            probabilities[:, present], tied, record = _infer(compact, walk_length(distances), rng)
+            known &= ~tied
+        else:
+            probabilities[:, present] = 1
+        known[seeds] = True
+        probabilities[seeds] = np.eye(labeled.n_classes)[labeled.labels[seeds]]
+        probabilities[~known] = 0
+        compatibility = _compatibility(graph, probabilities)
+    classes = np.where(known, probabilities.argmax(axis=1), UNKNOWN)
+    probabilities[~known] = np.nan
+    return ClassEstimate(classes, probabilities, compatibility, *record)
+
+
+class _Record(NamedTuple):
+    """How the held-out labels were predicted."""
+
+    accuracy: float = np.nan
+    commonest_share: float = np.nan
+    informative: bool = False
+
+
+def _infer(
+    labeled: LabeledGraph, length: int, rng: np.random.Generator
+) -> tuple[Floats, Mask, _Record]:
+    """Probabilities, ties and the held-out record, given two or more classes, each with a seed."""
+    graph, k = labeled.graph, labeled.n_classes
+    base_rates = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
+    tested, scores = cross_validated_scores(labeled, length, rng)
+    truth = labeled.labels[tested]
+    candidates = accounts(graph, scores, base_rates)
+    if not tested.size:
+        probabilities = fit_mixture(candidates, scores, truth, base_rates).probabilities(scores)
+        return probabilities, _ties(probabilities, scores), _Record()
+
+    targets = np.eye(k)[truth] - base_rates
+    role, place = (Score(trait, trait[tested]) for trait in (roles(graph), places(graph)))
+    features = [*scores.values(), role, place]
+    scores |= {"role": regress([role], targets), "place": regress([place], targets)}
+    mixture = fit_mixture(candidates, scores, truth, base_rates)
+    informative = _gain(mixture, truth) > _CONVINCING
+    # Neighbouring seeds appear in each other's scores, which flatters this regression a little.
+    # So it may refine a pattern, but is no witness that there is one.
+    if informative and tested.size >= max(_STACK_LABELS, _STACK_LABELS_PER_CLASS * k):
+        scores["stack"] = regress(features, targets)
+        mixture = fit_mixture(candidates, scores, truth, base_rates)
+
+    probabilities = mixture.probabilities(scores)
+    accuracy = float(np.mean(mixture.held_out.argmax(axis=1) == truth))
+    record = _Record(accuracy, float(np.bincount(truth).max() / truth.size), informative)
+    return probabilities, _ties(probabilities, scores), record
+
+
+def _gain(mixture: Mixture, truth: Ints) -> float:
+    """The log of how much likelier the held-out labels are than under the base rates."""
+    likelihoods = mixture.held_out[np.arange(truth.size), truth]
+    return float(np.log(likelihoods / mixture.base_rates[truth]).sum())
+
+
+def _ties(probabilities: Floats, scores: dict[str, Score]) -> Mask:
+    """Nodes that the walks of their two likeliest classes reach alike.
+
+    Only the order of updates, or the draw of the folds, would choose between those classes.
+    """
+    best = np.argpartition(probabilities, -2, axis=1)[:, -2:]
+    tied = np.ones(len(best), dtype=bool)
+    for name in ("far lead", "even lead", "near share"):
+        first, second = np.take_along_axis(scores[name].final, best, axis=1).T
+        tied &= np.abs(first - second) < _TIE
+    return tied
+
+
+def _compatibility(graph: Graph, probabilities: Floats) -> Floats:
     pairs = probabilities.T @ neighbour_sums(graph, probabilities)
-    probabilities[classes == UNKNOWN] = np.nan
-    accuracy = np.mean(pool.held_out.argmax(axis=1) == truth) if truth.size else np.nan
-    commonest = np.mean(truth == counts.argmax()) if truth.size else np.nan
-    return ClassEstimate(
-        classes,
-        probabilities,
-        pairs / pairs.sum(axis=1, keepdims=True),
-        float(accuracy),
-        float(commonest),
-        bool(accuracy > commonest),
-    )
-
-
-def _scores(labeled: LabeledGraph) -> Floats:
-    poisson, even = walk_scores(labeled)
-    evidence = block_evidence(labeled, np.exp(log_softmax(4 * even)))
-    return np.stack([*poisson, np.maximum(log_softmax(evidence), -5)], axis=1)
+    totals = pairs.sum(axis=1, keepdims=True)
+    return pairs / np.where(totals > 0, totals, np.nan)

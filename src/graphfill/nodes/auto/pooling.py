@@ -11,6 +11,7 @@ import numpy as np
 
 from graphfill.arrays import Floats, Ints
 from graphfill.errors import ConvergenceError
+from graphfill.nodes.auto.rows import log_softmax, softmax
 
 _MAX_NEWTON_STEPS = 200
 _TOLERANCE = 1e-9  # Gain in log posterior per label at which the fit ends.
@@ -18,19 +19,13 @@ _TOLERANCE = 1e-9  # Gain in log posterior per label at which the fit ends.
 
 @dataclass(frozen=True)
 class Pool:
-    """The fitted `weights`, and each label's log-probabilities from a fit that left it out."""
+    """The fitted `weights`, and each label's probabilities from a fit that left it out."""
 
     weights: Floats
     held_out: Floats
 
 
-def log_softmax(logits: Floats) -> Floats:
-    """Log-probabilities along the last axis."""
-    shifted = logits - logits.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-
-
-def fit_pool(scores: Floats, offset: Floats, truth: Ints, mean: Floats, spread: Floats) -> Pool:
+def fit_pool(scores: Floats, offset: Floats, truth: Ints, mean: Floats, spread: float) -> Pool:
     """Maximise the posterior of w ≥ 0 under independent normal priors, by Newton's method.
 
     `scores` has shape (labels, models, classes), and `offset` shape (classes,).
@@ -40,16 +35,16 @@ def fit_pool(scores: Floats, offset: Floats, truth: Ints, mean: Floats, spread: 
 
     def loss(weights: Floats) -> float:
         likelihood = log_softmax(offset + weights @ scores)[rows, truth].sum()
-        return float(precision @ (weights - mean) ** 2 / 2 - likelihood)
+        return float(precision * np.sum((weights - mean) ** 2) / 2 - likelihood)
 
     weights = mean.astype(float)
     for _ in range(_MAX_NEWTON_STEPS):
-        probabilities = np.exp(log_softmax(offset + weights @ scores))
+        probabilities = softmax(offset + weights @ scores)
         centred = scores - scores @ probabilities[:, :, None]
         slopes = -centred[rows, :, truth]
         curvatures = (centred * probabilities[:, None]) @ centred.transpose(0, 2, 1)
         gradient = slopes.sum(axis=0) + precision * (weights - mean)
-        hessian = curvatures.sum(axis=0) + np.diag(precision)
+        hessian = curvatures.sum(axis=0) + precision * np.eye(len(mean))
         step = _nonnegative_minimum(hessian, hessian @ weights - gradient) - weights
         if -gradient @ step <= _TOLERANCE * (len(truth) + 1):
             break
@@ -65,7 +60,7 @@ def fit_pool(scores: Floats, offset: Floats, truth: Ints, mean: Floats, spread: 
     without = (hessian - curvatures)[:, used[:, None], used]
     moved = weights[used] + np.linalg.solve(without, slopes[:, used, None])[:, :, 0]
     logits = offset + (np.maximum(moved, 0)[:, None] @ scores[:, used])[:, 0]
-    return Pool(weights, log_softmax(logits))
+    return Pool(weights, softmax(logits))
 
 
 def _nonnegative_minimum(matrix: Floats, vector: Floats) -> Floats:

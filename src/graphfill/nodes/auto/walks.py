@@ -1,42 +1,128 @@
-"""Class scores from random walks that start at the seeds."""
+"""Class scores from random walks that start at the seeds.
+
+After t steps the walks stand at (D⁻¹W)ᵗ D⁻¹X. Summed over t, and with the seeds' class shares
+taken out, that is Poisson learning (Calder, Cook, Thorpe and Slepčev 2020) stopped early.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 
 from graphfill.arrays import Floats
+from graphfill.graph import Graph
+from graphfill.memo import remembered
+from graphfill.nodes.auto.rows import row_sums, sharpen, unit_rows
 from graphfill.nodes.labeled import LabeledGraph
-from graphfill.nodes.products import neighbour_sums
+from graphfill.nodes.products import degrees, neighbour_sums
 
-DEPTHS = (1, 2, 4, 8, 16, 32)
-
-
-def unit_rows(values: Floats) -> Floats:
-    """Each row's direction, however faint the row. Rows of zeros stay so."""
-    lengths = np.sqrt(np.einsum("vc,vc->v", values, values))
-    return values / np.where(lengths > 0, lengths, 1)[:, None]
+HORIZON = 100  # A node with no label within so many edges is unknown.
+_EVEN_STEPS = 12
+_ROUNDING = 1e-11
 
 
-def walks(labeled: LabeledGraph) -> Iterator[Floats]:
-    """(D⁻¹W)ᵗ D⁻¹X for t = 1, 2, …, with X centred by the seeds' class shares."""
-    graph = labeled.graph
-    degree = np.where(graph.degree > 0, graph.degree, 1)[:, None]
-    state = labeled.one_hot()
-    state[labeled.seeds] -= state[labeled.seeds].mean(axis=0)
-    state /= degree
+def seed_distances(labeled: LabeledGraph) -> Floats:
+    """The number of edges to the nearest seed, or infinity beyond `HORIZON`."""
+    return dijkstra(
+        labeled.graph.adjacency,
+        indices=labeled.seeds,
+        unweighted=True,
+        limit=HORIZON,
+        min_only=True,
+    )
+
+
+def walk_length(distances: Floats) -> int:
+    """Enough steps to reach every node, and to mix between seeds, which takes their distance².
+
+    Longer walks would only gather in the graph's backwaters.
+    """
+    reached = distances[np.isfinite(distances)]
+    return int(np.clip(max(10 * np.mean(reached**2), reached.max()), 32, 2 * HORIZON))
+
+
+def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
+    """Scores of shape (n_nodes, n_classes), from walks of up to `length` steps.
+
+    A *lead* is the direction in which the walks favour some classes, however faintly. A *share*
+    is the log of how much commoner a class is among the walks than among the seeds, and fades
+    where few arrive. Walks of even length join like to like whether or not edges do.
+    """
+    graph, known = labeled.graph, labeled.one_hot()
+    shares = known.sum(axis=0) / labeled.seeds.size
+    local_shares = _local_shares(labeled, shares)
+    degree = _positive_degree(graph)
+
+    def lead(arrivals: Floats, expected: Floats = shares) -> Floats:
+        mass = row_sums(arrivals)
+        return _direction(arrivals - mass * expected, mass)
+
+    def share(arrivals: Floats, doubt: float) -> Floats:
+        return np.log((arrivals / shares + doubt) / (row_sums(arrivals) + doubt), dtype=np.float32)
+
+    def walk_share(state: Floats) -> Floats:
+        arrivals = state * degree
+        return share(arrivals, 0.1 * arrivals.sum() / graph.n_nodes or 1.0)
+
+    mean_weight = degrees(graph).sum() / max(graph.adjacency.nnz, 1) or 1.0
+    scores = {"neighbours": share(neighbour_sums(graph, known), mean_weight)}
+    total, even = np.zeros_like(known), np.zeros(known.shape, dtype=np.float32)
+    for step, state in zip(range(1, length + 1), _walk(graph, known / degree), strict=False):
+        total += state
+        if step % 2 == 0 and step <= _EVEN_STEPS:
+            per_seed = state / shares
+            mass = row_sums(per_seed)
+            even += _direction(per_seed - mass / labeled.n_classes, mass)
+        if step == 2:
+            scores["second neighbours"], scores["nearest lead"] = walk_share(state), lead(total)
+        if step == 4:
+            scores["near share"], scores["near lead"] = walk_share(total), lead(total)
+        if step == length // 3:
+            scores["middle share"] = walk_share(total)
+            scores["middle lead"] = lead(total, local_shares)
+    scores["far lead"] = lead(total, local_shares)
+    scores["even lead"] = even / (_EVEN_STEPS // 2)
+
+    verdicts = sharpen(scores["middle lead"] + scores["far lead"])
+    verdicts[labeled.seeds] = known[labeled.seeds]
+    scores["neighbours' verdicts"] = 2 * neighbour_means(graph, verdicts - shares).astype(
+        np.float32
+    )
+    return scores
+
+
+def neighbour_means(graph: Graph, values: Floats) -> Floats:
+    """D⁻¹W `values`, and zero for a node without edges."""
+    means = neighbour_sums(graph, values)
+    means /= _positive_degree(graph)
+    return means
+
+
+def _local_shares(labeled: LabeledGraph, shares: Floats) -> Floats:
+    """The class shares that long walks tend to at each node: those of its component's seeds.
+
+    Where these are of one class, `shares` stands in, so that the class still leads.
+    """
+    component, seeds = labeled.graph.component, labeled.seeds
+    counts = np.zeros((component.max() + 1, labeled.n_classes))
+    np.add.at(counts, (component[seeds], labeled.labels[seeds]), 1)
+    mixed = np.count_nonzero(counts, axis=1, keepdims=True) > 1
+    return np.where(mixed, counts / np.maximum(row_sums(counts), 1), shares)[component]
+
+
+def _walk(graph: Graph, state: Floats) -> Iterator[Floats]:
     while True:
-        state = neighbour_sums(graph, state) / degree
+        state = neighbour_means(graph, state)
         yield state
 
 
-def walk_scores(labeled: LabeledGraph) -> tuple[list[Floats], Floats]:
-    """Poisson learning stopped at each of `DEPTHS`, and the verdict of even walks alone."""
-    total, even = np.zeros((2, labeled.graph.n_nodes, labeled.n_classes))
-    scores = []
-    for length, state in zip(range(1, DEPTHS[-1] + 1), walks(labeled), strict=False):
-        total += state
-        if length % 2 == 0 and length <= 12:
-            even += unit_rows(state)
-        if length in DEPTHS:
-            scores.append(unit_rows(total))
-    return scores, unit_rows(even)
+def _direction(excess: Floats, mass: Floats) -> Floats:
+    """The unit rows of `excess`, but zero where it is only the rounding error of `mass`."""
+    relative = excess / np.where(mass > 0, mass, 1)
+    relative[np.abs(relative) < _ROUNDING] = 0
+    return unit_rows(relative).astype(np.float32)
+
+
+@remembered
+def _positive_degree(graph: Graph) -> Floats:
+    return np.where(degrees(graph) > 0, degrees(graph), 1)[:, None]

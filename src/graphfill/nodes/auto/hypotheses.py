@@ -1,0 +1,122 @@
+"""Average over what might be true of the graph, by how well each account predicts held-out labels.
+
+One account is that like links to like. One for each block model is that its blocks are the
+classes. The last is that the graph tells nothing. All but the last pool every model, and differ
+only in the weights that they expect, so with many labels they agree, and with few the priors speak.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphfill.arrays import Floats, Ints
+from graphfill.graph import Graph
+from graphfill.nodes.auto.pooling import fit_pool
+from graphfill.nodes.auto.rows import softmax
+from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
+from graphfill.nodes.products import neighbour_sums
+
+_ALIKE = {
+    "middle lead": 0.4,
+    "far lead": 1.2,
+    "neighbours' verdicts": 0.7,
+    BLOCK_MODELS[0]: 0.3,
+    BLOCK_MODELS[1]: 0.15,
+}
+_BLOCK_WEIGHT = 1.5
+_SPREAD = 0.55
+_NOTHING_ODDS = 0.2
+_MAX_BLOCK_ODDS = 15
+_PRIOR_LABELS = 3  # The prior over accounts counts as much as so many labels.
+_MIXING_STEPS = 200
+# Where the labels support no model, a trace of the expected weights chooses among equal classes.
+_TRACE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """The models' `expected` weights, and the `odds` of this account before any label is tested."""
+
+    expected: dict[str, float]
+    odds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """The accounts' `weights`, shape (accounts, models), and their `shares` of the prediction.
+
+    The rest of the prediction is `base_rates`. `held_out` holds the tested seeds' probabilities.
+    """
+
+    base_rates: Floats
+    weights: Floats
+    shares: Floats
+    held_out: Floats
+
+    def probabilities(self, scores: dict[str, Score]) -> Floats:
+        """Each node's class probabilities, from the scores that this mixture was fitted to."""
+        finals = [score.final for score in scores.values()]
+        total = np.tile((1 - self.shares.sum()) * self.base_rates, (len(finals[0]), 1))
+        for share, weights in zip(self.shares, self.weights, strict=True):
+            logits = sum(
+                weight * final for weight, final in zip(weights, finals, strict=True) if weight
+            )
+            total += share * softmax(np.log(self.base_rates) + logits)
+        return total
+
+
+def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list[Account]:
+    """Homophily, and each block model.
+
+    Blocks are the likelier account when they explain the edges better than the walks' classes do,
+    unless those already cut few edges, as in a grid or a tree, or the graph is too small to tell.
+    """
+    n_edges = graph.adjacency.nnz / 2
+    chance = 3 / n_edges  # What any split of so few edges would seem to explain.
+    explained, crossing = _fit_to_edges(graph, scores["far lead"].final)
+    found = [Account(_ALIKE, 1)]
+    for name in BLOCK_MODELS:
+        if name in scores:
+            rival, _ = _fit_to_edges(graph, 2 * scores[name].final + np.log(base_rates))
+            odds = ((rival + chance) / (explained + chance)) ** 4 * crossing**2
+            odds = np.clip(odds, 1 / _MAX_BLOCK_ODDS, _MAX_BLOCK_ODDS) * n_edges / (n_edges + 100)
+            found.append(Account({name: _BLOCK_WEIGHT}, odds))
+    return found
+
+
+def fit_mixture(
+    candidates: list[Account], scores: dict[str, Score], truth: Ints, base_rates: Floats
+) -> Mixture:
+    """Fit each account's pool, then mix them to predict the held-out labels best.
+
+    That is stacking (Yao, Vehtari, Simpson and Gelman 2018), here by EM under a Dirichlet prior.
+    """
+    held_out = np.stack([score.held_out for score in scores.values()], axis=1)
+    expected = np.array([[each.expected.get(name, 0.0) for name in scores] for each in candidates])
+    pools = [fit_pool(held_out, np.log(base_rates), truth, mean, _SPREAD) for mean in expected]
+    nothing = np.broadcast_to(base_rates, (len(truth), len(base_rates)))
+    predictions = np.stack([*(pool.held_out for pool in pools), nothing])
+    likelihoods = predictions[:, np.arange(len(truth)), truth]
+
+    odds = np.array([*(each.odds for each in candidates), _NOTHING_ODDS])
+    shares = prior = odds / odds.sum()
+    for _ in range(_MIXING_STEPS):
+        credit = shares * (likelihoods @ (1 / (shares @ likelihoods)))
+        shares = (credit + _PRIOR_LABELS * prior) / (len(truth) + _PRIOR_LABELS)
+    weights = np.array([pool.weights for pool in pools]) + _TRACE * expected
+    return Mixture(base_rates, weights, shares[:-1], np.tensordot(shares, predictions, 1))
+
+
+def _fit_to_edges(graph: Graph, scores: Floats) -> tuple[float, float]:
+    """How the best-scoring classes lie on the edges.
+
+    Returns the mutual information between an edge's two ends, and the weight that crosses between
+    classes as a share of what would by chance.
+    """
+    members = np.eye(scores.shape[1])[scores.argmax(axis=1)] * scores.any(axis=1, keepdims=True)
+    pairs = members.T @ neighbour_sums(graph, members) + np.finfo(float).tiny ** 0.25
+    pairs /= pairs.sum()
+    by_chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=1))
+    across = ~np.eye(len(pairs), dtype=bool)
+    information = np.sum(pairs * np.log(pairs / by_chance))
+    return float(information), float(pairs[across].sum() / by_chance[across].sum())

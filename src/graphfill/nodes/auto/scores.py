@@ -1,0 +1,93 @@
+"""Run every model on all labels, and again on folds that hide some, to learn how good it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphfill.arrays import Floats, Ints
+from graphfill.jit import map_threads
+from graphfill.nodes.auto.blocks import block_evidence
+from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
+from graphfill.nodes.auto.walks import walk_scores
+from graphfill.nodes.compatibility import dcer
+from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.nodes.propagation import linbp
+
+BLOCK_MODELS = ("blocks from even walks", "blocks from compatibilities")
+
+_ENOUGH_HELD_OUT = 10_000
+# Belief propagation costs k² for each entry of W, and DCEr's search far more than that.
+_FEW_CLASSES = 8
+_BLOCK_BUDGET = 1e8
+_BLOCK_DOUBT = 0.03  # Belief propagation counts the evidence in a short cycle many times over.
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One model's class scores: higher is likelier.
+
+    `final`, shape (n_nodes, k), has seen every label. `held_out` has a row for each tested seed,
+    from a run that did not see that seed's label.
+    """
+
+    final: Floats
+    held_out: Floats
+
+
+def cross_validated_scores(
+    labeled: LabeledGraph, walk_length: int, rng: np.random.Generator
+) -> tuple[Ints, dict[str, Score]]:
+    """The tested seeds, and each model's scores by name."""
+    folds = _folds(labeled, rng)
+    search_seed = int(rng.integers(2**32))
+
+    def run(hidden: Ints | None) -> dict[str, Floats]:
+        if hidden is None:
+            return _model_scores(labeled, walk_length, search_seed)
+        labels = labeled.labels.copy()
+        labels[hidden] = UNKNOWN
+        rest = LabeledGraph(labeled.graph, labels, labeled.n_classes)
+        scores = _model_scores(rest, walk_length, search_seed)
+        return {name: score[hidden] for name, score in scores.items()}
+
+    final, *runs = map_threads(run, [None, *folds])
+    tested = np.concatenate([np.empty(0, dtype=int), *folds])
+    return tested, {
+        name: Score(score, np.concatenate([score[:0], *(run[name] for run in runs)], dtype=float))
+        for name, score in final.items()
+    }
+
+
+def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
+    """Stratified folds of the seeds that are alone neither in their class nor in their component.
+
+    No fold holds all of a class. A small graph affords more folds, and so smaller ones.
+    """
+    seeds = rng.permutation(labeled.seeds)
+    for groups in (labeled.graph.component, labeled.labels):
+        seeds = seeds[np.bincount(groups[labeled.seeds])[groups[seeds]] > 1]
+    seeds = seeds[np.argsort(labeled.labels[seeds], kind="stable")]
+    work = labeled.graph.adjacency.nnz * labeled.n_classes
+    n_folds = 10 if work < 6e5 else 5 if work < 1e7 else 3
+    stride = max(n_folds, seeds.size // _ENOUGH_HELD_OUT)
+    folds = [seeds[first::stride] for first in range(min(stride, seeds.size))]
+    return folds[: -(-_ENOUGH_HELD_OUT * stride // max(seeds.size, 1))]
+
+
+def _model_scores(labeled: LabeledGraph, walk_length: int, search_seed: int) -> dict[str, Floats]:
+    """The walks, and the block model from two starts: each finds blocks that the other misses."""
+    scores = walk_scores(labeled, walk_length)
+    k = labeled.n_classes
+    if k <= _FEW_CLASSES:
+        beliefs = linbp(labeled, dcer(labeled, np.random.default_rng(search_seed)))
+        starts = [scores["even lead"], beliefs - row_sums(beliefs) / k]
+    elif labeled.graph.adjacency.nnz * k**2 <= _BLOCK_BUDGET:
+        starts = [scores["even lead"]]
+    else:
+        starts = []
+    shares = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
+    for name, start in zip(BLOCK_MODELS, starts, strict=False):
+        posterior = softmax(block_evidence(labeled, sharpen(start)) + np.log(shares))
+        odds = (1 - _BLOCK_DOUBT) * posterior / shares + _BLOCK_DOUBT
+        scores[name] = np.log(odds, dtype=np.float32) / 2
+    return scores

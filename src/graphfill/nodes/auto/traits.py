@@ -1,0 +1,61 @@
+"""What the graph says about a node before any label is seen: its role and its place."""
+
+import numpy as np
+
+from graphfill.arrays import Floats
+from graphfill.graph import Graph
+from graphfill.memo import remembered
+from graphfill.nodes.auto.rows import unit_rows
+from graphfill.nodes.auto.walks import neighbour_means
+from graphfill.nodes.products import degrees, neighbour_sums
+
+_DEGREE_BANDS = 6
+_MAX_DIMENSIONS, _MIN_DIMENSIONS = 64, 16
+_PRODUCT_BUDGET = 2e8  # Entries of W times dimensions.
+_ROUNDS, _STEPS_PER_ROUND = 8, 3
+
+
+@remembered
+def roles(graph: Graph) -> Floats:
+    """Centred columns that describe the degrees of a node and of the nodes within two edges."""
+    links = np.maximum(np.diff(graph.adjacency.indptr), 1)
+    own = np.column_stack([np.log(links), 1 / links])
+    around = neighbour_means(graph, own)
+    columns = [own, around, neighbour_means(graph, around)]
+    if graph.weight is not None:
+        columns.append(np.log(np.where(degrees(graph) > 0, degrees(graph), degrees(graph).mean())))
+    trends = _standardised(np.column_stack(columns))
+    # Overlapping bands let a class favour middling degrees.
+    centres = np.quantile(trends[:, 0], (np.arange(_DEGREE_BANDS) + 0.5) / _DEGREE_BANDS)
+    bands = 2 * np.exp(-2 * (trends[:, :1] - centres) ** 2)
+    return np.column_stack([trends, bands - bands.mean(axis=0)]).astype(np.float32)
+
+
+@remembered
+def places(graph: Graph) -> Floats:
+    """Centred spectral coordinates, in which nodes with similar neighbourhoods lie close.
+
+    They span roughly the eigenvectors of largest magnitude of (D + τ)^(−1/2) W (D + τ)^(−1/2), so
+    they show two-sided structure as well as communities. τ, the mean degree, keeps dangling trees
+    from taking them over (Qin and Rohe 2013).
+    """
+    affordable = max(_MIN_DIMENSIONS, int(_PRODUCT_BUDGET / graph.adjacency.nnz))
+    dimensions = min(_MAX_DIMENSIONS, affordable, graph.n_nodes // 4 + 1)
+    scale = ((degrees(graph) + degrees(graph).mean()) ** -0.5).astype(np.float32)[:, None]
+    basis = np.random.default_rng(0).standard_normal((graph.n_nodes, dimensions), dtype=np.float32)
+    for _ in range(_ROUNDS):
+        for _ in range(_STEPS_PER_ROUND):
+            basis *= scale
+            basis = neighbour_sums(graph, basis)
+            basis *= scale
+        squares, axes = np.linalg.eigh(basis.T @ basis)
+        kept = squares > 1e-6 * squares[-1]
+        basis = basis @ (axes[:, kept] / np.sqrt(squares[kept]))
+    basis = unit_rows(basis)
+    basis -= basis.mean(axis=0, dtype=float)
+    return basis
+
+
+def _standardised(columns: Floats) -> Floats:
+    """A column that varies by rounding error alone stays near zero."""
+    return (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-6)
