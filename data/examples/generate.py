@@ -1,0 +1,137 @@
+"""Write the example files. Needs WNTR, from the `dev` extra, to simulate the water meters."""
+
+from itertools import combinations, pairwise
+from pathlib import Path
+from string import ascii_uppercase
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import wntr
+
+FOLDER = Path(__file__).parent
+
+
+def save(table, name):
+    table.to_csv(FOLDER / name, index=False, lineterminator="\n")
+
+
+def street_plan(columns, rows, spacing, missing, rng):
+    """A bent grid without some of its streets, and each junction's position."""
+    plan = nx.grid_2d_graph(columns, rows)
+    for street in rng.permutation(list(plan.edges))[:missing]:
+        start, end = map(tuple, street)
+        if min(plan.degree[start], plan.degree[end]) > 2:
+            plan.remove_edge(start, end)
+    places = {node: (spacing * (node + rng.normal(0, 0.11, 2))).round() for node in plan}
+    return plan, places
+
+
+def roads(rng):
+    """Trips between six gates, on quickest routes as drivers see them; 40% of links counted."""
+    plan, places = street_plan(7, 5, 400, 10, rng)
+    gates = {
+        "West": ((0, 2), (-500, 0)),
+        "East": ((6, 2), (500, 0)),
+        "North": ((3, 4), (0, 450)),
+        "South": ((3, 0), (0, -450)),
+        "Harbour": ((6, 0), (350, -350)),
+        "Airport": ((0, 4), (-350, 350)),
+    }
+    for gate, (junction, offset) in gates.items():
+        plan.add_edge(gate, junction)
+        places[gate] = places[junction] + offset
+    names = {n: n if n in gates else f"{ascii_uppercase[n[0]]}{n[1] + 1}" for n in plan}
+    links = plan.to_directed()
+    for start, end, link in links.edges(data=True):
+        main = bool({start, end} & set(gates)) or start[1] == end[1] == 2 or start[0] == end[0] == 3
+        metres = np.linalg.norm(places[start] - places[end])
+        link.update(minutes=metres / (750 if main else 550), flow=0)
+    for _ in range(6000):
+        origin, destination = rng.choice(list(gates), 2, replace=False)
+        seen = {(u, v): t * rng.lognormal(0, 0.5) for u, v, t in links.edges(data="minutes")}
+        route = nx.shortest_path(links, origin, destination, lambda u, v, _, seen=seen: seen[u, v])
+        for step in pairwise(route):
+            links.edges[step]["flow"] += 1
+
+    table = pd.DataFrame(
+        [(names[u], names[v], flow) for u, v, flow in links.edges(data="flow")],
+        columns=["source", "target", "count"],
+    )
+    table.insert(0, "id", [f"L{number + 1}" for number in table.index])
+    save(table.drop(columns="count"), "roads.csv")
+    save(table.sample(frac=0.4, random_state=rng).sort_index()[["id", "count"]], "counts.csv")
+    junctions = [(names[node], *places[node].astype(int)) for node in plan]
+    save(pd.DataFrame(junctions, columns=["node", "x", "y"]), "junctions.csv")
+    return table
+
+
+def water(rng):
+    """A model of a town, and meters in the real town, whose demands differ from the model's."""
+    plan, places = street_plan(6, 4, 250, 7, rng)
+    names = {node: f"J{number + 1}" for number, node in enumerate(plan)}
+    pipes = [("Works", "J1", 300, 300)]
+    for start, end in plan.edges:
+        main = start[1] == end[1] == 0 or start[0] == end[0] == 2
+        length = round(np.linalg.norm(places[start] - places[end]))
+        pipes.append((names[start], names[end], length, 250 if main else rng.choice([100, 150])))
+    pipes.append(("J24", "Tower", 300, 200))
+    sections = {
+        "TITLE": ["A generated town"],
+        "JUNCTIONS": [";ID Elevation Demand Pattern"]
+        + [f"{name} 10 {rng.uniform(0.5, 4):.1f} day" for name in names.values()],
+        "RESERVOIRS": [";ID Head", "Works 62"],
+        "TANKS": [";ID Elevation Level Min Max Diameter MinVolume", "Tower 52 5 0 12 15 0"],
+        "PIPES": [";ID From To Length Diameter Roughness"]
+        + [f"P{n + 1} {' '.join(map(str, pipe))} 120" for n, pipe in enumerate(pipes)],
+        "PATTERNS": ["day 0.4 0.5 1.6 1.2 1.1 1.0 1.5 0.7"],
+        "TIMES": ["Duration 24:00", "Hydraulic Timestep 1:00", "Pattern Timestep 3:00"],
+        "OPTIONS": ["Units LPS", "Headloss H-W"],
+        "COORDINATES": [f"{names[node]} {x:.0f} {y:.0f}" for node, (x, y) in places.items()]
+        + ["Works -280 -120", "Tower 1500 900"],
+        "END": [],
+    }
+    text = "\n".join("\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items())
+    (FOLDER / "town.inp").write_text(text, newline="\n")
+
+    town = wntr.network.WaterNetworkModel(str(FOLDER / "town.inp"))
+    for _, junction in town.junctions():
+        junction.demand_timeseries_list[0].base_value *= rng.lognormal(0, 0.25)
+    flows = wntr.sim.WNTRSimulator(town).run_sim().link["flowrate"]
+    table = pd.DataFrame({f"{h:02}:00": 1000 * flows.loc[3600 * h] for h in (3, 7, 13, 19)})
+    meters = table.iloc[::4].round(1).rename_axis("Pipe").reset_index()
+    meters.loc[3, "13:00"] = np.nan
+    meters.to_excel(FOLDER / "meters.xlsx", index=False, sheet_name="Meters")
+    return table
+
+
+def market(rng):
+    """Growers deal with traders and seldom with each other; shops deal mostly with shops."""
+    roles = ["grower", "trader", "shop"]
+    sizes = [60, 30, 60]
+    rates = [[0.004, 0.12, 0.006], [0.12, 0.01, 0.03], [0.006, 0.03, 0.07]]
+    trades = nx.stochastic_block_model(sizes, rates, seed=int(rng.integers(2**31)))
+    names = np.array([f"firm{number + 1:03}" for number in rng.permutation(sum(sizes))])
+    pairs = sorted(map(tuple, names[np.array(trades.edges)]))
+    save(pd.DataFrame([*pairs, ("firm151", "firm152")], columns=["source", "target"]), "trades.csv")
+    table = pd.DataFrame({"node": names, "label": np.repeat(roles, sizes)}).iloc[
+        [node for node in trades if trades.degree[node]]
+    ]
+    save(table.sample(24, random_state=rng).sort_values("node"), "roles.csv")
+    return table
+
+
+def quotes(rng):
+    """Quotes that scatter about consistent rates by a third of their spread."""
+    dollars = {"AUD": 0.66, "CAD": 0.73, "CHF": 1.12, "EUR": 1.08, "GBP": 1.27, "USD": 1.0}
+    rows = []
+    for base, quote in combinations(dollars, 2):
+        spread = rng.uniform(1e-4, 6e-4)
+        mid = dollars[base] / dollars[quote] * np.exp(rng.uniform(-1, 1) * spread / 3)
+        rows.append((base, quote, mid * (1 - spread / 2), mid * (1 + spread / 2)))
+    save(pd.DataFrame(rows, columns=["base", "quote", "bid", "ask"]).round(6), "quotes.csv")
+
+
+if __name__ == "__main__":
+    for example in roads, water, market, quotes:
+        example(np.random.default_rng(0))

@@ -1,0 +1,221 @@
+"""Fill in the flows that were not measured."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from graphfill.api.assumptions import (
+    closed_edges,
+    for_auto,
+    for_published_method,
+    read_flow_network,
+)
+from graphfill.api.destinations import paths_among
+from graphfill.api.geography import Shapes, edge_shapes
+from graphfill.api.results import Result, status_column, with_own_columns
+from graphfill.api.running import computing, split_options
+from graphfill.api.wording import counted, listed, tally
+from graphfill.arrays import Floats, Mask
+from graphfill.datasets.network import Network, Period
+from graphfill.datasets.readings import describe_edge
+from graphfill.methods import IMPUTERS, canonical_name, load_method
+from graphfill.progress import track
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SUSPECTS_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FlowResult(Result):
+    """`table` has the columns source, target, flow, low, high and status, then the input's own.
+
+    With readings over time it has a column period too, and all edges once per period.
+
+    Attributes:
+        cross_validated_error: Under Auto, the error in predicting each reading from the others,
+            relative to the readings' size; the mean over periods. NaN if it can't be told.
+        suspects: The rows of `table` whose readings contradict the others.
+    """
+
+    cross_validated_error: float
+    suspects: pd.DataFrame
+    _network: Network
+
+    def _figure(self) -> "Figure":
+        from graphfill.plots.results import flows_figure
+
+        per_period = -1, self._network.graph.n_edges
+        flow = self.table["flow"].to_numpy().reshape(per_period)
+        given = self.table["status"].eq("given").to_numpy().reshape(per_period)
+        return flows_figure(self._network, flow, given, f"Flows by {self.method}")
+
+    def _shapes(self) -> Shapes | None:
+        return edge_shapes(self._network, self.table.index.to_numpy() % self._network.graph.n_edges)
+
+
+@dataclass(frozen=True, eq=False)
+class _Filled:
+    """One period's answer."""
+
+    flow: Floats
+    low: Floats
+    high: Floats
+    suspect: Mask
+    error: float = np.nan
+
+
+def impute_flows(
+    edges: Any,
+    method: str = "auto",
+    boundary: Any = None,
+    nonnegative: bool | None = None,
+    *,
+    readings: Any = None,
+    nodes: Any = None,
+    **options: Any,
+) -> FlowResult:
+    """Estimate the flow on every edge from the flows measured on some.
+
+    A positive flow runs from source to target. Each row is an edge of its own.
+
+    Args:
+        edges: A DataFrame with the columns source, target and flow (NaN where unmeasured), a
+            path, a networkx graph or a SciPy sparse matrix.
+        method: Auto, FlowSSL, LineGraph or ZeroFill, in any letter case.
+        boundary: Nodes where flow may enter or leave the network, or a file that lists them.
+        nonnegative: Whether rows are one-way links, whose flows can't be negative. Left out, it
+            is true for TNTP links, and where most rows have an opposite twin and no reading is
+            negative.
+        readings: Measured flows, by edge id or by end nodes: a path, DataFrame, Series or dict.
+        nodes: A table with the column node, and any of x, y, boundary, supply, demand and
+            supply_error.
+        options: Fields of `graphfill.datasets.options.ReadOptions`, such as `flow_column` and
+            `two_way`, and parameters of the method, such as FlowSSL's `ridge`.
+
+    Raises:
+        ValueError: If the input or an option is wrong. The message names the place and the cause.
+    """
+    method = canonical_name(method, IMPUTERS)
+    function = load_method(method, IMPUTERS)
+    reading, parameters = split_options(options, method, function)
+    network, named = read_flow_network(edges, reading, readings, nodes, boundary)
+    measured = network.measured_flow()
+    periods = network.periods or (Period(None, measured),)
+
+    if method == "Auto":
+        network = for_auto(network, nonnegative)
+        fill = partial(_fill_by_auto, network, **parameters)
+    else:
+        network, told = for_published_method(network, method, function, named, nonnegative)
+        fill = partial(_fill_as_published, network, partial(function, **parameters, **told))
+    with computing("Imputing", network.graph, len(periods)):
+        answers = [
+            _without_interval(period.flow) if np.isnan(period.flow).all() else fill(period)
+            for period in (track(periods, "period") if network.periods else periods)
+        ]
+
+    table, notes = _tabulate(network, periods, answers)
+    suspects = table[np.concatenate([answer.suspect for answer in answers])]
+    errors = [answer.error for answer in answers if not np.isnan(answer.error)]
+    error = float(np.mean(errors)) if errors else np.nan
+    findings = _findings(network, method, table, suspects, error)
+    return FlowResult(
+        table=table,
+        method=method,
+        notes=(*findings, *network.notes, *notes),
+        inputs=paths_among(edges, readings, nodes, boundary),
+        cross_validated_error=error,
+        suspects=suspects,
+        _network=network,
+    )
+
+
+def _fill_by_auto(network: Network, period: Period, **parameters: Any) -> _Filled:
+    from graphfill.flows.auto.imputation import estimate_flows
+
+    knowledge = period.knowledge(network.knowledge)
+    estimate = estimate_flows(network.graph, period.flow, knowledge, **parameters)
+    suspect = np.zeros(network.graph.n_edges, bool)
+    suspect[estimate.suspects] = True
+    return _Filled(
+        estimate.flow, estimate.low, estimate.high, suspect, estimate.cross_validated_error
+    )
+
+
+def _fill_as_published(
+    network: Network, function: Callable[..., Floats], period: Period
+) -> _Filled:
+    flow = np.where(closed_edges(network), 0.0, period.flow)
+    return _without_interval(function(network.graph, flow))
+
+
+def _without_interval(flow: Floats) -> _Filled:
+    empty = np.full(flow.size, np.nan)
+    return _Filled(flow, empty, empty, np.zeros(flow.size, bool))
+
+
+def _tabulate(
+    network: Network, periods: Sequence[Period], answers: Sequence[_Filled]
+) -> tuple[pd.DataFrame, list[str]]:
+    n_edges = network.graph.n_edges
+    reading = np.array([period.flow for period in periods])
+    given = ~np.isnan(reading)
+    if network.two_way is not None:
+        given[:, network.two_way.ravel()] = False
+    # Adding 0 turns −0.0 into 0.0.
+    flow = np.where(given, reading, np.array([answer.flow for answer in answers]) + 0.0).ravel()
+    edges = network.edges
+    if len(periods) > 1:
+        edges = edges.take(np.tile(np.arange(n_edges), len(periods))).reset_index(drop=True)
+    ours = edges.iloc[:, :2].assign(
+        flow=flow,
+        low=np.concatenate([answer.low for answer in answers]) + 0.0,
+        high=np.concatenate([answer.high for answer in answers]) + 0.0,
+        status=status_column(given.ravel(), np.isnan(flow)),
+    )
+    if network.periods:
+        ours["period"] = pd.Series([period.name for period in periods]).array.repeat(n_edges)
+    return with_own_columns(ours, edges.iloc[:, 2:])
+
+
+def _findings(
+    network: Network, method: str, table: pd.DataFrame, suspects: pd.DataFrame, error: float
+) -> list[str]:
+    n_edges = network.graph.n_edges
+    given, unknown = (table["status"].eq(status).to_numpy() for status in ("given", "unknown"))
+    when = f" in {counted(len(network.periods), 'period')}" if network.periods else ""
+    unit = f"Flows are in {network.unit}. " if network.unit else ""
+    lines = [
+        f"Flows by {method} on {counted(n_edges, 'edge')}{when}: {tally(given, unknown)}.",
+        f"{unit}A positive flow runs from source to target"
+        + ("; none is negative." if network.knowledge.nonnegative else ", a negative one back."),
+    ]
+    if method == "Auto":
+        check = f"Cross-validated error: {error:.0%} of the readings' size."
+        check = "There are too few readings to cross-validate." if np.isnan(error) else check
+        lines.append(f"low and high bound a 90% interval. {check}")
+    if len(suspects):
+        names = [
+            describe_edge(network, row % n_edges)
+            + (f" at {table['period'][row]}" if network.periods else "")
+            for row in suspects.index[:_SUSPECTS_NAMED]
+        ]
+        lines.append(
+            f"Check the readings that contradict the rest: {listed(names, len(suspects))}."
+        )
+    if unknown.any():
+        lines.append("Unknown flows are left empty: no reading bears on them.")
+    if n_closed := closed_edges(network).sum():
+        lines.append(f"No flow passes through {counted(n_closed, 'closed link')}.")
+    if network.two_way is not None:
+        lines.append(
+            f"On {counted(len(network.two_way), 'road')} the count is the sum of both directions, "
+            "so each direction's share is marked estimated."
+        )
+    return lines

@@ -1,0 +1,78 @@
+"""Find exchange rates within the quotes that leave the least arbitrage."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from graphfill.api.destinations import paths_among
+from graphfill.api.results import Result
+from graphfill.api.running import computing, split_options
+from graphfill.api.wording import counted
+from graphfill.datasets.quotes import read_quotes
+from graphfill.flows import exchange
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RatesResult(Result):
+    """`table` has a row per pair, with the columns base, quote, bid, ask, mid, rate and shift.
+
+    Prices are those of one unit of base, in quote. In logarithms, mid is the mean of bid and ask,
+    and shift is (rate − mid) / (ask − bid): −0.5 at the bid, and 0.5 at the ask.
+
+    Attributes:
+        arbitrage_before: The norm, over all triangles, of the sum of log mid prices around each.
+        arbitrage_after: The same for the fair rates.
+    """
+
+    arbitrage_before: float
+    arbitrage_after: float
+
+    def _figure(self) -> "Figure":
+        from graphfill.plots.results_rates import rates_figure
+
+        return rates_figure(self.table)
+
+
+def fair_rates(quotes: Any, **options: Any) -> RatesResult:
+    """Move each pair's rate within its bid and ask, so that trading around a triangle gains least.
+
+    Args:
+        quotes: A DataFrame or a path, with the columns base, quote, bid and ask.
+        options: `ridge`, how strongly rates are held to the mid price (0.1), and fields of
+            `graphfill.datasets.options.ReadOptions`.
+
+    Raises:
+        ValueError: If the input or an option is wrong. The message names the place and the cause.
+    """
+    reading, parameters = split_options(options, "fair_rates", exchange.fair_rates)
+    market = read_quotes(quotes, reading)
+    graph, bid, ask = market.graph, market.bid, market.ask
+    mid = (bid + ask) / 2
+    with computing("Finding fair rates", graph):
+        rate = exchange.fair_rates(graph, bid, ask, **parameters)
+        curl = exchange.curl(graph)
+        before, after = (float(np.linalg.norm(curl @ prices)) for prices in (mid, rate))
+
+    pairs = {"base": market.currencies[graph.tail], "quote": market.currencies[graph.head]}
+    logarithms = {"bid": bid, "ask": ask, "mid": mid, "rate": rate}
+    table = pd.DataFrame(pairs | {name: np.exp(values) for name, values in logarithms.items()})
+    table["shift"] = np.divide(rate - mid, ask - bid, out=np.zeros_like(mid), where=ask > bid)
+    lines = (
+        f"Fair rates for {counted(graph.n_edges, 'pair')} of {graph.n_nodes:,} currencies. "
+        "A rate is the price of one unit of base, in quote.",
+        f"Arbitrage around {counted(curl.shape[0], 'triangle')} falls from {before:.3g} at the mid "
+        f"prices to {after:.3g}.",
+    )
+    return RatesResult(
+        table=table,
+        method="FairRates",
+        notes=(*lines, *market.notes),
+        inputs=paths_among(quotes),
+        arbitrage_before=before,
+        arbitrage_after=after,
+    )

@@ -1,0 +1,91 @@
+"""What every job returns: a table, a summary and a picture."""
+
+import html
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from graphfill.api.destinations import checked_picture, checked_table
+from graphfill.api.geography import Shapes
+from graphfill.api.writers import write_table
+from graphfill.arrays import Mask
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STATUSES = pd.array(["estimated", "given", "unknown"], dtype="str")
+_ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(ABC):
+    """The answer of a job.
+
+    Attributes:
+        table: The answer itself.
+        method: The method's name, as the papers spell it.
+        notes: The sentences of the summary: what was found, assumed and ignored.
+        inputs: The files that were read, which `save` and `plot` refuse to overwrite.
+    """
+
+    table: pd.DataFrame
+    method: str
+    notes: tuple[str, ...]
+    inputs: tuple[Path, ...]
+
+    @property
+    def summary(self) -> str:
+        return "\n".join(self.notes)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the table in the format that the suffix of `path` names."""
+        write_table(self.table, checked_table(path, self.inputs), self._shapes)
+
+    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
+        """Draw the result, and write the picture to `path` if one is given."""
+        from graphfill.plots.style import save_figure
+
+        destination = None if path is None else checked_picture(path, self.inputs)
+        figure = self._figure()
+        if destination is not None:
+            save_figure(figure, destination)
+        return figure
+
+    @abstractmethod
+    def _figure(self) -> "Figure": ...
+
+    def _shapes(self) -> Shapes | None:
+        """Where each row of the table lies on a map, if that is known."""
+        return None
+
+    def __repr__(self) -> str:
+        return f"{self.summary}\n\n{self.table.to_string(max_rows=_ROWS_SHOWN, max_cols=12)}"
+
+    def _repr_html_(self) -> str:
+        summary = "<br>".join(map(html.escape, self.notes))
+        table = self.table.to_html(max_rows=_ROWS_SHOWN, max_cols=20, na_rep="")
+        # These classes keep MathJax from typesetting an id such as $x^2$.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary}</p>{table}</div>'
+
+
+def status_column(given: Mask, unknown: Mask) -> Any:
+    return _STATUSES.take(np.where(unknown, 2, given))
+
+
+def with_own_columns(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Append the input's columns, renaming those whose name is taken. Also returns notes."""
+    taken, names, notes = {*ours.columns, *theirs.columns}, {}, []
+    for column in theirs.columns.intersection(ours.columns):
+        name = column
+        while name in taken:
+            name = f"input_{name}"
+        taken.add(name)
+        names[column] = name
+        notes.append(f"The input's column {column!r} comes back as {name!r}.")
+    theirs = theirs.rename(columns=names).reset_index(drop=True)
+    return pd.concat([ours, theirs], axis="columns"), notes

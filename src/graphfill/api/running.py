@@ -1,0 +1,77 @@
+"""What every job does around its numerics: sort out the options, and set up the computation."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from graphfill.api.ticker import stage
+from graphfill.datasets.options import ReadOptions
+from graphfill.errors import InputError
+from graphfill.graph import Graph
+from graphfill.jit import interpreted
+
+# Up to this size, running the kernels as plain Python is quicker than importing numba.
+_MOST_EDGES_INTERPRETED = 150
+_KINDS = {
+    bool: (bool, "true or false"),
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+}
+
+
+def split_options(
+    options: Mapping[str, Any], method: str, function: Callable[..., Any]
+) -> tuple[ReadOptions, dict[str, Any]]:
+    """Tell the options for reading from the parameters of the method's `function`."""
+    reading = [option.name for option in fields(ReadOptions)]
+    parameters = _settable(function)
+    for name, value in options.items():
+        if name in parameters:
+            kind, words = _KINDS.get(parameters[name], (str, "a name"))
+            if not isinstance(value, kind):
+                raise InputError(f"{method}'s parameter {name} takes {words}, not {value!r}.")
+        elif name not in reading:
+            close = get_close_matches(name, [*parameters, *reading], n=1)
+            advice = f" Did you mean {close[0]}?" if close else ""
+            raise InputError(
+                f"Unknown option {name!r}.{advice} "
+                f"{method}'s parameters are: {', '.join(parameters) or 'none'}."
+            )
+    return (
+        ReadOptions(**{name: options[name] for name in options if name in reading}),
+        {name: options[name] for name in options if name in parameters},
+    )
+
+
+def _settable(function: Callable[..., Any]) -> dict[str, type]:
+    """The keyword-only parameters that a plain value can set, with their types."""
+    return {
+        name: parameter.annotation
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.kind is parameter.KEYWORD_ONLY and parameter.annotation in (*_KINDS, str)
+    }
+
+
+def whole_number(value: Any, name: str, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 or value < least:
+        raise InputError(f"The {name} must be a whole number of at least {least}, not {value!r}.")
+    return int(float(value))
+
+
+def generator(seed: Any) -> np.random.Generator:
+    return np.random.default_rng(whole_number(seed, "seed", 0))
+
+
+@contextmanager
+def computing(description: str, graph: Graph, repeats: int = 1) -> Iterator[None]:
+    """Run numerics with BLAS on one thread, because its sums depend on the number of threads."""
+    tiny = graph.n_edges * repeats <= _MOST_EDGES_INTERPRETED
+    with stage(description), threadpool_limits(1, "blas"), interpreted(tiny):
+        yield

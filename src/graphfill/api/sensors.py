@@ -1,0 +1,153 @@
+"""Choose the edges to measure next."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphfill.api.assumptions import (
+    as_selection,
+    closed_edges,
+    for_auto,
+    for_published_method,
+    read_flow_network,
+    readings_of,
+)
+from graphfill.api.destinations import paths_among
+from graphfill.api.geography import Shapes, edge_shapes
+from graphfill.api.results import Result, with_own_columns
+from graphfill.api.running import computing, generator, split_options, whole_number
+from graphfill.api.wording import counted, listed
+from graphfill.arrays import Ints, Mask
+from graphfill.datasets.network import Network
+from graphfill.datasets.options import ReadOptions, how_to_set
+from graphfill.datasets.selections import read_edge_set
+from graphfill.errors import InputError
+from graphfill.methods import SENSOR_CHOOSERS, canonical_name, load_method
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# The pipeline's Adaptive takes readings as it goes. A user takes them between calls of Auto.
+_PLANNER = "graphfill.flows.auto.sensors:plan_sensors"
+_METHODS = {"Auto": _PLANNER, **SENSOR_CHOOSERS, "Adaptive": _PLANNER}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SensorResult(Result):
+    """`table` has the columns rank, source, target, row and expected_error, then the input's own.
+
+    `row` is the edge's position in the input, from 0. Under Auto, `expected_error` is the error
+    that is expected to remain with the sensors up to that rank, as a share of today's.
+    """
+
+    _network: Network
+    _chosen: Ints
+
+    def _figure(self) -> "Figure":
+        from graphfill.plots.results import sensors_figure
+
+        measured = ~np.isnan(readings_of(self._network))
+        error = self.table["expected_error"].to_numpy()
+        title = f"Sensors by {self.method}"
+        return sensors_figure(self._network, self._chosen, measured, error, title)
+
+    def _shapes(self) -> Shapes | None:
+        return edge_shapes(self._network, self._chosen[self.table.index])
+
+
+def select_sensors(
+    edges: Any,
+    budget: int,
+    method: str = "auto",
+    boundary: Any = None,
+    nonnegative: bool | None = None,
+    *,
+    readings: Any = None,
+    nodes: Any = None,
+    allowed: Any = None,
+    seed: int = 0,
+    **options: Any,
+) -> SensorResult:
+    """Choose `budget` edges that are not measured yet, best first.
+
+    Arguments that are not listed here are those of `impute_flows`. No reading is needed.
+
+    Args:
+        method: Auto, RRQR, RB or Random, in any letter case. Auto learns from the readings so far.
+        allowed: The edges that may get a sensor: a list of ids or of (source, target) pairs, or
+            a table of them. Left out, every edge but zone connectors. A closed link gets none.
+        seed: For the methods that draw random numbers.
+
+    Raises:
+        ValueError: If the input or an option is wrong, or there are too few candidates.
+    """
+    method = canonical_name(method, _METHODS)
+    function = load_method(method, _METHODS)
+    budget, rng = whole_number(budget, "budget", 1), generator(seed)
+    reading, parameters = split_options(options, method, function)
+    network, named = read_flow_network(edges, reading, readings, nodes, boundary)
+    graph, flow = network.graph, readings_of(network)
+    candidates, description = _candidates(network, allowed, reading, budget)
+
+    lines = [f"{counted(budget, 'sensor')} by {method}, best first, among {description}."]
+    if _METHODS[method] == _PLANNER:
+        network = for_auto(network, nonnegative)
+        with computing("Choosing sensors", graph):
+            plan = function(
+                graph, budget, flow, network.knowledge, allowed=candidates, **parameters
+            )
+        chosen, error = plan.edges, plan.expected_error
+        basis = "the structure alone" if np.isnan(flow).all() else "the readings so far"
+        lines.append(f"From {basis}, the error is expected to fall to {error[-1]:.0%} of today's.")
+        if network.periods:
+            lines.append("The choice rests on each edge's mean reading over the periods.")
+    else:
+        network, told = for_published_method(network, method, function, named, nonnegative)
+        known = ~np.isnan(flow) | closed_edges(network)
+        with computing("Choosing sensors", graph):
+            chosen = function(
+                graph, budget, rng, measured=known, allowed=candidates, **parameters, **told
+            )
+        error = np.full(budget, np.nan)
+
+    rows = network.edges.take(chosen).reset_index(drop=True)
+    ours = rows.iloc[:, :2].assign(row=network.rows[chosen], expected_error=error)
+    ours.insert(0, "rank", np.arange(1, budget + 1))
+    table, notes = with_own_columns(ours, rows.iloc[:, 2:])
+    return SensorResult(
+        table=table,
+        method=method,
+        notes=(*lines, *network.notes, *notes),
+        inputs=paths_among(edges, readings, nodes, boundary, allowed),
+        _network=network,
+        _chosen=chosen,
+    )
+
+
+def _candidates(
+    network: Network, allowed: Any, options: ReadOptions, budget: int
+) -> tuple[Mask, str]:
+    """The edges that may be chosen, and a phrase that counts them and those left out."""
+    measured = ~np.isnan(readings_of(network))
+    barred = {"measured": measured, "closed": closed_edges(network)}
+    if allowed is None:
+        barred["on zone connectors"] = network.connectors
+    else:
+        barred["not allowed"] = ~read_edge_set(network, as_selection(allowed), options)
+
+    candidates, left_out = np.ones(network.graph.n_edges, bool), []
+    for reason, edges in barred.items():
+        if count := np.sum(candidates & edges):
+            left_out.append(f"{count:,} {reason}")
+        candidates &= ~edges
+    description = counted(candidates.sum(), "candidate edge")
+    if left_out:
+        description += f" (left out: {listed(left_out)})"
+    if budget > candidates.sum():
+        advice = f" To plan as if nothing were measured, set {how_to_set('ignore_flows')}."
+        raise InputError(
+            f"The budget is {budget:,}, but {network.name} has only {description}."
+            + advice * bool(measured.all())
+        )
+    return candidates, description

@@ -1,0 +1,70 @@
+"""Run a job for the command line: check where its output goes, do the work, deliver it."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from graphfill.api.destinations import checked_picture, checked_table, paths_among
+from graphfill.api.ticker import show_progress, stage
+from graphfill.errors import InputError
+
+
+def run_job(
+    job: Callable[[], Any],
+    inputs: Iterable[Any],
+    output: Path | None,
+    plot: Path | None,
+    side_file: Path | None = None,
+    side_table: Callable[[Any], Any] = lambda result: None,
+) -> None:
+    """`side_table` takes a second table from the result, which goes to `side_file`."""
+    files = paths_among(*inputs)
+    output = None if output in (None, Path("-")) else checked_table(output, files)
+    plot = plot and checked_picture(plot, files)
+    side_file = side_file and checked_table(side_file, files, maps=False)
+    if output and side_file and output.resolve() == side_file.resolve():
+        raise InputError(f"Two tables can't both be written to {output}.")
+
+    with show_progress():
+        result = job()
+        if side_file:
+            from graphfill.api.writers import write_table
+
+            with _writing(side_file):
+                write_table(side_table(result), side_file)
+        if output:
+            with _writing(output):
+                result.save(output)
+        if plot:
+            with _writing(plot):
+                result.plot(plot)
+    if not output:
+        _print_table(result.table)
+    print(result.summary, file=sys.stderr)
+    if written := [str(path) for path in (output, side_file, plot) if path]:
+        print(f"Wrote {', '.join(written)}.", file=sys.stderr)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        with stage(f"Writing {path}"):
+            yield
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror or error}.") from error
+
+
+def _print_table(table: Any) -> None:
+    from graphfill.api.writers import write_delimited
+
+    try:
+        write_delimited(table, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes once more on leaving, and would report the same failure again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # A reader such as `head` has all it wants.
+            raise InputError(f"Can't write to standard output: {error.strerror}.") from error
