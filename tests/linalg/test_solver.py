@@ -6,18 +6,19 @@ from shapes import SHAPES, from_pairs, make
 
 from graphfill.errors import ConvergenceError
 from graphfill.jit import interpreted
-from graphfill.linalg import iterative, solver
+from graphfill.linalg import sampled, solver
 from graphfill.linalg.embedding import spectral_embedding
+from graphfill.linalg.factor import Factor
 from graphfill.linalg.reduction import Reduction
 from graphfill.linalg.solver import Solver, grounding
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
 
-@pytest.fixture(params=["conjugate gradients", "plain Python", "factor", "multigrid"])
+@pytest.fixture(params=["conjugate gradients", "plain Python", "factor", "sampled factor"])
 def route(request, monkeypatch):
     monkeypatch.setattr(solver, "SMALL_CORE", 0)
-    if request.param in ("factor", "multigrid"):
+    if request.param in ("factor", "sampled factor"):
         monkeypatch.setattr(solver, "TRIAL_ITERATIONS", 0)
         monkeypatch.setattr(solver, "can_factor", lambda graph: request.param == "factor")
     with interpreted(request.param == "plain Python"):
@@ -48,12 +49,24 @@ def test_a_ring_with_branches_leaves_no_core():
     assert Reduction(graph, np.ones(9), np.ones(8)).core.n_nodes == 0
 
 
+@pytest.mark.parametrize("shape", ["random", "hubs", "grid"])
+def test_a_sampled_factor_converges_quickly_on_weights_of_any_spread(shape, monkeypatch):
+    monkeypatch.setattr(sampled, "MAX_ITERATIONS", 60)
+    graph, rng = make(shape, 5000), np.random.default_rng(0)
+    system = Reduction(graph, 10 ** rng.uniform(-4, 4, graph.n_edges), np.full(graph.n_nodes, 1e-6))
+    values, rhs = (system.core, system.weight, system.diagonal), rng.random(system.core.n_nodes)
+    solution = sampled.SampledCholesky(*values, 1e-10).solve(rhs)
+    assert_allclose(solution, Factor(*values).solve(rhs), rtol=1e-6)
+
+
 def test_a_solver_that_runs_out_of_iterations_says_so(monkeypatch):
-    monkeypatch.setattr(iterative, "MULTIGRID_ITERATIONS", 2)
+    monkeypatch.setattr(sampled, "MAX_ITERATIONS", 2)
     graph = make("grid", 2000)
-    multigrid = iterative.Multigrid(graph, np.ones(graph.n_edges), grounding(graph.component), 1e-9)
+    hurried = sampled.SampledCholesky(
+        graph, np.ones(graph.n_edges), grounding(graph.component), 1e-9
+    )
     with pytest.raises(ConvergenceError, match="2 iterations"):
-        multigrid.solve(np.ones(graph.n_nodes))
+        hurried.solve(np.ones(graph.n_nodes))
 
 
 @every_shape

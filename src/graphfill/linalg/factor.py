@@ -36,12 +36,12 @@ class Factor:
 
     def __init__(self, graph: Graph, weight: Floats, diagonal: Floats) -> None:
         self.graph = graph
-        self._qdldl = qdldl.Solver(upper_triangle(graph, weight, diagonal), upper=True)
+        self._qdldl = qdldl.Solver(_upper_triangle(graph, weight, diagonal), upper=True)
         self._updated = False
 
     def refactor(self, weight: Floats, diagonal: Floats) -> None:
         """Factor new values in place, keeping the ordering."""
-        self._qdldl.update(upper_triangle(self.graph, weight, diagonal), upper=True)
+        self._qdldl.update(_upper_triangle(self.graph, weight, diagonal), upper=True)
         self._updated = False
         vars(self).pop("_unpacked", None)
 
@@ -99,7 +99,7 @@ class Factor:
             self._updated = True
 
 
-def upper_triangle(graph: Graph, weight: Floats, diagonal: Floats) -> sparse.csc_matrix:
+def _upper_triangle(graph: Graph, weight: Floats, diagonal: Floats) -> sparse.csc_matrix:
     """The upper triangle of A, on a pattern that depends on the graph alone."""
     starts, rows, slot = _upper_pattern(graph)
     weight = np.where(graph.tail == graph.head, 0.0, weight)

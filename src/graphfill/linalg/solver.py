@@ -10,8 +10,9 @@ from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor
-from graphfill.linalg.iterative import IncompleteCholesky, Multigrid
+from graphfill.linalg.incomplete import IncompleteCholesky
 from graphfill.linalg.reduction import Reduction
+from graphfill.linalg.sampled import SampledCholesky
 
 # A core this small is factored at once, however it fills in.
 SMALL_CORE = 100
@@ -22,7 +23,7 @@ TRIAL_ITERATIONS = 250
 class Solver:
     """Eliminates leaves and chains, then tries conjugate gradients on the core.
 
-    If they are slow the core is factored or, where that would fill in, left to multigrid.
+    If they are slow the core is factored or, where that would fill in, given a stronger preconditioner.
     """
 
     def __init__(
@@ -36,7 +37,7 @@ class Solver:
         """Take new values on the same graph."""
         self._reduction = reduction = Reduction(self.graph, weight, diagonal)
         self._system = reduction.core, reduction.weight, reduction.diagonal
-        self._route: IncompleteCholesky | Factor | Multigrid
+        self._route: IncompleteCholesky | Factor | SampledCholesky
         if 0 < reduction.core.n_nodes <= SMALL_CORE:
             self._route = Factor(*self._system)
         else:
@@ -58,7 +59,7 @@ class Solver:
             if can_factor(self._reduction.core):
                 self._route = Factor(*self._system)
             else:
-                self._route = Multigrid(*self._system, self.tolerance)
+                self._route = SampledCholesky(*self._system, self.tolerance)
         return self._route.solve(rhs)
 
 

@@ -1,15 +1,11 @@
-"""Preconditioned conjugate gradients for A = B diag(weight) Bᵀ + diag(diagonal)."""
+"""Conjugate gradients with an incomplete factor, for A = B diag(weight) Bᵀ + diag(diagonal)."""
 
 import numpy as np
-from scipy import sparse
 
 from graphfill.arrays import Floats, Ints
-from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
 from graphfill.jit import kernel, vector_kernel
-from graphfill.linalg.factor import upper_triangle
 
-MULTIGRID_ITERATIONS = 5000
 # The share of the dropped fill that goes to the diagonal, as in modified incomplete Cholesky.
 COMPENSATION = 0.8
 
@@ -28,33 +24,6 @@ class IncompleteCholesky:
         """The solution, or None if the preconditioned residual did not fall by `tolerance`."""
         solution, converged = _iterate(*self._system, self._scale * rhs, tolerance, max_iterations)
         return self._scale * solution if converged else None
-
-
-class Multigrid:
-    """CG with algebraic multigrid, for systems that are ill-conditioned and also fill in."""
-
-    def __init__(self, graph: Graph, weight: Floats, diagonal: Floats, tolerance: float) -> None:
-        import pyamg
-
-        upper = upper_triangle(graph, weight, diagonal)
-        self._matrix = sparse.csr_array(upper + sparse.triu(upper, 1).T)
-        # Smoothed aggregates would make the coarse levels dense around a hub.
-        levels = pyamg.smoothed_aggregation_solver(self._matrix, smooth=None, coarse_solver="splu")
-        self._cycle = levels.aspreconditioner()
-        self._tolerance = tolerance
-
-    def solve(self, rhs: Floats) -> Floats:
-        from scipy.sparse.linalg import cg
-
-        solution, failed = cg(
-            self._matrix, rhs, rtol=self._tolerance, maxiter=MULTIGRID_ITERATIONS, M=self._cycle
-        )
-        if failed:
-            raise ConvergenceError(
-                f"Conjugate gradients on {rhs.size:,} nodes did not reach a relative residual of "
-                f"{self._tolerance:g} in {MULTIGRID_ITERATIONS:,} iterations."
-            )
-        return solution
 
 
 @kernel
@@ -96,7 +65,7 @@ def _factor_incompletely(
 
 
 @vector_kernel
-def _sweep(source: Ints, target: Ints, value: Floats, vector: Floats) -> None:
+def sweep(source: Ints, target: Ints, value: Floats, vector: Floats) -> None:
     """Triangular substitution over a flat list of entries, which has no branch to mispredict."""
     for entry in range(value.size):
         vector[target[entry]] += value[entry] * vector[source[entry]]
@@ -114,7 +83,7 @@ def _iterate(
 ) -> tuple[Floats, bool]:
     """CG on (I − N)⁻¹ S A S (I − N)⁻ᵀ. Overwrites `residual`, which starts as S · rhs."""
     n = residual.size
-    _sweep(low, high, value, residual)
+    sweep(low, high, value, residual)
     solution, direction, back, image = np.zeros(n), np.zeros(n), np.empty(n), np.empty(n)
     norm = 0.0
     for node in range(n):
@@ -125,10 +94,10 @@ def _iterate(
             break
         for node in range(n):
             direction[node] = back[node] = residual[node] + momentum * direction[node]
-        _sweep(high[::-1], low[::-1], value[::-1], back)
+        sweep(high[::-1], low[::-1], value[::-1], back)
         for node in range(n):
             image[node] = direction[node] + excess[node] * back[node]
-        _sweep(low, high, value, image)
+        sweep(low, high, value, image)
         curvature = 0.0
         for node in range(n):
             curvature += direction[node] * (back[node] + image[node])
