@@ -47,6 +47,7 @@ def test_files_lie_where_the_entry_says(entry, expected):
         ({"url": "https://example.org/", "sha256": SHA256}, "give one as `file`"),
         ({"url": URL, "sha256": SHA256, "file": "../x"}, "plain name"),
         ({"url": URL, "sha256": SHA256, "folder": ".."}, "plain name"),
+        ({"path": "roads {old}.csv"}, "braces"),
         ({"path": URL}, "not as a path"),
         ({"path": "a.csv", "labels": "b.csv"}, "`labels` is for `task: nodes`"),
         ({"path": "a.csv", "flow_colum": "x"}, "flow_colum"),

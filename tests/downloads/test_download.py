@@ -11,7 +11,7 @@ import pytest
 from loopback import Reply
 
 from graphfill.config.datasets import Source
-from graphfill.datasets import download
+from graphfill.datasets import download, limits
 from graphfill.datasets.download import fetch
 from graphfill.errors import InputError
 
@@ -123,11 +123,12 @@ def test_only_the_member_is_unpacked_and_only_into_its_folder(server, tmp_path, 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
 def test_a_bad_archive_is_refused_with_its_cause(server, monkeypatch, pack):
-    monkeypatch.setattr(download, "SMALL_MEMBER_BYTES", 10_000)
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 10_000)
     for body, cause in [
-        (pack({"rails.csv": DATA}), "has no file 'roads.csv'.*rails.csv"),
-        (pack({"roads.csv": bytes(2_000_000)}), "unpacks to more than"),
-        (pack({"roads.csv": DATA})[:60], "not a zip or tar archive"),
+        (pack({"rails.csv": DATA}), r"holds no file 'roads\.csv'"),
+        (pack({"roads.csv": bytes(2_000_000)}), "unpacks to over"),
+        (pack({"roads.csv": DATA})[:60], "can't be read as an archive"),
+        (DATA, "archive"),
     ]:
         with pytest.raises(InputError, match=cause):
             fetch(pinned(server.serve("all", Reply(body)), member="roads.csv"), TARGET)
@@ -141,11 +142,10 @@ def test_a_download_past_the_size_limit_is_refused(server, monkeypatch):
 
 
 def test_a_full_disk_is_named_and_leaves_nothing(server, monkeypatch):
-    def fill_the_disk(_, file):
-        file.write(DATA[:10])
+    def fill_the_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(download.shutil, "copyfileobj", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     url = server.serve("all.zip", Reply(zipped({"roads.csv": DATA})))
     with pytest.raises(InputError, match=r"roads\.csv.*No space left"):
         fetch(pinned(url, member="roads.csv"), TARGET)

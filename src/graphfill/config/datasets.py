@@ -92,6 +92,8 @@ class Source(BaseModel, frozen=True):
             raise ValueError("needs a `path`, or a `url` with its `sha256`")
         if self.path is not None and re.match(r"https?:", str(self.path)):
             raise ValueError("a download is written {url: ..., sha256: ...}, not as a path")
+        if self.path is not None and re.search("[{}]", str(self.path)):
+            raise ValueError(f"Snakemake reads the braces in {self.path} as a wildcard; rename it")
         if self.path is None and self.sha256 is None:
             raise ValueError(f"a `url` needs the file's `sha256`, or `sha256: {UNPINNED}`")
         if self.path is None and not _is_file_name(self.file_name):

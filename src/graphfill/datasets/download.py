@@ -4,30 +4,23 @@ import hashlib
 import logging
 import os
 import shutil
-import tarfile
 import time
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO
 
 import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from graphfill.config.datasets import RAW, Source
+from graphfill.datasets.archives import read_member
+from graphfill.datasets.limits import MAX_BYTES
 from graphfill.errors import InputError
 from graphfill.files import replacing
 
 logger = logging.getLogger(__name__)
 
-MAX_BYTES = 16 * 2**30
-# Text packs about tenfold at best. Far beyond that, an archive is built to fill the disk.
-MAX_EXPANSION = 200
-SMALL_MEMBER_BYTES = 64 * 2**20
 PROBE_SECONDS = 10.0
 STALL_SECONDS = 30.0
 PROGRESS_SECONDS = 5.0
@@ -138,14 +131,10 @@ def _download_from_any(source: Source, partial: Path, target: Path) -> None:
     causes = []
     for url in source.url:
         try:
-            with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
-                body = Path(scratch, "body")
-                _download(url, body)
-                _refuse_web_page(body)
-                if source.member is None:
-                    body.replace(partial)
-                else:
-                    _extract(body, source.member, partial)
+            _download(url, partial)
+            _refuse_web_page(partial)
+            if source.member is not None:
+                partial.write_bytes(_member(partial, source.member))
             if source.checksum is not None and (found := _sha256(partial)) != source.checksum:
                 raise _UnusableError(
                     f"gave a file with a wrong checksum: its SHA-256 is {found}, "
@@ -206,41 +195,12 @@ def _refuse_web_page(path: Path) -> None:
             raise _UnusableError("gave a web page (HTML) instead of the data")
 
 
-def _extract(archive: Path, member: str, path: Path) -> None:
-    """Copy one member's bytes to `path`, so that no name in the archive decides where they go."""
-    limit = min(MAX_BYTES, max(SMALL_MEMBER_BYTES, MAX_EXPANSION * archive.stat().st_size))
+def _member(archive: Path, member: str) -> bytes:
     try:
-        with _open_member(archive, member, limit) as packed, path.open("wb") as file:
-            shutil.copyfileobj(packed, file)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise _UnusableError("is not a zip or tar archive that can be read") from error
-
-
-@contextmanager
-def _open_member(archive: Path, member: str, limit: int) -> Iterator[IO[bytes]]:
-    """Both libraries stop at a member's declared size, so checking that size bounds the copy."""
-    too_large = _UnusableError(f"unpacks to more than the limit of {limit:,} bytes")
-    names = []
-    if zipfile.is_zipfile(archive):
-        with zipfile.ZipFile(archive) as zipped:
-            names = zipped.namelist()
-            if member in names:
-                if zipped.getinfo(member).file_size > limit:
-                    raise too_large
-                with zipped.open(member) as packed:
-                    yield packed
-                return
-    else:
-        with tarfile.open(archive) as tarred:
-            for entry in tarred:
-                if entry.offset_data + entry.size > limit:
-                    raise too_large
-                names.append(entry.name)
-                wanted = entry.isfile() and Path(entry.name) == Path(member)
-                if wanted and (content := tarred.extractfile(entry)):
-                    yield content
-                    return
-    raise _UnusableError(f"has no file {member!r}; its first members are {names[:10]}")
+        return read_member(archive, member)
+    except InputError as error:
+        cause = str(error).replace(str(archive), "the archive").rstrip(".")
+        raise _UnusableError(f"did not give {member}: {cause}") from error
 
 
 def _receipt(target: Path) -> Path:
