@@ -203,7 +203,7 @@ figures:
       How far each pair's fair rate lies from its mid, as a share of the spread: ±0.5 would reach a
       quote. These small shifts remove nearly all triangular arbitrage.
     sources: [fair-rates]
-    draw: graphfill.plots.studies:rates_figure
+    draw: graphfill.plots.studies:fair_rates_figure
 
   fig3a-planted:
     section: nodes

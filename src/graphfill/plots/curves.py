@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
 from graphfill.config import figures
 from graphfill.experiments.curves import our_curves, published_curves
@@ -32,6 +33,7 @@ _LABELS = {
     "seconds": "Median seconds",
     "splits": "Splits b",
 }
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_MARKERS = 12
 _PANEL_INCHES = (4.3, 3.5)
 _LEGEND_INCHES = 1.7
@@ -125,25 +127,22 @@ def _label_axes(axes: Axes, x: str, y: str, log: str) -> None:
         axis.set_label_text(_LABELS.get(column, column.replace("_", " ").capitalize()))
         if letter in log:
             axes.set(**{f"{letter}scale": "log"})
-            axis.set_major_formatter(FuncFormatter(_tick_text))
-            low, high = axis.get_view_interval()
-            axis.set_minor_formatter(
-                FuncFormatter(_minor_text) if high < 30 * low else NullFormatter()
-            )
+            _label_decades(axis)
     axes.grid(True)
     axes.set_axisbelow(True)
 
 
-def _tick_text(value: float, position: int) -> str:
-    """Plain text, since mathematical markup is switched off."""
-    if 1e-4 <= value <= 1e4:
-        return f"{value:,g}"
-    superscript = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-    return "10" + str(round(np.log10(value))).translate(superscript)
-
-
-def _minor_text(value: float, position: int) -> str:
-    return f"{value:g}" if f"{value:e}"[0] in "25" else ""
+def _label_decades(axis: Axis) -> None:
+    """In plain text, since mathematical markup is switched off."""
+    low, high = axis.get_view_interval()
+    if low > 1e-4 and high < 1e4:
+        axis.set_major_formatter(lambda value, _: f"{value:g}")
+    else:
+        axis.set_major_formatter(
+            lambda value, _: "10" + f"{np.log10(value):.0f}".translate(_RAISED)
+        )
+    steps = "25" if high < 30 * low else ""
+    axis.set_minor_formatter(lambda value, _: f"{value:g}" if f"{value:e}"[0] in steps else "")
 
 
 def _finish(canvas: Figure, figure: figures.Figure, looks: Mapping[str, dict[str, Any]]) -> None:

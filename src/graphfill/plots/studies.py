@@ -13,6 +13,7 @@ from graphfill.flows.scoring import correlation
 from graphfill.nodes.labeled import UNKNOWN
 from graphfill.plots.maps import draw_chosen, draw_flows
 from graphfill.plots.matrices import draw_compatibility
+from graphfill.plots.results_rates import rates_figure
 from graphfill.plots.style import BLACK, GREY, MARKERS, PALETTE
 
 
@@ -86,6 +87,10 @@ def energy_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
     all_axes[0].set_ylabel("Share of the energy up to σ")
     canvas.legend(handles=list(all_axes[0].lines), loc="outside right center")
     return canvas
+
+
+def fair_rates_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    return rates_figure(table)
 
 
 def compatibilities_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
