@@ -51,11 +51,6 @@ class Graph:
         return sparse.csr_array((values, columns, starts), shape=(self.n_nodes,) * 2)
 
     @cached_property
-    def degree(self) -> Floats:
-        """The row sums of W."""
-        return self.adjacency.sum(axis=1)
-
-    @cached_property
     def component(self) -> Ints:
         """The number of each node's connected component."""
         links = sparse.coo_array(

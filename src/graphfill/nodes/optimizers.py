@@ -11,6 +11,8 @@ from graphfill.nodes.energy import Energy, descend, evaluate
 SMALLEST_ENTRY = 1e-5
 # A step of SLSQP costs O(k⁶), and one of limited-memory BFGS costs O(k³).
 _MAX_SLSQP_CLASSES = 12
+# On a larger energy SLSQP mostly fails, and sometimes reports success far from a minimum.
+_MAX_SLSQP_WEIGHT = 1e9
 _MAX_PENALTY_ROUNDS = 50
 _FEASIBLE = 1e-7
 
@@ -37,15 +39,17 @@ def minimise(energy: Energy, start: Floats, *, optimizer: str, constrained: bool
     """The local minimum that `optimizer`, "SLSQP" or "BFGS", reaches from the matrix `start`.
 
     If `constrained`, no entry is below `SMALLEST_ENTRY`. BFGS stands in for SLSQP where that
-    fails, and where there are too many classes for it.
+    fails, and where the problem is too large for it.
     """
     if optimizer.upper() not in ("SLSQP", "BFGS"):
         raise InputError(f"Unknown optimizer {optimizer!r}. Choose from SLSQP, BFGS.")
-    if optimizer.upper() == "SLSQP" and 1 < len(start) <= _MAX_SLSQP_CLASSES:
+    total_weight = energy.weights.sum()
+    suits_slsqp = 1 < len(start) <= _MAX_SLSQP_CLASSES and total_weight <= _MAX_SLSQP_WEIGHT
+    if optimizer.upper() == "SLSQP" and suits_slsqp:
         found = _slsqp(energy, start, constrained)
         if found is not None:
             return found
-    return _bfgs(energy._replace(weights=energy.weights / energy.weights.sum()), start, constrained)
+    return _bfgs(energy._replace(weights=energy.weights / total_weight), start, constrained)
 
 
 def _slsqp(energy: Energy, start: Floats, constrained: bool) -> Floats | None:

@@ -71,7 +71,7 @@ def _count_by_recurrence(
     paths = labeled.one_hot()
     older = np.zeros_like(paths)
     members = paths[seeds].T
-    counts = []
+    counts: list[Floats] = []
     for length in range(1, max_length + 1):
         if backtracking:
             older.fill(0)

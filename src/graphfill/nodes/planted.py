@@ -1,5 +1,7 @@
 """Random graphs with a known compatibility matrix and a chosen shape of degrees."""
 
+from itertools import cycle
+
 import numpy as np
 
 from graphfill.arrays import Floats, Ints
@@ -10,6 +12,7 @@ _EXPONENTS = {"power-law": 0.3, "uniform": 0.0}
 # Rewiring gives up after this many rounds, or redrawn edges, without progress.
 _IDLE_ROUNDS = 500
 _IDLE_REDRAWS = 50_000
+_OFFERS = 16
 
 
 def skewed_compatibility(n_classes: int, skew: float) -> Floats:
@@ -59,7 +62,7 @@ def planted_graph(
     tail = np.concatenate([outgoing[i][j] for i, j in np.ndindex(blocks.shape)])
     head = np.concatenate([incoming[j][i] for i, j in np.ndindex(blocks.shape)])
     del outgoing, incoming
-    _rewire_until_simple(tail, head, blocks.ravel(), n_nodes, rng)
+    _rewire_until_simple(tail, head, classes, rng)
     return Graph(n_nodes, tail, head), classes
 
 
@@ -104,23 +107,26 @@ def _degrees(n_nodes: int, total: int, exponent: float) -> Ints:
     return degrees
 
 
-def _rewire_until_simple(
-    tail: Ints, head: Ints, blocks: Ints, n_nodes: int, rng: np.random.Generator
-) -> None:
-    """Shuffle the heads of loops and repeats within their blocks, which keeps all degrees."""
-    ends = np.cumsum(blocks)
-    fewest, idle = tail.size, 0
+def _rewire_until_simple(tail: Ints, head: Ints, classes: Ints, rng: np.random.Generator) -> None:
+    """Trade an end of each loop or repeat for one of its class, which keeps blocks and degrees."""
+    sides = cycle([tail, head])
+    fewest, idle = tail.size + 1, 0
     while idle < _IDLE_ROUNDS and idle * fewest < _IDLE_REDRAWS:
-        faulty = _loops_and_repeats(tail, head, n_nodes)
+        faulty = _loops_and_repeats(tail, head, classes.size)
         if faulty.size == 0:
             return
-        block = np.searchsorted(ends, faulty, side="right")
-        edges = np.union1d(faulty, rng.integers(ends[block] - blocks[block], ends[block]))
-        order = np.lexsort([rng.random(edges.size), np.searchsorted(ends, edges, side="right")])
-        head[edges] = head[edges[order]]
+        ends = next(sides)
+        offers = rng.integers(tail.size, size=(faulty.size, _OFFERS))
+        suitable = classes[ends[offers]] == classes[ends[faulty]][:, None]
+        edges = np.union1d(faulty, offers[np.arange(faulty.size), suitable.argmax(axis=1)])
+        places, shuffled = (
+            order[np.argsort(classes[ends[order]], kind="stable")]
+            for order in (edges, rng.permutation(edges))
+        )
+        ends[places] = ends[shuffled]
         fewest, idle = (faulty.size, 0) if faulty.size < fewest else (fewest, idle + 1)
     raise InputError(
-        f"{tail.size} edges are too many to plant among {n_nodes} nodes without repeating one. "
+        f"{tail.size} edges are too many to plant among {classes.size} nodes without a repeat. "
         "Use more nodes, or fewer edges per node."
     )
 

@@ -18,7 +18,7 @@ from graphfill.memo import remembered
 _FEW_EDGES = 15_000
 # Waking a thread for less work than this costs more than it saves.
 _ENTRIES_PER_THREAD = 200_000
-_MAX_BAND_BITS = 16
+_MAX_BAND_BITS = 18
 
 
 class _Bands(NamedTuple):
@@ -41,7 +41,7 @@ def neighbour_sums(
     The product is added `onto` a C-ordered array of that shape, in place, if one is given.
     `power` raises each weight to that power first. Values in float32 give float32 sums.
     """
-    dtype = np.float32 if values.dtype == np.float32 else np.float64
+    dtype: type[np.floating] = np.float32 if values.dtype == np.float32 else np.float64
     sums = np.zeros(values.shape, dtype=dtype) if onto is None else onto
     if graph.n_edges < _FEW_EDGES:
         sums += (graph.adjacency if power == 1 else graph.adjacency.power(power)) @ values

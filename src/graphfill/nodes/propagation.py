@@ -29,9 +29,10 @@ def spectral_radius(graph: Graph) -> float:
     degree = degrees(graph)
     if not degree.any():
         return 0.0
+    vector = degree / math.sqrt(_dot(degree, degree))
     # Single precision halves the traffic, and keeps three digits in sums of up to 10⁴ terms.
-    dtype = np.float32 if graph.weight is None and degree.max() <= 1e4 else np.float64
-    vector = (degree / math.sqrt(_dot(degree, degree))).astype(dtype)
+    if graph.weight is None and degree.max() <= 1e4:
+        vector = vector.astype(np.float32)
     previous = np.zeros_like(vector)
     diagonal, off_diagonal = [], [0.0]
     for step in range(_MAX_LANCZOS_STEPS):
@@ -115,7 +116,7 @@ def walk_sums(labeled: LabeledGraph, iterations: int, differences: bool) -> Floa
 
     They do not depend on H, and F = X + Σⱼ Wʲ X (ε Hc)ʲ = X + walk_sums @ walk_weights.
     """
-    walks = labeled.one_hot() @ _basis(labeled.n_classes, differences)
+    walks: Floats = labeled.one_hot() @ _basis(labeled.n_classes, differences)
     stacked = np.empty((len(walks), iterations, walks.shape[1]))
     for length in range(iterations):
         stacked[:, length] = walks = neighbour_sums(labeled.graph, walks)
