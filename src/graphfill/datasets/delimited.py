@@ -38,7 +38,10 @@ def read_delimited(
         raise InputError(f"{file.name} is a web page, not data.")
     is_large = len(data) > _LARGE_BYTES
     sample = data[: data.rfind(b"\n", 0, _SAMPLE_BYTES) + 1] if is_large else data
-    lines = _lines(sample or data)
+    if not re.search(rb"(?m)^[^#%\s]", sample):
+        # The sample ends before the table starts.
+        sample, is_large = data, False
+    lines = _lines(sample)
     delimiter = delimiter or _delimiter(lines[:_SAMPLE_ROWS])
     found = _rows(file.name, lines, delimiter, strict=not is_large)
     rows = list(islice(found, _SAMPLE_ROWS if is_large else None))

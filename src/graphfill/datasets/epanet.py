@@ -113,15 +113,10 @@ def read_epanet(file: File, options: ReadOptions) -> Network:
     supply, error = (
         demands.mean() if options.hour is None else demands.at(3600 * options.hour, False)
     )
-    when = (
-        "averaged over their patterns"
-        if options.hour is None
-        else f"those of hour {options.hour:g}"
-    )
     network = network.knowing(boundary=boundary | leaking, supply=supply, supply_error=error)
-    return replace(network, supply_at=demands.at if options.hour is None else None).noting(
-        f"{file.name}: demands are {when}, for readings with no time of their own."
-    )
+    if options.hour is None:
+        return replace(network, supply_at=demands.at)
+    return network.noting(f"Demands are those of hour {options.hour:g}.")
 
 
 def _find(table: Table, column: str, ids: pd.Index, what: str) -> Ints:

@@ -63,9 +63,8 @@ def read_quotes(source: Any, options: ReadOptions = DEFAULTS) -> Quotes:
     if not used.all():
         notes += (f"{table.name}: ignored {np.sum(~used)} rows with no price or one currency.",)
     graph = Graph(n_currencies, pairs // n_currencies, pairs % n_currencies)
-    return Quotes(
-        graph, currencies, *(np.bincount(edge, side) / counts for side in (low, high)), notes=notes
-    )
+    mean_bid, mean_ask = (np.bincount(edge, side) / counts for side in (low, high))
+    return Quotes(graph, currencies, mean_bid, mean_ask, notes)
 
 
 def _columns(table: Table, options: ReadOptions) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from graphfill.datasets.edge_lists import from_edge_list
@@ -52,6 +53,8 @@ def read_network(
             f"which {how_to_set('capacity_column')} names."
         )
 
+    if network.supply_at is not None:
+        network = network.noting(_demand_note(network))
     if network.knowledge.closed is not None and network.flow is not None:
         # A reading shows that the link is in use, whatever the model says.
         network = network.knowing(closed=network.knowledge.closed & np.isnan(network.flow))
@@ -76,6 +79,15 @@ def read_labeled_network(
         network,
         read_table(labels, _joined(source, options), "The labels", network.node_ids),
         options,
+    )
+
+
+def _demand_note(network: Network) -> str:
+    if network.periods and all("supply" in period.overrides for period in network.periods):
+        return "Demands follow their patterns, at each period's time."
+    return (
+        "Demands are averaged over their patterns where readings have no time of day. "
+        f"Give one with {how_to_set('hour')}."
     )
 
 
@@ -111,7 +123,10 @@ def _read(source: Any, options: ReadOptions) -> Network:
     if isinstance(source, Network):
         return source
     if is_path(source):
-        return read_network_file(Path(source).expanduser(), options)
+        network = read_network_file(Path(source).expanduser(), options)
+        # Arrow would keep the memory that the text took, which the numerics now need.
+        pa.default_memory_pool().release_unused()
+        return network
     if isinstance(source, pd.DataFrame):
         return from_edge_list(read_table(source, options, "The table of edges"), options)
     if sparse.issparse(source):
