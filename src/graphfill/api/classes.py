@@ -60,13 +60,13 @@ class ClassResult(Result):
             self._network,
             self._classes,
             list(spelled(self.probabilities.columns)),
-            self.table["status"].eq("given").to_numpy(),
+            self.table["status"].sort_index().eq("given").to_numpy(),
             None if self.compatibility is None else self.compatibility.to_numpy(),
             f"Classes by {self.method}",
         )
 
     def _shapes(self) -> Shapes | None:
-        return node_shapes(self._network)
+        return node_shapes(self._network, self.table.index.to_numpy())
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def classify_nodes(
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
     """
-    method = canonical_name(method, _METHODS)
+    method = canonical_name(str(method), _METHODS)
     function = load_method(method, _METHODS)
     reading, parameters = split_options(options, method, function)
     function = partial(function, rng=generator(seed), **parameters)

@@ -19,7 +19,7 @@ from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, split_options
 from graphfill.api.wording import counted, listed, tally
-from graphfill.arrays import Floats, Mask
+from graphfill.arrays import Floats, Ints
 from graphfill.datasets.network import Network, Period
 from graphfill.datasets.readings import describe_edge
 from graphfill.methods import IMPUTERS, canonical_name, load_method
@@ -40,7 +40,8 @@ class FlowResult(Result):
     Attributes:
         cross_validated_error: Under Auto, the error in predicting each reading from the others,
             relative to the readings' size; the mean over periods. NaN if it can't be told.
-        suspects: The rows of `table` whose readings contradict the others.
+        suspects: The readings that contradict the others, under their index in `table`, with the
+            flow that the others imply in the column expected.
     """
 
     cross_validated_error: float
@@ -51,8 +52,9 @@ class FlowResult(Result):
         from graphfill.plots.results import flows_figure
 
         per_period = -1, self._network.graph.n_edges
-        flow = self.table["flow"].to_numpy().reshape(per_period)
-        given = self.table["status"].eq("given").to_numpy().reshape(per_period)
+        table = self.table.sort_index()
+        flow = table["flow"].to_numpy().reshape(per_period)
+        given = table["status"].eq("given").to_numpy().reshape(per_period)
         return flows_figure(self._network, flow, given, f"Flows by {self.method}")
 
     def _shapes(self) -> Shapes | None:
@@ -66,7 +68,8 @@ class _Filled:
     flow: Floats
     low: Floats
     high: Floats
-    suspect: Mask
+    suspects: Ints
+    expected: Floats  # What the other readings imply for each suspect.
     error: float = np.nan
 
 
@@ -101,7 +104,7 @@ def impute_flows(
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
     """
-    method = canonical_name(method, IMPUTERS)
+    method = canonical_name(str(method), IMPUTERS)
     function = load_method(method, IMPUTERS)
     reading, parameters = split_options(options, method, function)
     network, named = read_flow_network(edges, reading, readings, nodes, boundary)
@@ -121,7 +124,7 @@ def impute_flows(
         ]
 
     table, notes = _tabulate(network, periods, answers)
-    suspects = table[np.concatenate([answer.suspect for answer in answers])]
+    suspects = _suspect_rows(table, answers)
     errors = [answer.error for answer in answers if not np.isnan(answer.error)]
     error = float(np.mean(errors)) if errors else np.nan
     findings = _findings(network, method, table, suspects, error)
@@ -141,10 +144,17 @@ def _fill_by_auto(network: Network, period: Period, **parameters: Any) -> _Fille
 
     knowledge = period.knowledge(network.knowledge)
     estimate = estimate_flows(network.graph, period.flow, knowledge, **parameters)
-    suspect = np.zeros(network.graph.n_edges, bool)
-    suspect[estimate.suspects] = True
+    flow, low, high = estimate.flow.copy(), estimate.low.copy(), estimate.high.copy()
+    if network.two_way is not None:
+        # The two directions must add up to the count, so only their difference is estimated.
+        pairs = network.two_way[~np.isnan(period.flow[network.two_way[:, 0]])].T
+        half, smoothed = period.flow[pairs], estimate.smoothed[pairs]
+        share, margin = half + (smoothed - smoothed[::-1]) / 2, (high - low)[pairs].mean(axis=0) / 2
+        for values, offset in (flow, 0), (low, -margin), (high, margin):
+            values[pairs] = np.clip(share + offset, 0, 2 * half)
+    suspects = estimate.suspects
     return _Filled(
-        estimate.flow, estimate.low, estimate.high, suspect, estimate.cross_validated_error
+        flow, low, high, suspects, estimate.predicted[suspects], estimate.cross_validated_error
     )
 
 
@@ -157,7 +167,7 @@ def _fill_as_published(
 
 def _without_interval(flow: Floats) -> _Filled:
     empty = np.full(flow.size, np.nan)
-    return _Filled(flow, empty, empty, np.zeros(flow.size, bool))
+    return _Filled(flow, empty, empty, np.empty(0, np.int64), np.empty(0))
 
 
 def _tabulate(
@@ -182,6 +192,13 @@ def _tabulate(
     if network.periods:
         ours["period"] = pd.Series([period.name for period in periods]).array.repeat(n_edges)
     return with_own_columns(ours, edges.iloc[:, 2:])
+
+
+def _suspect_rows(table: pd.DataFrame, answers: Sequence[_Filled]) -> pd.DataFrame:
+    rows = np.concatenate([n * a.flow.size + a.suspects for n, a in enumerate(answers)])
+    suspects = table.take(rows).reset_index(drop=True)
+    ours = suspects.iloc[:, :3].assign(expected=np.concatenate([a.expected for a in answers]))
+    return with_own_columns(ours, suspects.iloc[:, 6:])[0].set_axis(rows)
 
 
 def _findings(

@@ -39,10 +39,10 @@ def edge_shapes(network: Network, edges: Ints) -> Shapes | None:
     return Shapes("LineString", list(network.coordinates[ends]), network.crs)
 
 
-def node_shapes(network: Network) -> Shapes | None:
+def node_shapes(network: Network, nodes: Ints) -> Shapes | None:
     if network.coordinates is None:
         return None
-    return Shapes("Point", list(network.coordinates), network.crs)
+    return Shapes("Point", list(network.coordinates[nodes]), network.crs)
 
 
 def write_map(table: pd.DataFrame, shapes: Shapes | None, path: Path) -> None:

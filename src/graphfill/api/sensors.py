@@ -48,7 +48,7 @@ class SensorResult(Result):
         from graphfill.plots.results import sensors_figure
 
         measured = ~np.isnan(readings_of(self._network))
-        error = self.table["expected_error"].to_numpy()
+        error = self.table["expected_error"].sort_index().to_numpy()
         title = f"Sensors by {self.method}"
         return sensors_figure(self._network, self._chosen, measured, error, title)
 
@@ -82,7 +82,7 @@ def select_sensors(
     Raises:
         ValueError: If the input or an option is wrong, or there are too few candidates.
     """
-    method = canonical_name(method, _METHODS)
+    method = canonical_name(str(method), _METHODS)
     function = load_method(method, _METHODS)
     budget, rng = whole_number(budget, "budget", 1), generator(seed)
     reading, parameters = split_options(options, method, function)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option, Typer
+from typer.core import TyperCommand
 
 import graphfill
 from graphfill.cli.options import (
@@ -223,7 +224,17 @@ def init(directory: Annotated[Path, Argument(help="The folder, new or not.")] = 
     )
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+class _PassThrough(TyperCommand):
+    """Leaves its arguments unparsed, because a parser would drop the `--` before targets."""
+
+    def parse_args(self, context: Any, args: list[str]) -> list[str]:
+        if args in (["-h"], ["--help"]):
+            return super().parse_args(context, args)
+        context.args = args
+        return args
+
+
+@app.command(cls=_PassThrough)
 def run(context: Context) -> None:
     """Run the pipeline in the current folder, without a checkout.
 

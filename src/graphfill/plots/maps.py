@@ -160,7 +160,7 @@ def _segments(axes: Axes, graph: Graph, coordinates: Floats) -> Floats:
     lane[order] = np.arange(graph.n_edges) - np.repeat(starts + (counts - 1) / 2, counts)
     along = coordinates[high] - coordinates[low]
     rightward = along[:, ::-1] * [1, -1] / np.maximum(np.hypot(*along.T), 1e-300)[:, None]
-    lane_width = 0.012 * _pen(graph) * np.ptp(placed, axis=0).max()
+    lane_width = 0.009 * _pen(graph) * np.ptp(placed, axis=0).max()
     ends = np.stack([coordinates[graph.tail], coordinates[graph.head]], axis=1)
     return ends + (lane_width * lane[:, None] * rightward)[:, None]
 

@@ -19,7 +19,7 @@ def draw_compatibility(
 
     Panels that share `largest`, the value that gets the darkest colour, share their scale.
     """
-    largest = largest or float(np.nanmax(compatibility))
+    largest = largest or float(np.nan_to_num(compatibility).max()) or 1.0
     image = axes.imshow(compatibility, cmap="Blues", vmin=0, vmax=largest)
     few = len(class_names) <= _MOST_CLASSES_WITH_VALUES
     names = class_names if len(class_names) <= _MOST_CLASSES_WITH_NAMES else []
@@ -36,5 +36,6 @@ def draw_compatibility(
     if few:
         for (row, column), value in np.ndenumerate(compatibility):
             ink = "white" if value > 0.6 * largest else "black"
-            axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink, size=7)
+            text = "?" if np.isnan(value) else f"{value:.2f}"
+            axes.text(column, row, text, ha="center", va="center", color=ink, size=7)
     return image

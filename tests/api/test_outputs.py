@@ -1,0 +1,111 @@
+import csv
+import io
+import json
+import time
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from user_files import LOOP, frame, write
+
+from graphfill import classify_nodes, impute_flows, select_sensors, show_progress
+from graphfill.api.writers import write_delimited
+from graphfill.progress import track
+
+IDS = ["=1+1", "<b>", "$x^2$", 'a "b", c', "007", "#N/A", "Pré"]
+RING = pd.DataFrame({"source": IDS, "target": np.roll(IDS, -1), "flow": [5.0] + [None] * 6})
+PLACES = pd.DataFrame({"node": IDS, "x": np.arange(7.0), "y": np.arange(7.0) ** 2})
+
+
+@pytest.fixture(scope="module")
+def ring():
+    return impute_flows(RING.assign(Status="open", fid="same"), "flowssl", nodes=PLACES)
+
+
+@given(
+    st.lists(st.tuples(st.text(), st.floats(allow_nan=False), st.integers(-(2**62), 2**62))),
+    st.sampled_from(",\t"),
+)
+def test_delimited_text_keeps_every_cell_exactly(rows, delimiter):
+    stream = io.BytesIO()
+    write_delimited(pd.DataFrame(rows, columns=["a,b", "x", "n"]), stream, delimiter)
+    header, *read = csv.reader(io.StringIO(stream.getvalue().decode(), ""), delimiter=delimiter)
+    assert header == ["a,b", "x", "n"]
+    assert [(text, float(x), int(n)) for text, x, n in read] == rows
+
+
+def test_a_workbook_holds_ids_as_text_and_flows_as_numbers(ring, tmp_path):
+    ring.save(tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(i, "s") for i in IDS]
+    assert [cell.value for cell in sheet["C"][1:]] == pytest.approx(list(ring.table["flow"]))
+    assert sheet["D2"].value is None
+
+
+def test_a_workbook_keeps_all_digits_of_a_long_id(tmp_path):
+    impute_flows(frame("12345678901234567,2,1"), "zerofill").save(tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == "12345678901234567"
+
+
+def test_parquet_holds_the_table(ring, tmp_path):
+    ring.save(tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), ring.table)
+
+
+@pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".shp"])
+def test_a_map_reads_back_with_its_ids_flows_and_lines(ring, tmp_path, suffix):
+    if suffix != ".geojson":
+        pytest.importorskip("pyogrio")
+    ring.save(tmp_path / f"out{suffix}")
+    again = impute_flows(tmp_path / f"out{suffix}", "zerofill")
+    assert again.table["source"].tolist() == IDS
+    assert list(again.table["flow"]) == pytest.approx(list(ring.table["flow"]))
+    assert {"open", "same"} <= set(again.table.iloc[0])
+    again.save(tmp_path / "again.geojson")
+    features = json.loads((tmp_path / "again.geojson").read_text("utf-8"))["features"]
+    assert features[2]["geometry"] == {"type": "LineString", "coordinates": [[2, 4], [3, 9]]}
+    assert not list(tmp_path.glob(".partial*"))
+
+
+def test_sensors_are_lines_and_classes_are_points(tmp_path):
+    select_sensors(RING, 1, "rrqr", nodes=PLACES, allowed=[IDS[1:3]]).save(tmp_path / "s.geojson")
+    classify_nodes(RING, {"007": "red", "far": "red"}, nodes=PLACES).save(tmp_path / "c.geojson")
+    sensors, classes = (
+        [f["geometry"] for f in json.loads((tmp_path / name).read_text("utf-8"))["features"]]
+        for name in ("s.geojson", "c.geojson")
+    )
+    assert sensors == [{"type": "LineString", "coordinates": [[1, 1], [2, 4]]}]
+    assert classes[-2:] == [{"type": "Point", "coordinates": [6, 36]}, None]
+
+
+def test_a_result_is_not_saved_over_its_input(tmp_path):
+    path = write(tmp_path / "edges.csv", LOOP)
+    with pytest.raises(ValueError, match="one of the inputs"):
+        impute_flows(path, "zerofill").save(path)
+
+
+def test_the_reprs_show_the_summary_and_ids_as_text(ring):
+    assert repr(ring).startswith("Flows by FlowSSL on 7 edges: 1 given, 6 estimated")
+    page = impute_flows(RING.assign(low=1), "zerofill", readings=None)._repr_html_()
+    assert "<b>" not in page
+    assert "&lt;b&gt;" in page
+    assert "&#x27;input_low&#x27;" in page
+
+
+def test_long_work_reports_progress_and_short_work_does_not(monkeypatch, capsys):
+    with show_progress():
+        list(track(range(3), "period"))
+    assert capsys.readouterr().err == ""
+
+    monkeypatch.setattr("graphfill.api.ticker._QUIET_SECONDS", 0)
+    monkeypatch.setattr("graphfill.api.ticker._SECONDS_PER_LOG_LINE", 0.001)
+    seen = ""
+    with show_progress():
+        for _ in track(range(10_000), "period"):
+            time.sleep(0.001)
+            if "period" in (seen := seen + capsys.readouterr().err):
+                break
+    assert "/10,000\n" in seen

@@ -1,0 +1,80 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist
+from user_files import EXAMPLES, frame
+
+from graphfill import classify_nodes, fair_rates, impute_flows, select_sensors
+from graphfill.graph import Graph
+from graphfill.plots.layout import layout
+
+EDGES = frame("a,b,8 / c,b,-2 / b,d, / x,y,")
+PLACES = pd.DataFrame({"node": list("abcdxy"), "x": [0, 1, 2, 1, 0, 2], "y": [0, 0, 0, 1, 2, 2]})
+
+
+def words(figure):
+    return {text.get_text() for text in figure.findobj(Text)}
+
+
+def as_graph(graph):
+    tail, head = np.array(nx.convert_node_labels_to_integers(graph).edges).T
+    return Graph(len(graph), tail, head)
+
+
+def test_a_flow_map_shows_place_size_direction_and_status():
+    figure = impute_flows(EDGES, nodes=PLACES).plot()
+    unknown, estimated, measured = figure.axes[0].collections
+    assert_allclose(unknown.get_segments(), [[[0, 2], [2, 2]]])
+    assert_allclose(estimated.get_segments(), [[[1, 0], [1, 1]]])
+    eight, two = measured.get_linewidths()
+    assert two < estimated.get_linewidths()[0] < eight
+    arrows = [np.subtract(a.xy, a.xyann) for a in figure.axes[0].texts if a.arrow_patch]
+    assert np.sign(arrows).tolist() == [[1, 0], [1, 0], [0, 1]]
+    assert {"measured", "estimated", "unknown"} <= words(figure)
+
+
+def test_nodes_without_coordinates_are_counted_in_the_title(tmp_path):
+    figure = impute_flows(EDGES, "flowssl", nodes=PLACES[1:]).plot(tmp_path / "map.svg")
+    assert figure.get_suptitle().endswith("coordinates: 1)")
+
+
+def test_each_period_has_a_panel():
+    result = impute_flows(EXAMPLES / "town.inp", "zerofill", readings=EXAMPLES / "meters.xlsx")
+    assert [axes.get_title() for axes in result.plot().axes] == ["03:00", "07:00", "13:00", "19:00"]
+
+
+def test_the_sensor_picture_has_the_expected_error_against_the_budget():
+    result = select_sensors(EDGES, 2)
+    (curve,) = result.plot().axes[1].lines
+    assert_allclose(curve.get_ydata(), [1, *result.table["expected_error"]])
+
+
+def test_ids_and_classes_are_drawn_literally(tmp_path):
+    broken_math = r"$\frac{$"
+    edges = pd.DataFrame({"source": [broken_math, "b"], "target": ["b", "<c>"]})
+    result = classify_nodes(edges, {broken_math: broken_math, "<c>": "_hidden"})
+    figure = result.plot(tmp_path / "classes.pdf")
+    assert {broken_math, "<c>", "_hidden"} <= words(figure)
+    assert_allclose(figure.axes[1].images[0].get_array(), result.compatibility)
+    assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_rates_picture_has_a_point_per_pair():
+    result = fair_rates(EXAMPLES / "quotes.csv")
+    assert_allclose(result.plot().axes[0].lines[-1].get_ydata(), result.table["shift"])
+
+
+@pytest.mark.parametrize("side", [6, 30])
+def test_the_layout_of_a_grid_is_a_grid(side):
+    grid = nx.grid_2d_graph(side, side)
+    assert np.corrcoef(pdist(layout(as_graph(grid))), pdist(np.array(grid)))[0, 1] > 0.95
+
+
+def test_the_layout_keeps_components_and_nodes_apart():
+    parts = [nx.star_graph(5), nx.complete_graph(3), nx.empty_graph(2), *[nx.path_graph(3)] * 120]
+    graph = as_graph(nx.disjoint_union_all(parts))
+    distances = pdist(layout(graph))
+    assert distances.min() > 0.5

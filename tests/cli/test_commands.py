@@ -1,0 +1,159 @@
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from user_files import EXAMPLES, LOOP, frame, graphfill, write
+
+from graphfill import impute_flows
+
+COMMAND = [sys.executable, "-m", "graphfill"]
+
+
+@pytest.fixture
+def edges(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write(Path("edges.csv"), LOOP)
+
+
+def test_the_command_prints_what_python_returns(edges):
+    outcome, result = graphfill("impute", edges), impute_flows(edges)
+    pd.testing.assert_frame_equal(outcome.table, result.table, check_dtype=False)
+    assert outcome.err.endswith(result.summary + "\n")
+
+
+def test_the_command_and_python_refuse_with_the_same_message(edges):
+    write(edges, "a,b,12 / b,c,lots")
+    with pytest.raises(ValueError, match="lots") as refusal:
+        impute_flows(edges)
+    assert graphfill("impute", edges).error == f"Error: {refusal.value}"
+
+
+def test_reading_options_and_parameters_reach_the_job(edges):
+    write(edges, "100,s,j / 30,j,a / ,j,b", "litres,up,down")
+    columns = "--source-column", "up", "--target-column", "3", "--flow-column", "litres"
+    table = graphfill("impute", edges, *columns, "--method", "FLOWSSL", "--set", "ridge=1").table
+    assert table["flow"][2] == pytest.approx(70 / 3)
+
+
+@pytest.mark.parametrize("spelling", [["s, b"], ["s", "--boundary", "b"], ["gates.txt"]])
+def test_a_boundary_is_a_list_or_a_file(edges, spelling):
+    write(edges, "s,j,100 / j,a,30 / j,b,")
+    Path("gates.txt").write_text("s\nb\n")
+    table = graphfill("impute", edges, "--method", "flowssl", "--boundary", *spelling).table
+    assert table["flow"][2] == pytest.approx(70 / 1.01)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--method", "magic"], "FlowSSL"),
+        (["--method", "flowssl", "--set", "rigde=1"], "Did you mean ridge?"),
+        (["--method", "flowssl", "--set", "ridge=big"], "takes a number"),
+        (["--set", "ridge"], "NAME=VALUE"),
+        (["--boundary", "a,q"], "no node 'q'"),
+        (["--readings", "absent.csv"], "absent.csv"),
+        (["-o", "out.doc"], ".xlsx"),
+        (["-o", "."], "not a file"),
+        (["-o", "edges.csv/out.csv"], "not a folder"),
+        (["-o", "out.geojson"], "needs coordinates"),
+        (["-o", "out.csv", "--suspects", "out.csv"], "both"),
+        (["--plot", "map.gif"], ".png"),
+    ],
+)
+def test_a_mistake_ends_in_one_line_that_names_it(edges, options, cause):
+    assert cause in graphfill("impute", edges, *options).error
+    assert list(Path().iterdir()) == [edges]
+
+
+@pytest.mark.parametrize("name", ["edges.csv", "sub/../edges.csv", "link.csv", "readings.csv"])
+def test_an_input_is_refused_as_output_before_it_is_read(edges, name):
+    Path("sub").mkdir()
+    Path("link.csv").hardlink_to(edges)
+    Path("readings.csv").write_text("unreadable")
+    before = Path(name).read_bytes()
+    outcome = graphfill("impute", edges, "--readings", "readings.csv", "-o", name)
+    assert "one of the inputs" in outcome.error
+    assert Path(name).read_bytes() == before
+
+
+def test_a_full_disk_leaves_the_old_output_in_place(edges, monkeypatch):
+    def fill_the_disk(table, stream, delimiter):
+        stream.write(b"source,")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("graphfill.api.writers.write_delimited", fill_the_disk)
+    Path("out.csv").write_text("old")
+    error = graphfill("impute", edges, "-o", "out.csv").error
+    assert error == "Error: Can't write out.csv: No space left on device."
+    assert Path("out.csv").read_text() == "old"
+    assert sorted(Path().iterdir()) == [edges, Path("out.csv")]
+
+
+def test_a_closed_pipe_is_no_error(edges):
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = subprocess.run(
+        [*COMMAND, "impute", edges, "--method=zerofill"], stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert run.returncode == 0
+    assert b"Error" not in run.stderr
+
+
+def test_a_small_job_imports_no_heavy_library(edges):
+    heavy = (
+        "numba",
+        "matplotlib",
+        "networkx",
+        "sklearn",
+        "scipy.optimize",
+        "scipy.stats",
+        "pydantic",
+    )
+    script = (
+        "import atexit, sys; from graphfill.cli import main;"
+        f"atexit.register(lambda: print([name for name in {heavy} if name in sys.modules])); main()"
+    )
+    run = subprocess.run([sys.executable, "-c", script, "impute", edges], capture_output=True)
+    assert run.stdout.splitlines()[-1] == b"[]"
+
+
+def test_compatibilities_are_written_with_the_classes_names(edges):
+    files = EXAMPLES / "trades.csv", EXAMPLES / "roles.csv"
+    assert graphfill("classify", *files, "--compatibility", "h.csv").code == 0
+    partners = pd.read_csv("h.csv", index_col="class").idxmax(axis="columns")
+    assert partners.to_dict() == {"grower": "trader", "shop": "shop", "trader": "grower"}
+
+
+def test_the_output_can_be_read_again_without_losing_a_column(edges):
+    graphfill("impute", edges, "-o", "once.csv")
+    table = graphfill("impute", "once.csv").table
+    assert table["input_status"].tolist() == ["given"] * 2 + ["estimated"] * 3
+    assert table["source"].tolist() == frame(LOOP)["source"].tolist()
+
+
+def test_init_gives_a_folder_in_which_the_examples_run(edges):
+    assert graphfill("init", "demo").code == 0
+    assert len(graphfill("fair-rates", "demo/data/examples/quotes.csv").table) == 15
+    assert "already exists" in graphfill("init", "demo").error
+
+
+def test_run_hands_its_options_and_exit_code_through(monkeypatch):
+    calls = []
+    monkeypatch.setattr("graphfill.project.run_pipeline", lambda words: calls.append(words) or 3)
+    words = [
+        "--cores",
+        "2",
+        "-np",
+        "--config",
+        "scale=smoke",
+        "seed=1",
+        "--",
+        "results/report.html",
+    ]
+    assert graphfill("run", *words).code == 3
+    assert calls == [words]
