@@ -60,6 +60,12 @@ class FlowMethod(Method):
     sensors: SensorChooser = SENSOR_CHOOSERS["Random"]
     sensor_parameters: dict[str, Scalar] = Field(default_factory=dict)
 
+    @model_validator(mode="after")
+    def _names_a_function(self) -> Self:
+        if not self.model_fields_set & {"imputer", "sensors"}:
+            raise ValueError("needs an `imputer`, or `sensors` to go with FlowSSL")
+        return self
+
     @property
     def functions(self) -> list[str]:
         return [self.imputer, self.sensors]
