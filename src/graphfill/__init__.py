@@ -1,6 +1,6 @@
 """Fill in what was not measured on a network: flows on edges, classes on nodes."""
 
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def __getattr__(name: str) -> Any:
         return version(__name__)
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return resolve_name(f"graphfill.api.{_MODULES[name]}:{name}")
+    return getattr(import_module(f"graphfill.api.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

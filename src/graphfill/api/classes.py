@@ -11,7 +11,13 @@ import pandas as pd
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, node_shapes
 from graphfill.api.results import Result, status_column, with_own_columns
-from graphfill.api.running import computing, generator, split_options
+from graphfill.api.running import (
+    INTERPRETED_FOR_AUTO_CLASSES,
+    INTERPRETED_FOR_OTHERS,
+    computing,
+    generator,
+    split_options,
+)
 from graphfill.api.ticker import stage
 from graphfill.api.wording import counted, tally
 from graphfill.arrays import Floats, Ints
@@ -118,7 +124,8 @@ def classify_nodes(
     labeled, names = network.labeled()
     names = names.infer_objects()
     run = _by_auto if method == "Auto" else _by_linbp if method in ESTIMATORS else _by_baseline
-    with computing("Classifying", network.graph):
+    limit = INTERPRETED_FOR_AUTO_CLASSES if method == "Auto" else INTERPRETED_FOR_OTHERS
+    with computing("Classifying", network.graph.n_edges, limit):
         answer = run(labeled, function)
 
     given = labeled.labels != UNKNOWN

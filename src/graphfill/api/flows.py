@@ -17,7 +17,12 @@ from graphfill.api.assumptions import (
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, status_column, with_own_columns
-from graphfill.api.running import computing, split_options
+from graphfill.api.running import (
+    INTERPRETED_FOR_AUTO_FLOWS,
+    INTERPRETED_FOR_OTHERS,
+    computing,
+    split_options,
+)
 from graphfill.api.wording import counted, listed, tally
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets.network import Network, Period
@@ -117,7 +122,8 @@ def impute_flows(
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         fill = partial(_fill_as_published, network, partial(function, **parameters, **told))
-    with computing("Imputing", network.graph, len(periods)):
+    limit = INTERPRETED_FOR_AUTO_FLOWS if method == "Auto" else INTERPRETED_FOR_OTHERS
+    with computing("Imputing", network.graph.n_edges * len(periods), limit):
         answers = [
             _without_interval(period.flow) if np.isnan(period.flow).all() else fill(period)
             for period in (track(periods, "period") if network.periods else periods)

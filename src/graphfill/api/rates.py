@@ -53,7 +53,7 @@ def fair_rates(quotes: Any, **options: Any) -> RatesResult:
     market = read_quotes(quotes, reading)
     graph, bid, ask = market.graph, market.bid, market.ask
     mid = (bid + ask) / 2
-    with computing("Finding fair rates", graph):
+    with computing("Finding fair rates", graph.n_edges):
         rate = exchange.fair_rates(graph, bid, ask, **parameters)
         curl = exchange.curl(graph)
         before, after = (float(np.linalg.norm(curl @ prices)) for prices in (mid, rate))

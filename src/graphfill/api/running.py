@@ -14,11 +14,12 @@ from threadpoolctl import threadpool_limits
 from graphfill.api.ticker import stage
 from graphfill.datasets.options import ReadOptions
 from graphfill.errors import InputError
-from graphfill.graph import Graph
 from graphfill.jit import interpreted
 
-# Up to this size, running the kernels as plain Python is quicker than importing numba.
-_MOST_EDGES_INTERPRETED = 150
+# Up to these numbers of edges, kernels run sooner as plain Python than numba can be imported.
+INTERPRETED_FOR_AUTO_CLASSES = 60
+INTERPRETED_FOR_AUTO_FLOWS = 150
+INTERPRETED_FOR_OTHERS = 2000
 _KINDS = {
     bool: (bool, "true or false"),
     int: (Integral, "a whole number"),
@@ -70,8 +71,10 @@ def generator(seed: Any) -> np.random.Generator:
 
 
 @contextmanager
-def computing(description: str, graph: Graph, repeats: int = 1) -> Iterator[None]:
+def computing(
+    description: str, n_edges: int, interpreted_up_to: int = INTERPRETED_FOR_OTHERS
+) -> Iterator[None]:
     """Run numerics with BLAS on one thread, because its sums depend on the number of threads."""
-    tiny = graph.n_edges * repeats <= _MOST_EDGES_INTERPRETED
+    tiny = n_edges <= interpreted_up_to
     with stage(description), threadpool_limits(1, "blas"), interpreted(tiny):
         yield

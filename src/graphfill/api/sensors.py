@@ -16,7 +16,13 @@ from graphfill.api.assumptions import (
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, with_own_columns
-from graphfill.api.running import computing, generator, split_options, whole_number
+from graphfill.api.running import (
+    INTERPRETED_FOR_AUTO_FLOWS,
+    computing,
+    generator,
+    split_options,
+    whole_number,
+)
 from graphfill.api.wording import counted, listed
 from graphfill.arrays import Ints, Mask
 from graphfill.datasets.network import Network
@@ -93,7 +99,7 @@ def select_sensors(
     lines = [f"{counted(budget, 'sensor')} by {method}, best first, among {description}."]
     if _METHODS[method] == _PLANNER:
         network = for_auto(network, nonnegative)
-        with computing("Choosing sensors", graph):
+        with computing("Choosing sensors", graph.n_edges, INTERPRETED_FOR_AUTO_FLOWS):
             plan = function(
                 graph, budget, flow, network.knowledge, allowed=candidates, **parameters
             )
@@ -105,7 +111,7 @@ def select_sensors(
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         known = ~np.isnan(flow) | closed_edges(network)
-        with computing("Choosing sensors", graph):
+        with computing("Choosing sensors", graph.n_edges):
             chosen = function(
                 graph, budget, rng, measured=known, allowed=candidates, **parameters, **told
             )

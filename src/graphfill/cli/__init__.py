@@ -1,5 +1,7 @@
 """The command line. Whatever a user can cause ends in one message, not in a traceback."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -7,12 +9,17 @@ from graphfill.errors import ConvergenceError, InputError
 
 
 def main(arguments: list[str] | None = None) -> None:
-    from graphfill.cli.commands import app
+    # Libraries load many objects that never become garbage. Searching them for cycles, again and
+    # again and once more on leaving, would take a fifth of a small job's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+    from graphfill.cli.commands import program
 
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
-            app(arguments, prog_name="graphfill")
+            program(arguments, prog_name="graphfill")
     except (InputError, ConvergenceError) as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,18 @@ from graphfill.errors import InputError
 
 
 def run_job(
-    job: Callable[[], Any],
-    inputs: Iterable[Any],
-    output: Path | None,
-    plot: Path | None,
+    job: Callable[..., Any],
     side_file: Path | None = None,
     side_table: Callable[[Any], Any] = lambda result: None,
+    /,
+    *,
+    output: Path | None,
+    plot: Path | None,
+    parameters: dict[str, Any],
+    **arguments: Any,
 ) -> None:
     """`side_table` takes a second table from the result, which goes to `side_file`."""
-    files = paths_among(*inputs)
+    files = paths_among(*(value for value in arguments.values() if isinstance(value, Path)))
     output = None if output in (None, Path("-")) else checked_table(output, files)
     plot = plot and checked_picture(plot, files)
     side_file = side_file and checked_table(side_file, files, maps=False)
@@ -29,7 +32,7 @@ def run_job(
         raise InputError(f"Two tables can't both be written to {output}.")
 
     with show_progress():
-        result = job()
+        result = job(**arguments, **parameters)
         if side_file:
             from graphfill.api.writers import write_table
 
