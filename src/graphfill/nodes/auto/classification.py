@@ -11,7 +11,7 @@ from graphfill.graph import Graph
 from graphfill.nodes.auto.hypotheses import Mixture, accounts, fit_mixture
 from graphfill.nodes.auto.ridge import regress
 from graphfill.nodes.auto.scores import Score, cross_validated_scores
-from graphfill.nodes.auto.traits import places, roles
+from graphfill.nodes.auto.traits import places, roles, surroundings
 from graphfill.nodes.auto.walks import seed_distances, walk_length
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import neighbour_sums
@@ -96,15 +96,19 @@ def _infer(
     base_rates = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
     tested, scores = cross_validated_scores(labeled, length, rng)
     truth = labeled.labels[tested]
+    features = list(scores.values())
+    constant = np.broadcast_to(np.log(base_rates), (graph.n_nodes, k))
+    scores["base rates"] = Score(constant, constant[tested])
     candidates = accounts(graph, scores, base_rates)
     if not tested.size:
         probabilities = fit_mixture(candidates, scores, truth, base_rates).probabilities(scores)
         return probabilities, _ties(probabilities, scores), _Record()
 
     targets = np.eye(k)[truth] - base_rates
-    role, place = (Score(trait, trait[tested]) for trait in (roles(graph), places(graph)))
-    features = [*scores.values(), role, place]
-    scores |= {"role": regress([role], targets), "place": regress([place], targets)}
+    for describe in (roles, places, surroundings):
+        traits = describe(graph)
+        features.append(Score(traits, traits[tested]))
+        scores[describe.__name__] = regress(features[-1:], targets)
     mixture = fit_mixture(candidates, scores, truth, base_rates)
     informative = _gain(mixture, truth) > _CONVINCING
     # Neighbouring seeds appear in each other's scores, which flatters this regression a little.

@@ -17,6 +17,7 @@ from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
 from graphfill.nodes.products import neighbour_sums
 
 _ALIKE = {
+    "base rates": 1.0,
     "middle lead": 0.4,
     "far lead": 1.2,
     "neighbours' verdicts": 0.7,
@@ -61,7 +62,7 @@ class Mixture:
             logits = sum(
                 weight * final for weight, final in zip(weights, finals, strict=True) if weight
             )
-            total += share * softmax(np.log(self.base_rates) + logits)
+            total += share * softmax(logits)
         return total
 
 
@@ -80,7 +81,7 @@ def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list
             rival, _ = _fit_to_edges(graph, 2 * scores[name].final + np.log(base_rates))
             odds = ((rival + chance) / (explained + chance)) ** 4 * crossing**2
             odds = np.clip(odds, 1 / _MAX_BLOCK_ODDS, _MAX_BLOCK_ODDS) * n_edges / (n_edges + 100)
-            found.append(Account({name: _BLOCK_WEIGHT}, odds))
+            found.append(Account({"base rates": 1.0, name: _BLOCK_WEIGHT}, odds))
     return found
 
 
@@ -93,7 +94,7 @@ def fit_mixture(
     """
     held_out = np.stack([score.held_out for score in scores.values()], axis=1)
     expected = np.array([[each.expected.get(name, 0.0) for name in scores] for each in candidates])
-    pools = [fit_pool(held_out, np.log(base_rates), truth, mean, _SPREAD) for mean in expected]
+    pools = [fit_pool(held_out, truth, mean, _SPREAD) for mean in expected]
     nothing = np.broadcast_to(base_rates, (len(truth), len(base_rates)))
     predictions = np.stack([*(pool.held_out for pool in pools), nothing])
     likelihoods = predictions[:, np.arange(len(truth)), truth]

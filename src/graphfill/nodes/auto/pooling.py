@@ -1,6 +1,6 @@
 """Weigh several models' class scores into calibrated probabilities.
 
-A pool is the conditional logit P(c) ∝ exp(offset[c] + Σₑ w[e]·scores[e, c]). All classes share
+A pool is the conditional logit P(c) ∝ exp(Σₑ w[e]·scores[e, c]). All classes share
 the weights, so a handful of labels can fit them however many classes there are. Weights are never
 negative: holding a label out tilts any model slightly against it, which is no pattern to learn.
 """
@@ -25,21 +25,21 @@ class Pool:
     held_out: Floats
 
 
-def fit_pool(scores: Floats, offset: Floats, truth: Ints, mean: Floats, spread: float) -> Pool:
+def fit_pool(scores: Floats, truth: Ints, mean: Floats, spread: float) -> Pool:
     """Maximise the posterior of w ≥ 0 under independent normal priors, by Newton's method.
 
-    `scores` has shape (labels, models, classes), and `offset` shape (classes,).
+    `scores` has shape (labels, models, classes).
     """
     rows = np.arange(len(truth))
     precision = spread**-2.0
 
     def loss(weights: Floats) -> float:
-        likelihood = log_softmax(offset + weights @ scores)[rows, truth].sum()
+        likelihood = log_softmax(weights @ scores)[rows, truth].sum()
         return float(precision * np.sum((weights - mean) ** 2) / 2 - likelihood)
 
     weights = mean.astype(float)
     for _ in range(_MAX_NEWTON_STEPS):
-        probabilities = softmax(offset + weights @ scores)
+        probabilities = softmax(weights @ scores)
         centred = scores - scores @ probabilities[:, :, None]
         slopes = -centred[rows, :, truth]
         curvatures = (centred * probabilities[:, None]) @ centred.transpose(0, 2, 1)
@@ -59,7 +59,7 @@ def fit_pool(scores: Floats, offset: Floats, truth: Ints, mean: Floats, spread: 
     used = np.flatnonzero(weights > 0)
     without = (hessian - curvatures)[:, used[:, None], used]
     moved = weights[used] + np.linalg.solve(without, slopes[:, used, None])[:, :, 0]
-    logits = offset + (np.maximum(moved, 0)[:, None] @ scores[:, used])[:, 0]
+    logits = (np.maximum(moved, 0)[:, None] @ scores[:, used])[:, 0]
     return Pool(weights, softmax(logits))
 
 

@@ -10,14 +10,14 @@ from graphfill.nodes.auto.walks import neighbour_means
 from graphfill.nodes.products import degrees, neighbour_sums
 
 _DEGREE_BANDS = 6
-_MAX_DIMENSIONS, _MIN_DIMENSIONS = 64, 16
+_FINE_DIMENSIONS, _COARSE_DIMENSIONS = 128, 16
 _PRODUCT_BUDGET = 2e8  # Entries of W times dimensions.
-_ROUNDS, _STEPS_PER_ROUND = 8, 3
+_ROUNDS, _STEPS_PER_ROUND = 5, 3
 
 
 @remembered
 def roles(graph: Graph) -> Floats:
-    """Centred columns that describe the degrees of a node and of the nodes within two edges."""
+    """Columns that describe the degrees of a node and of the nodes within two edges."""
     links = np.maximum(np.diff(graph.adjacency.indptr), 1)
     own = np.column_stack([np.log(links), 1 / links])
     around = neighbour_means(graph, own)
@@ -28,19 +28,34 @@ def roles(graph: Graph) -> Floats:
     # Overlapping bands let a class favour middling degrees.
     centres = np.quantile(trends[:, 0], (np.arange(_DEGREE_BANDS) + 0.5) / _DEGREE_BANDS)
     bands = 2 * np.exp(-2 * (trends[:, :1] - centres) ** 2)
-    return np.column_stack([trends, bands - bands.mean(axis=0)]).astype(np.float32)
+    return np.column_stack([trends, bands]).astype(np.float32)
 
 
 @remembered
 def places(graph: Graph) -> Floats:
-    """Centred spectral coordinates, in which nodes with similar neighbourhoods lie close.
+    """Spectral coordinates, in which nodes with similar neighbourhoods lie close."""
+    return unit_rows(_spectrum(graph))
 
-    They span roughly the eigenvectors of largest magnitude of (D + τ)^(−1/2) W (D + τ)^(−1/2), so
-    they show two-sided structure as well as communities. τ, the mean degree, keeps dangling trees
-    from taking them over (Qin and Rohe 2013).
+
+@remembered
+def surroundings(graph: Graph) -> Floats:
+    """The neighbours' mean place in the coarsest coordinates, and the node's role.
+
+    A node of low degree has a noisy place of its own, and few labels can fit few coordinates.
     """
-    affordable = max(_MIN_DIMENSIONS, int(_PRODUCT_BUDGET / graph.adjacency.nnz))
-    dimensions = min(_MAX_DIMENSIONS, affordable, graph.n_nodes // 4 + 1)
+    coarse = unit_rows(_spectrum(graph)[:, :_COARSE_DIMENSIONS])
+    return np.column_stack([neighbour_means(graph, coarse), roles(graph) / 4])
+
+
+@remembered
+def _spectrum(graph: Graph) -> Floats:
+    """Roughly the leading eigenvectors of (D + τ)^(−1/2) W (D + τ)^(−1/2), by subspace iteration.
+
+    They are ordered by magnitude, so they show two-sided structure as well as communities. τ, the
+    mean degree, keeps dangling trees from taking them over (Qin and Rohe 2013).
+    """
+    affordable = max(_COARSE_DIMENSIONS, int(_PRODUCT_BUDGET / graph.adjacency.nnz))
+    dimensions = min(_FINE_DIMENSIONS, affordable, graph.n_nodes // 4 + 1)
     scale = ((degrees(graph) + degrees(graph).mean()) ** -0.5).astype(np.float32)[:, None]
     basis = np.random.default_rng(0).standard_normal((graph.n_nodes, dimensions), dtype=np.float32)
     for _ in range(_ROUNDS):
@@ -49,10 +64,8 @@ def places(graph: Graph) -> Floats:
             basis = neighbour_sums(graph, basis)
             basis *= scale
         squares, axes = np.linalg.eigh(basis.T @ basis)
-        kept = squares > 1e-6 * squares[-1]
+        kept = np.flatnonzero(squares > 1e-6 * squares[-1])[::-1]
         basis = basis @ (axes[:, kept] / np.sqrt(squares[kept]))
-    basis = unit_rows(basis)
-    basis -= basis.mean(axis=0, dtype=float)
     return basis
 
 
