@@ -7,7 +7,7 @@ from graphfill.flows.auto.hypotheses import hypotheses
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.learning import Fit, Learner
 
-K = dict(rounds=10, tail_rounds=5, tail_share=0.5, temper=1.0)
+K = dict(rounds=10, tail_rounds=5, tail_share=0.5, temper=1.0, odds=(-3,2,0))
 NEGLIGIBLE_WEIGHT = 0.01
 
 
@@ -23,6 +23,7 @@ def weighted_fits(layout: Layout, expected: Expectation) -> list[tuple[float, Fi
         evidence = np.array(
             [each.log_evidence(fit) for each, fit in zip(learners, fits, strict=True)]
         )
+        evidence += K['odds']
         weights = np.exp((evidence - evidence.max()) * K["temper"])
         weights[weights < NEGLIGIBLE_WEIGHT] = 0.0
         weights /= weights.sum()

@@ -14,11 +14,11 @@ from graphfill.linalg.solver import Solver
 # A node's leak variance, over that of its links, when it conserves flow and when it is open.
 TIGHT, OPEN = 1e-9, 1e3
 # Prior slopes of a one-way edge's log mean, and their precision in readings.
-COUNT_SLOPES = {"routes": 0.5}
-COUNT_PRECISION = 10.0
+COUNT_SLOPES = {"routes": 0.15, "currents": 0.15, "centrality": 0.15}
+COUNT_PRECISION = 40.0
 COUNT_ROUNDS = 12
-DIFFERENCE_SIZE = 0.4
-SIZE_POWER = 0.75
+DIFFERENCE_SIZE = 0.7
+SIZE_POWER = 1.0
 HYDRAULIC_ROUNDS = 8
 CONDUCTANCE_POWER = 1.0
 

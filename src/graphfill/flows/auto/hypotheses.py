@@ -17,19 +17,19 @@ FEW_READINGS = 20
 # With this many, the flexible account can imitate the others.
 MANY_READINGS = 500
 
-SLOPES = {"routes": 0.3}
+SLOPES = {"routes": 0.1, "currents": 0.2, "busier_end": -0.3}
 SLOPE_SD = 0.4
 K = dict(
     plain_leak=0.01,
-    plain_sd=1.0,
+    plain_sd=0.4,
     leak=0.03,
     leak_sd=2.0,
     start=2.0,
     field=1.0,
-    noise=1e-4,
+    noise=1e-14,
     dead=1.0,
-    anchor=0.1,
-    lfield=1.0,
+    anchor=0.05,
+    lfield=2.0,
     nf=0.0,
 )
 
@@ -110,7 +110,7 @@ def flexible(layout: Layout, expected: Expectation) -> Hypothesis:
     unstated = expected.read & np.isnan(expected.reading_error)
     noise = Regression(
         _stated_noise(expected),
-        np.where(unstated, expected.readings**2, 0.0),
+        1.0 * unstated,
         (Term(1.0, np.log(K["noise"]), 3.0),),
     )
     return Hypothesis(

@@ -18,7 +18,7 @@ from graphfill.flows.incidence import sum_at_ends
 from graphfill.graph import Graph
 
 LONGEST_STEP = 1.5
-K = dict(nu=4.0, nun=1e9, region=4.0, stiff=4.0, gn=0.0, damp=1.0)
+K = dict(nu=4.0, nun=4, region=1.0, stiff=2.0, gn=0.0, damp=1.0)
 
 
 class Slopes:
@@ -49,6 +49,10 @@ class Slopes:
         step = np.linalg.solve(self._curvature, score)
         self.values = self.values + np.clip(step, -LONGEST_STEP, LONGEST_STEP) * K["damp"]
         return float(np.abs(step).max(initial=0.0))
+
+    def follow(self, change: float) -> None:
+        """Move the intercept's prior along with the variance that it is relative to."""
+        self._centre[:1] += change
 
     def complexity(self) -> float:
         """What fitting the slopes costs in log evidence, by Laplace's approximation."""
@@ -114,12 +118,13 @@ class Learner:
         self._edge, self._leak = Slopes(hypothesis.edge), Slopes(hypothesis.leak)
         self._noise, self._field = Slopes(hypothesis.noise), Slopes(hypothesis.field_variance)
         self._tails = Tails(layout.ends, layout.links.n_nodes)
+        self._expected_square = np.nan_to_num(expected.readings) ** 2
 
     def variances(self) -> Variances:
         edge = np.maximum(self._edge.variance(self._tails.edge), 1e-6)
         floor = TIGHT * np.maximum(sum_at_ends(self._model.graph, edge), 1e-3)
         leak = self._leak.variance(self._tails.leak) + floor
-        return Variances(edge, leak, self._noise.variance(), float(self._field.variance()[0]))
+        return Variances(edge, leak, self._noise.variance(self._expected_square), float(self._field.variance()[0]))
 
     def fit(self) -> Fit:
         return conditioned(self._model, self.variances(), self._expected)
@@ -143,10 +148,17 @@ class Learner:
         noise = tally(
             np.where(self._expected.read, variances.noise, 0.0), pulls.noise_pull, after.noise
         )
-        steps = [self._edge.step(*edge), self._leak.step(*leak), self._noise.step(*noise)]
+        level = self._edge.values[0]
+        steps = [self._edge.step(*edge)]
+        self._leak.follow(self._edge.values[0] - level)
+        self._field.follow(self._edge.values[0] - level)
+        steps += [self._leak.step(*leak), self._noise.step(*noise)]
         if model.field is not None:
             seen, due = model.field.energy(pulls.field), before.field_energy - after.field_energy
             steps.append(self._field.step(*np.array([[seen], [max(due, 0.0)]]) / variances.field))
+        read = self._expected.read
+        missed = pulls.noise_pull[read] / after.noise[read]
+        self._expected_square[read] = (self._expected.readings[read] - missed) ** 2
         if tails:
             self._tails.step(edge, leak)
         return max(steps)

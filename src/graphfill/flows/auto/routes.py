@@ -13,12 +13,16 @@ EDGE_VISITS = 4_000_000
 FEWEST_ORIGINS = 48
 # Costs are rounded to this many steps per typical edge, so that near ties share the traffic.
 COST_STEPS = 8
+NEARBY = 10 * COST_STEPS
 
 
-def route_load(
-    graph: Graph, terminals: Mask, rank: Ints, cost: Floats | None, *, directed: bool
-) -> Floats:
-    """Edge betweenness (Brandes) among the `terminals`. Origins are sampled in order of `rank`."""
+def shortest_routes(
+    graph: Graph, terminals: Mask, rank: Ints, cost: Floats, *, directed: bool
+) -> tuple[Floats, Floats]:
+    """Each edge's betweenness (Brandes) among the `terminals`, and each node's closeness to them.
+
+    Origins are sampled in order of `rank`.
+    """
     edge = np.arange(graph.n_edges)
     tail, head = graph.tail, graph.head
     if not directed:
@@ -28,22 +32,21 @@ def route_load(
     origins = np.flatnonzero(terminals)
     origins = origins[np.argsort(rank[origins], kind="stable")]
     origins = origins[: max(FEWEST_ORIGINS, EDGE_VISITS // graph.n_edges)]
-    length = _whole_lengths(cost, graph.n_edges)[edge[order]]
-    load = _accumulate(starts, head[order].astype(np.int64), length, origins, terminals * 1.0)
-    return np.bincount(edge[order], load, graph.n_edges)
+    length = _whole_lengths(cost)[edge[order]]
+    load, closeness = _accumulate(starts, head[order].astype(np.int64), length, origins, terminals * 1.0)
+    return np.bincount(edge[order], load, graph.n_edges), closeness
 
 
-def _whole_lengths(cost: Floats | None, n_edges: int) -> Ints:
-    if cost is None or not (cost > 0).any():
-        return np.ones(n_edges, np.int64)
-    steps = COST_STEPS * np.nan_to_num(cost / np.median(cost[cost > 0]), nan=1.0)
+def _whole_lengths(cost: Floats) -> Ints:
+    typical = np.median(cost[cost > 0]) if (cost > 0).any() else 1.0
+    steps = COST_STEPS * np.nan_to_num(cost / typical, nan=1.0)
     return np.clip(steps + 0.501, 1, 1e6).astype(np.int64)
 
 
 @kernel
-def _accumulate(starts: Ints, head: Ints, length: Ints, origins: Ints, demand: Floats) -> Floats:
+def _accumulate(starts: Ints, head: Ints, length: Ints, origins: Ints, demand: Floats) -> tuple[Floats, Floats]:
     n = demand.size
-    load = np.zeros(head.size)
+    load, closeness = np.zeros(head.size), np.zeros(n)
     distance = np.full(n, -1, np.int64)
     settled = np.empty(n, np.int64)
     log_routes, beyond = np.zeros(n), np.zeros(n)  # On a grid, routes outnumber any float.
@@ -73,5 +76,6 @@ def _accumulate(starts: Ints, head: Ints, length: Ints, origins: Ints, demand: F
                     load[arc] += share
                     beyond[node] += share
         for node in settled[:n_settled]:
+            closeness[node] += 1 / (distance[node] + NEARBY)
             distance[node] = -1
-    return load
+    return load, closeness

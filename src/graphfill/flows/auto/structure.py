@@ -4,7 +4,7 @@ import numpy as np
 
 from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.resistance import local_inverse
-from graphfill.flows.auto.routes import route_load
+from graphfill.flows.auto.routes import shortest_routes
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
 from graphfill.memo import remembered
@@ -37,18 +37,22 @@ def edge_features(
     """Standardised logarithms of the quantities that tend to set how much an edge carries.
 
     routes: the share of shortest routes among the `terminals` that use it.
+    centrality: how close its ends are to the terminals.
     currents: the mean square of its current, when each node injects a random one.
     freedom: how little conservation alone restrains it; low along chains and on bridges.
     busier_end, quieter_end: the degrees of its ends.
     """
     degree = neighbour_counts(graph)
     ends = np.sort(np.log(degree[np.stack([graph.tail, graph.head])]), axis=0)
-    load = route_load(graph, terminals, fingerprints(graph), cost, directed=directed)
+    if cost is None:  # Each junction on the way is a delay.
+        cost = 1.0 * (degree[graph.tail] + degree[graph.head])
+    load, closeness = shortest_routes(graph, terminals, fingerprints(graph), cost, directed=directed)
     leaks = [np.full(graph.n_nodes, 1e-3), np.full(graph.n_nodes, 2e-3)]
     leaks.append(np.where(degree == 1, 1.0, 0.01))
     tight, loose, open_ended = (_resistances(graph, leak, exact) for leak in leaks)
     features = {
         "routes": np.log(load / (load.mean() or 1.0) + 0.05),
+        "centrality": 3 * np.log((closeness[graph.tail] + closeness[graph.head]) / closeness.mean() + 0.05),
         # The slope of bᵀ(L + tI)⁻¹b is −‖(L + tI)⁻¹b‖².
         "currents": np.log(np.maximum(tight - loose, 1e-9)),
         "freedom": np.log(1 - open_ended),
