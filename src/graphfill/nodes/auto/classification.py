@@ -7,7 +7,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.graph import Graph
 from graphfill.nodes.auto.hypotheses import Mixture, accounts, fit_mixture
 from graphfill.nodes.auto.ridge import regress
 from graphfill.nodes.auto.scores import Score, cross_validated_scores
@@ -21,6 +20,7 @@ _CONVINCING = 2.0
 # A regression on the other models' scores needs so many tested labels, in all and for each class.
 _STACK_LABELS, _STACK_LABELS_PER_CLASS = 100, 20
 _TIE = 1e-6
+_FILLER_EDGES = 300  # For each class.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEs
         known[seeds] = True
         probabilities[seeds] = np.eye(labeled.n_classes)[labeled.labels[seeds]]
         probabilities[~known] = 0
-        compatibility = _compatibility(graph, probabilities)
+        compatibility = _compatibility(labeled, probabilities)
     classes = np.where(known, probabilities.argmax(axis=1), UNKNOWN)
     probabilities[~known] = np.nan
     return ClassEstimate(classes, probabilities, compatibility, *record)
@@ -142,7 +142,14 @@ def _ties(probabilities: Floats, scores: dict[str, Score]) -> Mask:
     return tied
 
 
-def _compatibility(graph: Graph, probabilities: Floats) -> Floats:
-    pairs = probabilities.T @ neighbour_sums(graph, probabilities)
+def _compatibility(labeled: LabeledGraph, probabilities: Floats) -> Floats:
+    """The expected classes at the ends of edges, with each row scaled to sum to one.
+
+    Doubt about both ends blurs the pattern, so edges at a seed lead. All others fill in for them.
+    """
+    around = neighbour_sums(labeled.graph, probabilities)
+    at_seeds = probabilities[labeled.seeds].T @ around[labeled.seeds]
+    filler = _FILLER_EDGES * labeled.n_classes / max(labeled.graph.adjacency.nnz, 1)
+    pairs = at_seeds + at_seeds.T + filler * probabilities.T @ around
     totals = pairs.sum(axis=1, keepdims=True)
     return pairs / np.where(totals > 0, totals, np.nan)

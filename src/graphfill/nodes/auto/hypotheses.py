@@ -25,9 +25,10 @@ _ALIKE = {
     BLOCK_MODELS[1]: 0.15,
 }
 _BLOCK_WEIGHT = 1.5
-_SPREAD = 0.55
+_SPREAD = 0.5
 _NOTHING_ODDS = 0.2
 _MAX_BLOCK_ODDS = 15
+_TOO_FEW_EDGES = 100
 _PRIOR_LABELS = 3  # The prior over accounts counts as much as so many labels.
 _MIXING_STEPS = 200
 # Where the labels support no model, a trace of the expected weights chooses among equal classes.
@@ -79,8 +80,9 @@ def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list
     for name in BLOCK_MODELS:
         if name in scores:
             rival, _ = _fit_to_edges(graph, 2 * scores[name].final + np.log(base_rates))
-            odds = ((rival + chance) / (explained + chance)) ** 4 * crossing**2
-            odds = np.clip(odds, 1 / _MAX_BLOCK_ODDS, _MAX_BLOCK_ODDS) * n_edges / (n_edges + 100)
+            odds = (2 * crossing * (rival + chance) / (explained + chance)) ** 4
+            odds = np.clip(odds, 1 / _MAX_BLOCK_ODDS, _MAX_BLOCK_ODDS)
+            odds /= 1 + (_TOO_FEW_EDGES / n_edges) ** 2
             found.append(Account({"base rates": 1.0, name: _BLOCK_WEIGHT}, odds))
     return found
 

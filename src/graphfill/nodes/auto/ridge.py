@@ -8,7 +8,6 @@ from graphfill.arrays import Floats
 from graphfill.nodes.auto.scores import Score
 
 _PENALTIES = np.logspace(-1, 4, 11)
-_GAIN = 3  # Brings a predicted one-hot row to about the scale of the other models' scores.
 
 
 def regress(features: Sequence[Score], targets: Floats) -> Score:
@@ -19,13 +18,13 @@ def regress(features: Sequence[Score], targets: Floats) -> Score:
     """
     means = [block.final.mean(axis=0, dtype=float) for block in features]
     rows = np.hstack([block.held_out for block in features]) - np.concatenate(means)
-    coefficients, held_out = fit_ridge(rows, _GAIN * targets)
+    coefficients, held_out = fit_ridge(rows, targets)
     parts = np.split(coefficients, np.cumsum([len(mean) for mean in means[:-1]], dtype=int))
     final = np.zeros((len(features[0].final), targets.shape[1]), dtype=np.float32)
     for block, part in zip(features, parts, strict=True):
         final += block.final @ part.astype(np.float32)
     final -= np.concatenate(means) @ coefficients
-    return Score(final, held_out)
+    return Score(_as_logits(final), _as_logits(held_out))
 
 
 def fit_ridge(features: Floats, targets: Floats) -> tuple[Floats, Floats]:
@@ -44,3 +43,8 @@ def fit_ridge(features: Floats, targets: Floats) -> tuple[Floats, Floats]:
         return axes @ (inverse * moments), (fitted - own * targets) / (1 - own)
 
     return min(map(fit, _PENALTIES), key=lambda fitted: np.sum((fitted[1] - targets) ** 2))
+
+
+def _as_logits(shifts: Floats) -> Floats:
+    """Stretch changes of probability as the logit does, the large ones most, but within bounds."""
+    return np.sinh(2.5 * np.clip(shifts, -1, 1))

@@ -1,0 +1,126 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from graphfill.graph import Graph
+from graphfill.nodes.auto import blocks, ridge
+from graphfill.nodes.auto.pooling import fit_pool
+from graphfill.nodes.auto.scores import cross_validated_scores
+from graphfill.nodes.auto.traits import _spectrum
+from graphfill.nodes.auto.walks import walk_scores
+from graphfill.nodes.baselines import poisson_scores
+from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.nodes.planted import planted_graph, skewed_compatibility
+from graphfill.nodes.sampling import draw_seeds
+
+
+def small_planted(fraction):
+    rng = np.random.default_rng(0)
+    graph, classes = planted_graph(300, 8, skewed_compatibility(3, 12), rng)
+    return LabeledGraph(graph, draw_seeds(classes, fraction, rng), 3), classes
+
+
+def test_belief_propagation_on_a_tree_matches_enumeration():
+    graph = Graph(6, np.array([0, 1, 1, 3, 3]), np.array([1, 2, 3, 4, 5]))
+    labels = np.array([0, UNKNOWN, UNKNOWN, UNKNOWN, 2, UNKNOWN])
+    affinity = np.array([[0.2, 2.0, 0.8], [2.0, 0.5, 0.4], [0.8, 0.4, 1.9]])
+    prior, links = np.array([0.5, 0.3, 0.2]), graph.adjacency
+    degree = np.diff(links.indptr)
+    beliefs = np.where(labels[:, None] == UNKNOWN, 1 / 3, np.eye(3)[labels])
+    messages, volume = beliefs[links.indices].astype(np.float32), degree @ beliefs
+    for _ in range(100):
+        pairs = np.zeros((3, 3))
+        fixed = (links.indptr, blocks._opposite(graph), labels, affinity, np.log(prior))
+        blocks._sweep(*fixed, volume, messages, beliefs, np.zeros((6, 3)), pairs)
+
+    own = prior * np.exp(-np.outer(degree, affinity @ (degree @ beliefs)) / links.nnz)
+    marginals, edges = np.zeros((6, 3)), np.zeros((3, 3))
+    for classes in map(np.array, product(range(3), repeat=6)):
+        if classes[0] == 0 and classes[4] == 2:
+            ends = classes[graph.tail], classes[graph.head]
+            weight = own[np.arange(6), classes].prod() * affinity[ends].prod()
+            marginals[np.arange(6), classes] += weight
+            np.add.at(edges, ends, weight)
+    total = marginals[0].sum()
+    assert_allclose(beliefs, marginals / total, atol=1e-5)
+    assert_allclose(pairs * affinity, (edges + edges.T) / total, atol=1e-5)
+
+
+def test_blocks_that_start_under_the_wrong_names_end_under_the_right_ones():
+    labeled, classes = small_planted(0.02)
+    evidence = blocks.block_evidence(labeled, 0.9 * np.eye(3)[(classes + 1) % 3] + 0.1 / 3)
+    assert_array_equal(evidence.argmax(axis=1), classes)
+
+
+def test_long_walks_point_where_poisson_learning_does():
+    labeled, _ = small_planted(0.1)
+    exact = (
+        poisson_scores(labeled)
+        - (labeled.one_hot() - (labeled.labels != UNKNOWN)[:, None] / 3)
+        / labeled.graph.adjacency.sum(axis=1)[:, None]
+    )
+    direction = exact / np.linalg.norm(exact, axis=1, keepdims=True)
+    assert_allclose(walk_scores(labeled, 200)["far lead"], direction, atol=1e-4)
+
+
+def test_held_out_scores_do_not_depend_on_the_held_out_label(monkeypatch):
+    labeled, _ = small_planted(0.1)
+    fold = labeled.seeds[:4]
+    monkeypatch.setattr("graphfill.nodes.auto.scores._folds", lambda *_: [fold])
+    labels = labeled.labels.copy()
+    labels[fold] = (labels[fold] + 1) % 3
+    before, after = (
+        cross_validated_scores(each, 32, np.random.default_rng(0))[1]
+        for each in (labeled, LabeledGraph(labeled.graph, labels, 3))
+    )
+    for name, score in before.items():
+        assert_array_equal(score.held_out, after[name].held_out)
+    assert not np.array_equal(before["far lead"].final, after["far lead"].final)
+
+
+def test_the_first_coordinates_span_the_eigenvectors_of_largest_magnitude():
+    graph = small_planted(0.1)[0].graph
+    matrix = graph.adjacency.toarray()
+    scale = (matrix.sum(axis=1) + matrix.sum(axis=1).mean()) ** -0.5
+    values, vectors = np.linalg.eigh(scale[:, None] * matrix * scale)
+    leading = vectors[:, np.argsort(-np.abs(values))[:3]]
+    cosines = np.linalg.svd(leading.T @ _spectrum(graph)[:, :3], compute_uv=False)
+    assert_allclose(cosines, 1, atol=1e-3)
+
+
+def test_ridge_predicts_each_row_as_a_fit_without_it_would(monkeypatch):
+    monkeypatch.setattr(ridge, "_PENALTIES", [2.0])
+    rng = np.random.default_rng(0)
+    features, targets = rng.normal(size=(12, 20)), rng.normal(size=(12, 3))
+
+    def solve(rows):
+        gram = features[rows].T @ features[rows] + 2 * np.eye(20)
+        return np.linalg.solve(gram, features[rows].T @ targets[rows])
+
+    coefficients, held_out = ridge.fit_ridge(features, targets)
+    assert_allclose(coefficients, solve(slice(None)))
+    assert_allclose(held_out, [features[row] @ solve(np.arange(12) != row) for row in range(12)])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pool_matches_a_general_optimiser_with_and_without_a_label(seed):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(4, size=80)
+    scores = rng.normal(size=(80, 3, 4)) + np.array([1, -1, 0.5])[:, None] * np.eye(4)[truth, None]
+    mean = np.array([0.5, 0.5, 0])
+
+    def optimum(rows):
+        def loss(weights):
+            likelihood = log_softmax(weights @ scores[rows], axis=1)[range(len(rows)), truth[rows]]
+            return np.sum((weights - mean) ** 2) / 2 / 0.7**2 - likelihood.sum()
+
+        return minimize(loss, mean, bounds=[(0, None)] * 3, tol=1e-12).x
+
+    pool = fit_pool(scores, truth, mean, 0.7)
+    assert_allclose(pool.weights, optimum(np.arange(80)), atol=1e-3)
+    assert pool.weights[1] == 0
+    assert_allclose(pool.held_out[0], softmax(optimum(np.arange(1, 80)) @ scores[0]), atol=2e-3)
