@@ -15,7 +15,7 @@ results: $(INSTALLED)
 	$(VENV) -m snakemake --cores $(CORES) $(ARGS)
 
 test: $(INSTALLED)
-	$(VENV) -m pytest $(ARGS)
+	$(VENV) -m pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(VENV) -m ruff check .
