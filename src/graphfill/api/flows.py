@@ -118,7 +118,7 @@ def impute_flows(
 
     if method == "Auto":
         network = for_auto(network, nonnegative)
-        fill = partial(_fill_by_auto, network, **parameters)
+        fill = partial(_fill_by_auto, network, parameters)
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         fill = partial(_fill_as_published, network, partial(function, **parameters, **told))
@@ -145,7 +145,7 @@ def impute_flows(
     )
 
 
-def _fill_by_auto(network: Network, period: Period, **parameters: Any) -> _Filled:
+def _fill_by_auto(network: Network, parameters: dict[str, Any], period: Period) -> _Filled:
     from graphfill.flows.auto.imputation import estimate_flows
 
     knowledge = period.knowledge(network.knowledge)

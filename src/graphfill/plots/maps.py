@@ -23,7 +23,7 @@ _FAINT = "#CFCFCF"
 _MOST_ARROWS = 300
 _MOST_NUMBERS = 30
 _MOST_VECTOR_SHAPES = 20_000  # More are drawn as pixels, or a PDF would take minutes to open.
-_MOST_LINES = 100_000  # More would cover the page many times over.
+MOST_LINES = 100_000  # More would cover the page many times over.
 _HALO = [patheffects.withStroke(linewidth=2, foreground="white")]
 
 
@@ -56,13 +56,15 @@ def draw_flows(
     for edges, colour, name in (~measured, BLUE, "estimated"), (measured, ORANGE, "measured"):
         shown = np.flatnonzero(edges & ~unknown)
         if shown.size:
-            shown = shown[np.argsort(-size[shown], kind="stable")[:_MOST_LINES]]
+            shown = np.random.default_rng(0).permutation(shown)  # Ties must not favour a region.
+            shown = shown[np.argsort(-size[shown], kind="stable")[:MOST_LINES]]
             _draw_lines(axes, segments[shown], colour, widths[shown], capstyle="round")
             handles.insert(0, Line2D([], [], color=colour, linewidth=2, label=name))
     if graph.n_edges <= _MOST_ARROWS:
         moving = (size > 1e-3 * largest) & (graph.tail != graph.head)
         _draw_arrows(axes, segments[moving], np.sign(flow[moving]))
-    scale = Line2D([], [], color=GREY, linewidth=widest, label=f"flow of {largest:,.4g}")
+    amount = f"{largest:,.0f}" if 1e3 <= largest < 1e9 else f"{largest:.3g}"
+    scale = Line2D([], [], color=GREY, linewidth=widest, label=f"flow of {amount}")
     return [*handles, scale]
 
 
@@ -169,7 +171,7 @@ def _draw_lines(
     axes: Axes, segments: Floats, colour: str, widths: float | Floats, **style: Any
 ) -> None:
     lines = LineCollection(
-        list(segments[:: len(segments) // (_MOST_LINES + 1) + 1]),
+        list(segments[:: len(segments) // (MOST_LINES + 1) + 1]),
         colors=colour,
         linewidths=widths,
         rasterized=len(segments) > _MOST_VECTOR_SHAPES,

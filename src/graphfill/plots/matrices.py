@@ -25,7 +25,9 @@ def draw_compatibility(
     names = class_names if len(class_names) <= _MOST_CLASSES_WITH_NAMES else []
     size = 8 if few else 5
     axes.set_yticks(range(len(names)), names, size=size)
-    if max(map(len, names), default=0) > 3:
+    if not few:
+        axes.set_xticks(range(len(names)), names, size=size, rotation=90)
+    elif max(map(len, names)) > 3:
         axes.set_xticks(
             range(len(names)), names, size=size, rotation=45, ha="right", rotation_mode="anchor"
         )

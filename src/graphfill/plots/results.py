@@ -13,13 +13,13 @@ from graphfill.datasets.ids import spelled
 from graphfill.datasets.network import Network
 from graphfill.plots.canvas import Canvas
 from graphfill.plots.layout import layout
-from graphfill.plots.maps import draw_chosen, draw_classes, draw_flows, name_nodes
+from graphfill.plots.maps import MOST_LINES, draw_chosen, draw_classes, draw_flows, name_nodes
 from graphfill.plots.matrices import draw_compatibility
 from graphfill.plots.style import RED, house_style
 
 _MOST_NODES_NAMED = 60
 _MOST_PERIODS = 6
-_MOST_LEGEND_ENTRIES = 42
+_MOST_LEGEND_ENTRIES = 56
 _LONGEST_NAME = 24
 
 
@@ -100,12 +100,14 @@ def classes_figure(
 def _places(network: Network) -> tuple[Floats, str]:
     """Where to draw each node, and what the title must say about that."""
     places = network.coordinates
+    caveat = " (not every edge is drawn)" if network.graph.n_edges > MOST_LINES else ""
     if places is None or np.isnan(places).any(axis=1).all() or not np.nanstd(places, axis=0).any():
-        return layout(network.graph), ""
+        return layout(network.graph), caveat
     if network.crs == "EPSG:4326" and np.nanmax(np.abs(places[:, 1])) < 90:
         places = places * [np.cos(np.radians(np.nanmean(places[:, 1]))), 1]
-    n_lost = np.isnan(places).any(axis=1).sum()
-    return places, f" (nodes left out for want of coordinates: {n_lost:,})" if n_lost else ""
+    if n_lost := np.isnan(places).any(axis=1).sum():
+        caveat += f" (nodes left out for want of coordinates: {n_lost:,})"
+    return places, caveat
 
 
 def _height_ratio(places: Floats) -> float:
@@ -132,4 +134,4 @@ def _shortened(names: Sequence[str]) -> list[str]:
 
 def _finish(figure: Figure, title: str, handles: list[Line2D]) -> None:
     figure.suptitle(title)
-    figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 7))
+    figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 8))

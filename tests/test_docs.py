@@ -1,0 +1,68 @@
+"""Follow the tutorials, the reference pages and `--help` as a reader would."""
+
+import re
+import shlex
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from user_files import graphfill
+
+from graphfill.cli.commands import program
+from graphfill.datasets.options import ReadOptions
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_project(tmp_path, monkeypatch):
+    assert graphfill("init", tmp_path).code == 0
+    monkeypatch.chdir(tmp_path)
+
+
+def run_commands(script):
+    """Run each line, check that it writes the files it names, and return what was printed."""
+    printed = ""
+    for line in script.replace("\\\n", "").splitlines():
+        name, *arguments = shlex.split(line)
+        assert name == "graphfill"
+        outputs = re.findall(r"(?:-o|--plot|--suspects|--compatibility) +(\S+)", line)
+        for output in outputs:
+            Path(output).unlink(missing_ok=True)
+        outcome = graphfill(*arguments)
+        assert outcome.code == 0, outcome.err
+        assert outcome.out or outputs
+        assert all(Path(output).stat().st_size for output in outputs)
+        printed += outcome.out + outcome.err
+    return printed
+
+
+@pytest.mark.parametrize("page", ["traffic", "water", "classes", "python", "command-line"])
+def test_a_pages_examples_run_and_print_what_it_shows(page):
+    text = (DOCS / f"{page}.md").read_text("utf-8")
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert blocks
+    namespace, printed = {}, ""
+    for language, code in blocks:
+        if language == "sh":
+            printed = run_commands(code)
+        elif language == "python":
+            exec(code, namespace)
+        else:
+            shown = ".*".join(map(re.escape, re.split("[…\n]", code)))
+            assert re.search(shown, printed, re.DOTALL), printed
+
+
+@pytest.mark.parametrize("command", ["", "impute", "sensors", "classify", "fair-rates"])
+def test_the_examples_in_help_run(command):
+    _, examples = graphfill(*command.split(), "--help").out.split("`graphfill init`:\n")
+    assert run_commands(examples)
+
+
+def test_every_option_is_in_the_reference():
+    reference = (DOCS / "command-line.md").read_text("utf-8")
+    reading = {field.name for field in fields(ReadOptions)}
+    for command in program.commands.values():
+        for option in command.params:
+            if option.param_type_name == "option" and option.name not in reading:
+                assert all(f"`{flag}" in reference for flag in option.opts)
