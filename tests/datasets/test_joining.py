@@ -71,6 +71,7 @@ def test_column_options_may_name_the_readings_columns_only(join):
         (PIPES, "id,time,flow / 101,am,5 / 102,,6", "line 3: the time"),
         (PIPES, "id,north,south / 101,5,6", "--flow-column.* or .*--period-columns"),
         (PIPES, "id,flow", "nothing to impute from"),
+        (PIPES, "id,flow / 101,", "meters.csv has no readings"),
         ("id,source,target / r,a,b / r,b,a", "id,flow / r,1", "line 2: several edges"),
         (ROADS, "id,flow / 1,5", "has no edge ids"),
         ("source,target,flow / a,b,1 / b,c,", "a,b,2", "line 1: .* has a reading in"),

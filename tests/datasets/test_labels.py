@@ -79,8 +79,8 @@ def test_one_label_per_line_goes_by_node_number(labels_of):
     assert labels_of("2 0 / 0 1", np.array([4, 5, 4])) == {"0": 4, "1": 5, "2": 4}
 
 
-def test_a_flow_column_is_not_read_for_classes(labels_of):
-    assert labels_of("source,target,count / a,b,lots", {"a": 1}) == {"a": 1}
+def test_flows_and_capacities_do_not_matter_for_classes(labels_of):
+    assert labels_of("source,target,count,capacity / a,b,lots,high", {"a": 1}) == {"a": 1}
 
 
 def test_pokec_profiles_give_the_gender(labels_of):

@@ -97,6 +97,8 @@ def test_accents_survive_any_usual_encoding(write, encoding):
         ("id,source,target,flow / p,a,b,1 / q,b,c, / p,a,b,2", "lines 2 and 4: two readings"),
         ("Boston Albany / New York Boston", "line 2: .* quotes"),
         ("left,right,size / a,b,1", "--source-column.*--target-column"),
+        ("source,target,flow,flow / a,b,1,2", "--flow-column"),
+        ("source,target,count,volume / a,b,1,2", "--flow-column"),
         ("p1 a b 5 / p2 b c 6", "--flow-column"),
         ("<!DOCTYPE html><p>Not found, sorry", "web page"),
         ("a / b", "one column"),
@@ -137,6 +139,11 @@ def test_columns_are_chosen_by_name_or_position_and_the_rest_is_carried(write, c
 def test_a_missing_column_is_named_with_those_that_exist(write):
     with pytest.raises(InputError, match=r"no column 'size'.*source, target"):
         read_network(write("source,target / a,b"), ReadOptions(flow_column="size"))
+
+
+def test_a_column_of_nodes_is_never_the_flow(write):
+    with pytest.raises(InputError, match="names edges"):
+        read_network(write("source,target,flow / 1,2,3"), ReadOptions(flow_column=1))
 
 
 def test_what_is_skipped_or_assumed_is_noted(write):

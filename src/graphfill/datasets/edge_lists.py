@@ -42,6 +42,8 @@ def from_edge_list(table: Table, options: ReadOptions) -> Network:
 
 
 def end_columns(table: Table, options: ReadOptions) -> tuple[str, str]:
+    if not len(table):
+        raise InputError(f"{table.name} has no edges: it is empty.")
     if len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column, but an edge needs a source and a target. "
@@ -104,12 +106,20 @@ def assemble(
         first_rows=first_rows,
         notes=notes,
     )
-    if capacity := table.lookup(options.capacity_column) or table.named(names.CAPACITY, taken):
-        bounds = edge_table.numbers(capacity, nonnegative=True, unbounded=True)
-        network = network.knowing(capacity=bounds)
-    if cost := table.named(names.TRAVEL_COST, taken):
-        costs = edge_table.numbers(cost, nonnegative=True, unbounded=True)
-        network = network.knowing(travel_cost=costs)
+    facts = {
+        "capacity": table.lookup(options.capacity_column) or table.named(names.CAPACITY, taken),
+        "travel_cost": table.named(names.TRAVEL_COST, taken),
+    }
+    for fact, column in facts.items():
+        try:
+            if column is not None:
+                values = edge_table.numbers(column, nonnegative=True, unbounded=True)
+                network = network.knowing(**{fact: values})
+        except InputError as error:
+            # A job that wants no flows from this table must not fail on their bounds.
+            if not options.ignore_flows:
+                raise
+            network = network.noting(f"{error} That column is ignored.")
     return attach_readings(network, table, columns, edge) if columns.flows else network
 
 

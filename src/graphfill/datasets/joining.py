@@ -27,7 +27,7 @@ _SPLIT_DEVIATION = 0.06
 
 def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
     if not len(table):
-        raise InputError(f"{table.name} has no readings, so there is nothing to impute from.")
+        raise _no_readings(table)
     table = _one_row_per_edge(network, table)
     keys = key_columns(network, table, options, n_values=1)
     capacity = table.lookup(options.capacity_column) or table.named(names.CAPACITY, keys.columns)
@@ -58,6 +58,8 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         joined = joined.knowing(capacity=bounds)
 
     own, flow = network.flow, joined.flow
+    if own is None and not capacity and flow is not None and np.isnan(flow).all():
+        raise _no_readings(table)
     if own is not None and flow is not None and not np.isnan(own).all():
         # A file with a flow on every edge is a model's solution; one with gaps holds readings.
         if joined.periods or network.periods or not np.isnan(own).any():
@@ -68,6 +70,10 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         else:
             joined = replace(joined, flow=np.where(np.isnan(flow), own, flow))
     return joined.noting(*notes)
+
+
+def _no_readings(table: Table) -> InputError:
+    return InputError(f"{table.name} has no readings, so there is nothing to impute from.")
 
 
 def _in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[str]]:

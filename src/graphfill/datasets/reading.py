@@ -40,7 +40,9 @@ def read_network(
         network = _read_with_nodes(source, options, nodes)
     else:
         network = _read_for_readings(source, options, nodes)
-        table = read_table(readings, _joined(source, options), "The readings", edge_names(network))
+        table = read_table(
+            readings, _joined(source, options), "The table of readings", edge_names(network)
+        )
         network = join_readings(network, with_pairs_split(table), options)
     if options.id_column is not None and readings is None and network.edge_ids is None:
         raise InputError(
@@ -77,7 +79,7 @@ def read_labeled_network(
         return own_labels(network, options)
     return join_labels(
         network,
-        read_table(labels, _joined(source, options), "The labels", network.node_ids),
+        read_table(labels, _joined(source, options), "The table of labels", network.node_ids),
         options,
     )
 

@@ -15,6 +15,7 @@ from graphfill.datasets.limits import MAX_CELLS, check_count
 from graphfill.datasets.network import Network, Period
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table, first_repeat
+from graphfill.errors import InputError
 
 _CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
 _PERIOD_NAME = re.compile(
@@ -45,6 +46,10 @@ def reading_columns(
         return ReadingColumns(tuple(dict.fromkeys(flows)), error=error, wide=True)
 
     flow = table.find(options, "flow_column", names.FLOW, taken)
+    if flow is not None and flow in taken:
+        raise InputError(f"{table.name}: the column {flow!r} names edges, so it holds no flows.")
+    if flow is not None and options.flow_column is None and _has_rival(table, flow):
+        raise table.lacks("the flow", "flow_column", "period_columns", joined_by="or")
     taken = [*taken, flow, error]
     times = [table.find(options, "time_column", names.TIME, taken)]
     if times[0] and options.time_column is None:
@@ -55,6 +60,16 @@ def reading_columns(
         if len(periods) > 1:
             return ReadingColumns(tuple(periods), error=error, wide=True)
     return ReadingColumns((flow,) if flow else (), tuple(filter(None, times)), error)
+
+
+def _has_rival(table: Table, flow: str) -> bool:
+    """Whether another column has as good a claim. "Flow" outranks words such as volume."""
+    rivals = ("flow",) if names.plain(flow) == "flow" else names.FLOW
+    return any(
+        names.plain(column) in rivals or column == f"{flow} {position}"
+        for position, column in enumerate(table.columns, start=1)
+        if column != flow
+    )
 
 
 def attach_readings(

@@ -20,7 +20,7 @@ def read_node_set(network: Network, source: Any) -> Ints:
     """The distinct nodes that a list, or a table's column, names."""
     if not _is_table(source):
         return np.unique(network.find_nodes(source))
-    table = read_table(source, DEFAULTS, "The nodes", network.node_ids)
+    table = read_table(source, DEFAULTS, "The list of nodes", network.node_ids)
     ids = table.filled(table.named(names.NODE) or table.columns[0], "node")
     nodes = positions(network.node_ids, ids)
     if (absent := nodes == ABSENT).any():
@@ -32,10 +32,12 @@ def read_node_set(network: Network, source: Any) -> Ints:
 def read_edge_set(network: Network, source: Any, options: ReadOptions = DEFAULTS) -> Mask:
     """The edges that a list or a table names, by id or by end nodes."""
     if _is_table(source):
-        table = read_table(source, replace(options, sheet=None), "The edges", edge_names(network))
+        table = read_table(
+            source, replace(options, sheet=None), "The list of edges", edge_names(network)
+        )
     else:
         column = pd.Series(list(source), dtype=object)
-        table = with_pairs_split(Table.of("The edges", pd.DataFrame({0: column})))
+        table = with_pairs_split(Table.of("The list of edges", pd.DataFrame({0: column})))
     chosen = np.zeros(network.graph.n_edges, dtype=bool)
     if len(table):
         keys = key_columns(network, table, options, n_values=0)
