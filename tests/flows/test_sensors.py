@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -95,6 +97,17 @@ def test_rrqr_has_the_pivots_of_lapack_until_the_first_tie():
 def test_rrqr_measures_a_path_between_boundary_nodes_before_a_dead_end():
     graph, boundary = from_pairs([(1, 3), (0, 1), (1, 2)]), np.array([True, False, True, False])
     assert rrqr(graph, 1, seeded(), boundary=boundary).tolist() == [1]
+
+
+def test_rrqr_names_the_largest_budget_that_it_accepts(monkeypatch):
+    monkeypatch.setattr("graphfill.flows.rrqr.MAX_PIVOT_WORK", 1e6)
+    graph = make("grid", 4000)
+    with pytest.raises(InputError, match="limited to a budget") as refusal:
+        rrqr(graph, 1000, seeded())
+    largest = int(re.search(r"budget of (\d+)", str(refusal.value))[1])
+    assert rrqr(graph, largest, seeded()).size == largest
+    with pytest.raises(InputError):
+        rrqr(graph, largest + 1, seeded())
 
 
 def test_rrqr_refuses_a_graph_whose_factor_would_be_huge():

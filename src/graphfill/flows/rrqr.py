@@ -13,14 +13,15 @@ from graphfill.flows.incidence import cycle_rank, subgraph
 from graphfill.flows.sensors import candidate_edges, topped_up
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
-from graphfill.linalg.fill import can_factor
+from graphfill.linalg.fill import NEGLIGIBLE_WORK, predicted_work
 from graphfill.linalg.rank_one import COLUMN_COST, delete_eagerly, delete_lazily, path_lengths
 from graphfill.linalg.solver import grounding
 from graphfill.memo import remembered
 from graphfill.progress import track
 
-# The size limit, in the units of `linalg.fill`: that of a dense block of about 4,500 nodes.
+# Size limits: a factor like a dense block of 4,500 nodes, and pivots that take several minutes.
 MAX_WORK = 3e10
+MAX_PIVOT_WORK = 5e11
 PROGRESS_STEP = 5000
 
 # The rest sets only the speed. Costs are counted in entries of the factor visited.
@@ -67,11 +68,8 @@ def _pivots(graph: Graph, candidates: Mask, count: int) -> Ints:
     count = min(count, cycle_rank(graph))
     is_loop = graph.tail == graph.head
     pivots = np.flatnonzero(is_loop & candidates)[:count]  # A loop has no resistance at all.
-    if pivots.size < count and not can_factor(graph, MAX_WORK):
-        raise InputError(
-            f"This network of {graph.n_edges:,} edges is too large and too densely knit for RRQR: "
-            f"factoring its Laplacian would take over {MAX_WORK:.0e} operations. Use RB instead."
-        )
+    if pivots.size < count:
+        _check_size(graph, count)
     edges = np.flatnonzero(~is_loop)
     for milestone in track(range(0, count, PROGRESS_STEP), "RRQR"):
         while pivots.size < min(milestone + PROGRESS_STEP, count) and candidates[edges].any():
@@ -81,6 +79,23 @@ def _pivots(graph: Graph, candidates: Mask, count: int) -> Ints:
             on_cycle[deleted] = False
             edges = edges[on_cycle]  # A bridge affects no other edge's resistance.
     return pivots
+
+
+def _check_size(graph: Graph, count: int) -> None:
+    if graph.n_nodes**3 / 3 <= NEGLIGIBLE_WORK:
+        return
+    work = predicted_work(graph, MAX_WORK)
+    if work > MAX_WORK:
+        raise InputError(
+            f"This network of {graph.n_edges:,} edges is too large and too densely knit for RRQR: "
+            f"factoring its Laplacian would take over {MAX_WORK:.0e} operations. Use RB instead."
+        )
+    per_pivot = work ** (2 / 3)  # About the size of the factor's dense last block.
+    if count * per_pivot > MAX_PIVOT_WORK:
+        raise InputError(
+            f"On this network of {graph.n_edges:,} edges RRQR is limited to a budget of "
+            f"{int(MAX_PIVOT_WORK / per_pivot):,}. Lower the budget, or use RB instead."
+        )
 
 
 def _delete_some(graph: Graph, candidates: Mask, count: int) -> tuple[Ints, Mask]:

@@ -18,7 +18,8 @@ class IncompleteCholesky:
     """
 
     def __init__(self, graph: Graph, weight: Floats, diagonal: Floats) -> None:
-        self._scale, *self._system = _factor_incompletely(graph.tail, graph.head, weight, diagonal)
+        factor = _factor_incompletely(graph.tail, graph.head, weight, diagonal)
+        self._scale, self._system = factor[0], factor[1:]
 
     def try_solve(self, rhs: Floats, tolerance: float, max_iterations: int) -> Floats | None:
         """The solution, or None if the preconditioned residual did not fall by `tolerance`."""

@@ -63,7 +63,7 @@ def climb(
                     entries[offset] += gain * rest[offset]
             if done == pattern.size:
                 return resistance, visited
-            column, lead = np.int64(pattern[done]), front[done]  # type: ignore[assignment]
+            column, lead = np.int64(pattern[done]), front[done]
             if starts[column + 1] - starts[column] != entries.size - 1:
                 for offset in range(done, pattern.size):
                     spread[pattern[offset]] = front[offset]

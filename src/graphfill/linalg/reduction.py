@@ -20,7 +20,7 @@ class Reduction:
         head = graph.head[present].astype(np.int64, copy=False)
         weight = weight[present].astype(np.float64, copy=False)
         diagonal = diagonal.astype(np.float64)
-        degree, *self._steps = _eliminate(tail, head, weight, diagonal)
+        degree, self._nodes, self._shares = _eliminate(tail, head, weight, diagonal)
 
         self._core_nodes = np.flatnonzero(degree > 0)
         number = np.empty(graph.n_nodes, np.int64)
@@ -32,12 +32,12 @@ class Reduction:
     def restrict(self, rhs: Floats) -> tuple[Floats, Floats]:
         """The core's right-hand side, and the partial result that `extend` completes."""
         partial = rhs.astype(np.float64)
-        _forward(*self._steps, partial)
+        _forward(self._nodes, self._shares, partial)
         return partial[self._core_nodes], partial
 
     def extend(self, core_solution: Floats, partial: Floats) -> Floats:
         partial[self._core_nodes] = core_solution
-        _backward(*self._steps, partial)
+        _backward(self._nodes, self._shares, partial)
         return partial
 
 

@@ -23,7 +23,7 @@ TRIAL_ITERATIONS = 250
 class Solver:
     """Eliminates leaves and chains, then tries conjugate gradients on the core.
 
-    If they are slow the core is factored or, where that would fill in, given a stronger preconditioner.
+    If they are slow the core is factored: exactly, or by sampling where that would fill in.
     """
 
     def __init__(
