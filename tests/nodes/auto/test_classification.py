@@ -90,7 +90,7 @@ def test_classes_that_ignore_the_graph_are_reported_as_such(seed):
 
 
 def test_equal_classes_that_ignore_the_graph_still_get_a_guess():
-    graph, classes, labels = planted(alike(2, 0.5), 0.3, edges_per_node=3)
+    graph, _, labels = planted(alike(2, 0.5), 0.3, edges_per_node=3)
     found = estimate(graph, labels)
     assert (found.classes != UNKNOWN).all()
     assert found.probabilities[labels == UNKNOWN].max(axis=1).mean() < 0.55

@@ -19,17 +19,18 @@ from graphfill.nodes.products import neighbour_sums
 _ALIKE = {
     "base rates": 1.0,
     "middle lead": 0.4,
-    "far lead": 1.2,
-    "neighbours' verdicts": 0.7,
+    "far lead": 1.1,
+    "neighbours' verdicts": 0.5,
+    "first seed met": 0.7,
     BLOCK_MODELS[0]: 0.3,
     BLOCK_MODELS[1]: 0.15,
 }
 _BLOCK_WEIGHT = 1.5
 _SPREAD = 0.5
 _NOTHING_ODDS = 0.2
-_MAX_BLOCK_ODDS = 15
+_MIN_BLOCK_ODDS, _MAX_BLOCK_ODDS = 0.07, 4
 _TOO_FEW_EDGES = 100
-_PRIOR_LABELS = 3  # The prior over accounts counts as much as so many labels.
+_PRIOR_LABELS = 2  # The prior over accounts counts as much as so many labels.
 _MIXING_STEPS = 200
 # Where the labels support no model, a trace of the expected weights chooses among equal classes.
 _TRACE = 1e-3
@@ -81,7 +82,7 @@ def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list
         if name in scores:
             rival, _ = _fit_to_edges(graph, 2 * scores[name].final + np.log(base_rates))
             odds = (2 * crossing * (rival + chance) / (explained + chance)) ** 4
-            odds = np.clip(odds, 1 / _MAX_BLOCK_ODDS, _MAX_BLOCK_ODDS)
+            odds = np.clip(odds, _MIN_BLOCK_ODDS, _MAX_BLOCK_ODDS)
             odds /= 1 + (_TOO_FEW_EDGES / n_edges) ** 2
             found.append(Account({"base rates": 1.0, name: _BLOCK_WEIGHT}, odds))
     return found

@@ -8,7 +8,7 @@ from graphfill.arrays import Floats, Ints
 from graphfill.jit import map_threads
 from graphfill.nodes.auto.blocks import block_evidence
 from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
-from graphfill.nodes.auto.walks import walk_scores
+from graphfill.nodes.auto.walks import first_seed_met, walk_scores
 from graphfill.nodes.compatibility import dcer
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.propagation import linbp
@@ -19,7 +19,7 @@ _ENOUGH_HELD_OUT = 10_000
 # Belief propagation costs k² for each entry of W, and DCEr's search far more than that.
 _FEW_CLASSES = 8
 _BLOCK_BUDGET = 1e8
-_BLOCK_DOUBT = 0.03  # Belief propagation counts the evidence in a short cycle many times over.
+_DOUBT = 0.03  # No model is trusted to rule a class out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +86,9 @@ def _model_scores(labeled: LabeledGraph, walk_length: int, search_seed: int) -> 
     else:
         starts = []
     shares = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
+    posteriors = {"first seed met": first_seed_met(labeled, walk_length)}
     for name, start in zip(BLOCK_MODELS, starts, strict=False):
-        posterior = softmax(block_evidence(labeled, sharpen(start)) + np.log(shares))
-        odds = (1 - _BLOCK_DOUBT) * posterior / shares + _BLOCK_DOUBT
-        scores[name] = np.log(odds, dtype=np.float32) / 2
+        posteriors[name] = softmax(block_evidence(labeled, sharpen(start)) + np.log(shares))
+    for name, posterior in posteriors.items():
+        scores[name] = np.log((1 - _DOUBT) * posterior / shares + _DOUBT, dtype=np.float32) / 2
     return scores

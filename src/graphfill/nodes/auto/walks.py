@@ -91,6 +91,21 @@ def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
     return scores
 
 
+def first_seed_met(labeled: LabeledGraph, length: int) -> Floats:
+    """For walks from each node that meet a seed within `length` steps, the first seed's class.
+
+    This is the harmonic function (Zhu, Ghahramani and Lafferty 2003) stopped early. It finds sharp
+    borders on roads, trees and lattices, where a seed shields what lies behind it.
+    """
+    met = labeled.one_hot()
+    own = met[labeled.seeds]
+    for _ in range(length):
+        met = neighbour_means(labeled.graph, met)
+        met[labeled.seeds] = own
+    mass = row_sums(met)
+    return np.where(mass > 0, met / np.where(mass > 0, mass, 1), own.mean(axis=0))
+
+
 def neighbour_means(graph: Graph, values: Floats) -> Floats:
     """D⁻¹W `values`, and zero for a node without edges."""
     means = neighbour_sums(graph, values)
