@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 import time
 
 import numpy as np
@@ -85,6 +86,11 @@ def test_a_result_is_not_saved_over_its_input(tmp_path):
     path = write(tmp_path / "edges.csv", LOOP)
     with pytest.raises(ValueError, match="one of the inputs"):
         impute_flows(path, "zerofill").save(path)
+
+
+def test_a_result_can_be_sent_to_another_process():
+    result = impute_flows(RING)
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
 def test_the_reprs_show_the_summary_and_ids_as_text(ring):

@@ -48,6 +48,11 @@ def test_a_connector_that_is_allowed_by_name_may_get_a_sensor(tmp_path):
     assert select_sensors(tmp_path / "city_net.tntp", 1, allowed=[(1, 2)]).table["row"][0] < 2
 
 
+def test_a_mask_may_say_which_rows_are_allowed():
+    edges = frame(LOOP)
+    assert select_sensors(edges, 1, allowed=edges["source"] == "c").table["row"][0] == 3
+
+
 def test_the_expected_error_falls_with_every_sensor():
     error = select_sensors(EXAMPLES / "town.inp", 6).table["expected_error"]
     assert (np.diff([1, *error, 0]) < 0).all()

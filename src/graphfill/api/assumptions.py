@@ -50,6 +50,8 @@ def as_selection(selection: Any) -> Any:
 
 def for_auto(network: Network, nonnegative: bool | None) -> Network:
     """Settle whether flows can be negative, and note everything that `auto` is told."""
+    if nonnegative not in (None, True, False):
+        raise InputError(f"nonnegative is True, False or None, not {nonnegative!r}.")
     negative = np.any([flow < 0 for flow in _readings(network)], axis=0)
     if nonnegative and negative.any():
         raise InputError(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, node_shapes
-from graphfill.api.results import Result, status_column, with_own_columns
+from graphfill.api.results import Result, status_column, with_own_columns, without_caches
 from graphfill.api.running import (
     INTERPRETED_FOR_AUTO_CLASSES,
     INTERPRETED_FOR_OTHERS,
@@ -154,7 +154,7 @@ def classify_nodes(
         compatibility=None if matrix is None else pd.DataFrame(matrix, names, names),
         cross_validated_accuracy=answer.accuracy,
         informative=answer.informative,
-        _network=network,
+        _network=without_caches(network),
         _classes=classes,
     )
 

@@ -16,7 +16,7 @@ from graphfill.api.assumptions import (
 )
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
-from graphfill.api.results import Result, status_column, with_own_columns
+from graphfill.api.results import Result, status_column, with_own_columns, without_caches
 from graphfill.api.running import (
     INTERPRETED_FOR_AUTO_FLOWS,
     INTERPRETED_FOR_OTHERS,
@@ -141,7 +141,7 @@ def impute_flows(
         inputs=paths_among(edges, readings, nodes, boundary),
         cross_validated_error=error,
         suspects=suspects,
-        _network=network,
+        _network=without_caches(network),
     )
 
 

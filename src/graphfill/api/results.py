@@ -2,7 +2,7 @@
 
 import html
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from graphfill.api.destinations import checked_picture, checked_table
 from graphfill.api.geography import Shapes
 from graphfill.api.writers import write_table
 from graphfill.arrays import Mask
+from graphfill.datasets.network import Network
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,6 +72,11 @@ class Result(ABC):
         table = self.table.to_html(max_rows=_ROWS_SHOWN, max_cols=20, na_rep="")
         # These classes keep MathJax from typesetting an id such as $x^2$.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary}</p>{table}</div>'
+
+
+def without_caches(network: Network) -> Network:
+    """A copy for a result to draw, free of the factorisations that the job left on the graph."""
+    return replace(network, graph=replace(network.graph), supply_at=None)
 
 
 def status_column(given: Mask, unknown: Mask) -> Any:

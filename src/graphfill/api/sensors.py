@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from graphfill.api.assumptions import (
     as_selection,
@@ -15,7 +16,7 @@ from graphfill.api.assumptions import (
 )
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
-from graphfill.api.results import Result, with_own_columns
+from graphfill.api.results import Result, with_own_columns, without_caches
 from graphfill.api.running import (
     INTERPRETED_FOR_AUTO_FLOWS,
     computing,
@@ -81,8 +82,9 @@ def select_sensors(
 
     Args:
         method: Auto, RRQR, RB or Random, in any letter case. Auto learns from the readings so far.
-        allowed: The edges that may get a sensor: a list of ids or of (source, target) pairs, or
-            a table of them. Left out, every edge but zone connectors. A closed link gets none.
+        allowed: The edges that may get a sensor: a list of ids or of (source, target) pairs, a
+            table of them, or a boolean array with an entry per row. Left out, every edge but zone
+            connectors. A closed link gets none.
         seed: For the methods that draw random numbers.
 
     Raises:
@@ -126,9 +128,17 @@ def select_sensors(
         method=method,
         notes=(*lines, *network.notes, *notes),
         inputs=paths_among(edges, readings, nodes, boundary, allowed),
-        _network=network,
+        _network=without_caches(network),
         _chosen=chosen,
     )
+
+
+def _allowed_edges(network: Network, allowed: Any, options: ReadOptions) -> Mask:
+    if not pd.api.types.is_bool_dtype(getattr(allowed, "dtype", None)):
+        return read_edge_set(network, as_selection(allowed), options)
+    if len(allowed) <= network.rows.max():
+        raise InputError(f"allowed has {len(allowed):,} entries, but a mask needs one per row.")
+    return pd.Series(allowed).to_numpy(bool, na_value=False)[network.rows]
 
 
 def _candidates(
@@ -140,7 +150,7 @@ def _candidates(
     if allowed is None:
         barred["on zone connectors"] = network.connectors
     else:
-        barred["not allowed"] = ~read_edge_set(network, as_selection(allowed), options)
+        barred["not allowed"] = ~_allowed_edges(network, allowed, options)
 
     candidates, left_out = np.ones(network.graph.n_edges, bool), []
     for reason, edges in barred.items():
@@ -153,7 +163,7 @@ def _candidates(
     if budget > candidates.sum():
         advice = f" To plan as if nothing were measured, set {how_to_set('ignore_flows')}."
         raise InputError(
-            f"The budget is {budget:,}, but {network.name} has only {description}."
+            f"{network.name} has only {description}, too few for a budget of {budget:,}."
             + advice * bool(measured.all())
         )
     return candidates, description
