@@ -1,4 +1,4 @@
-"""Regenerate both papers' tables, figures and the report: `snakemake --cores N`."""
+# Regenerate both papers' tables, figures and the report: `snakemake --cores N`.
 
 import os
 import sys

@@ -62,7 +62,7 @@ figures:
     section: flows
     title: Balerma irrigation network, synthetic flow
     caption: >-
-      The network is almost a tree, so the flow depends on a few cycles, and single draws differ
+      The network is almost a tree, so a few labels fix most of the flow, and single draws differ
       widely.
     sources: [balerma]
     panels:
@@ -85,8 +85,8 @@ figures:
     section: flows
     title: Anaheim traffic
     caption: >-
-      FlowSSL beats both baselines, and chosen edges beat random ones. LineGraph lies above
-      ZeroFill, against what the paper says.
+      FlowSSL beats both baselines, but neither of the paper's choosers beats random edges at small
+      budgets. LineGraph lies above ZeroFill, against what the paper says.
     sources: [anaheim]
     panels:
       - y: correlation
@@ -132,8 +132,8 @@ figures:
     section: flows
     title: Last.fm, plays between songs
     caption: >-
-      Every song that is entered is left again, so flow is conserved and FlowSSL leads the paper's
-      methods.
+      Every song that is entered is left again, so flow is conserved. FlowSSL beats both baselines,
+      and RRQR's edges make it exact once they break every cycle.
     sources: [lastfm-songs]
     panels:
       - y: correlation
@@ -144,7 +144,8 @@ figures:
     section: flows
     title: Last.fm, plays between artists
     caption: >-
-      FlowSSL leads the paper's methods here too, by less than between songs.
+      FlowSSL beats both baselines here too. Most edges close a cycle, so RRQR pays off only past
+      two thirds labeled.
     sources: [lastfm-artists]
     panels:
       - y: correlation
@@ -155,8 +156,8 @@ figures:
     section: flows
     title: Where RRQR and RB would measure
     caption: >-
-      RRQR picks the edges that lie on many short cycles, which are in the cities. RB picks the
-      roads between regions.
+      RRQR picks edges that lie on short cycles, wherever those are. RB picks the roads that cross
+      from one region to the next, so its edges line up along cuts.
     sources: [sensor-choices]
     draw: graphfill.plots.studies:sensors_figure
 
@@ -292,7 +293,8 @@ figures:
     title: 'Figure 6c: the best λ against the labeled fraction'
     caption: >-
       The fewer the labels, the more weight long paths deserve. The optimum is flat, so the best λ
-      jumps about: what is compared is the lowest λ within 10% of it, and the error there.
+      jumps about within the shaded range, where the error is within 10% of its least. What is
+      compared is that range's lower end, and the error.
     sources: [fig6c]
     panels:
       - y: scaling_factor
@@ -382,8 +384,8 @@ figures:
     section: nodes
     title: 'Figure 6h: how many restarts DCEr needs'
     caption: >-
-      Accuracy relative to the best method at each k. Ten starts do as well as starting from the
-      true H.
+      Accuracy relative to the best method at each k. A run either finds the global minimum or fails
+      outright, hence the wide spread. Each added start makes failure rarer.
     sources: [fig6h]
     panels:
       - x: classes
@@ -396,8 +398,8 @@ figures:
     section: nodes
     title: 'Figure 6i: assuming homophily where there is none'
     caption: >-
-      Two of the three classes link mostly to each other, so propagating with H = I stays near
-      chance, however many labels it gets.
+      Two of the three classes link mostly to each other. Propagating with H = I confuses those two,
+      and falls to chance as labels are added.
     sources: [fig6i]
     panels:
       - y: accuracy
@@ -540,7 +542,8 @@ figures:
     section: nodes
     title: True and estimated compatibilities, from 2% of the labels
     caption: >-
-      MCE sees only the few edges between seeds, so most of its entries are noise. DCEr recovers the
-      pattern from longer paths.
+      MCE sees only the few edges between seeds, so on the sparse citation graphs most of its rows
+      are flat. DCEr fills them in from longer paths, though it can pair the wrong classes, and at λ
+      = 10 it misreads MovieLens.
     sources: [compatibilities]
     draw: graphfill.plots.studies:compatibilities_figure

@@ -32,7 +32,7 @@ def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config
         raise InputError(f"Config: scale: {scale!r} is no scale. {suggestion(scale, _SCALES)}")
     layers = [_at_scale(layer, scale) for layer in layers]
     layers = [_with_method_files(layer, [Path(), *config_folders]) for layer in layers]
-    merged = reduce(_merge, layers)
+    merged = dict(reduce(_merge, layers))
     for task in ("flows", "nodes"):
         merged[f"{task}_per_dataset"] = _sweeps_per_dataset(layers, task)
     try:

@@ -110,9 +110,9 @@ class NodeMethod(Method):
 class PlantedGraph(Section):
     """A random graph with known compatibilities."""
 
-    nodes: int = Field(10_000, ge=10)
+    nodes: int = Field(default=10_000, ge=10)
     mean_degree: PositiveFloat = 50
-    classes: int = Field(3, ge=2)
+    classes: int = Field(default=3, ge=2)
     skew: PositiveFloat = 3
     degrees: Literal["power-law", "uniform"] = "power-law"
     prior: tuple[PositiveFloat, ...] | None = None

@@ -61,8 +61,9 @@ def compare(ours: pd.DataFrame, published: pd.DataFrame, x: str, y: str) -> Agre
     }.get(y, SCORE_READING_ERROR)
     tolerances = STANDARD_ERRORS * _standard_error(ours, published) + reading_error
     gaps = np.abs(own_values - their_values)
-    means = (float(each.mean()) for each in (their_values, own_values, gaps, tolerances))
-    return Agreement(*means, len(ours))  # type: ignore[call-arg]
+    return Agreement(
+        their_values.mean(), own_values.mean(), gaps.mean(), tolerances.mean(), len(ours)
+    )
 
 
 def growth(curve: pd.DataFrame, x: str) -> Growth:

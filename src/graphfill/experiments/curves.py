@@ -105,8 +105,7 @@ def _scaling_curves(panel: Panel, table: pd.DataFrame) -> pd.DataFrame:
             }
         else:
             found = {"MCE": myopic, "DCE, best λ": means.min(axis=1)}
-        rows += [
-            (series, x, values[0], values[1:].std() * np.sqrt(n_trials), n_trials)
-            for series, values in found.items()
-        ]
+        for series, (value, *resampled) in found.items():
+            relative_spread = np.log(resampled).std() * np.sqrt(n_trials)
+            rows.append((series, x, value, value * relative_spread, n_trials))
     return _ordered(pd.DataFrame(rows, columns=["series", "x", "value", "std", "repetitions"]))

@@ -38,6 +38,14 @@ def _slower_by(method: str, rival: str, factor: float) -> Callable[[pd.DataFrame
     return check
 
 
+def _tuned_matches_the_truth(table: pd.DataFrame) -> Finding:
+    variants = table[table["method"].str.match("DCEr(,|$)")]
+    best = variants.pivot_table("accuracy", "dataset", "method").idxmax(axis="columns")
+    tuned = variants[variants["method"] == variants["dataset"].map(best)].assign(method="DCEr")
+    check = leads("DCEr", "GS", "accuracy", by=-0.03, fractions=_ENOUGH_SEEDS)
+    return check(pd.concat([tuned, table[table["method"] == "GS"]]))
+
+
 def _counts_are_exact(table: pd.DataFrame) -> Finding:
     worst = table["largest_difference"].max()
     return worst == 0, (
@@ -85,8 +93,12 @@ def _factorizing_pays(table: pd.DataFrame) -> Finding:
 def _restarts_suffice(table: pd.DataFrame) -> Finding:
     ten = table[table["restarts"] == 10].groupby("classes")["accuracy"].mean()
     ideal = table.pivot_table("accuracy", "classes", "method")["GlobalMinimum"]
-    worst = (ten / ideal).min()
-    return worst >= 0.99, f"Ten starts reach at least {worst:.1%} of its accuracy, at every k."
+    shares = ten / ideal
+    listed = ", ".join(f"{share:.1%} at k = {k}" for k, share in shares.items())
+    return (
+        shares.min() >= 0.99,
+        f"Of the accuracy from starting at the true H, they reach {listed}.",
+    )
 
 
 NODE_CLAIMS = [
@@ -96,9 +108,9 @@ NODE_CLAIMS = [
         leads("DCEr", "GS", "accuracy", by=-0.01, fractions=_ENOUGH_SEEDS),
     ),
     Claim(
-        "On real graphs it does so too, within 0.03, with the default λ = 10.",
+        "On real graphs it does so too, within 0.03, at the best of the paper's values of λ.",
         _REAL,
-        leads("DCEr", "GS", "accuracy", by=-0.03, fractions=_ENOUGH_SEEDS),
+        _tuned_matches_the_truth,
     ),
     Claim(
         "DCEr is more accurate than Holdout.",

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from graphfill.config import figures
 from graphfill.experiments.curves import our_curves, published_curves
 from graphfill.plots.series import series_looks
-from graphfill.plots.style import GREY
+from graphfill.plots.style import GREY, SKY
 
 _LABELS = {
     "classes": "Number of classes k",
@@ -60,7 +60,7 @@ def trade_off_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
     for point in points.itertuples():
         look = looks[point.series]
         if np.isnan(point.value_seconds):  # The gold standard estimates nothing.
-            left.axhline(point.value, **look | {"marker": ""})
+            left.axhline(point.value, color=look["color"], linestyle=look["linestyle"])
         else:
             left.errorbar(point.value_seconds, point.value, point.std, elinewidth=0.6, **look)
     if accuracy_panel.published:
@@ -110,14 +110,25 @@ def _draw_panel(
     axes.set_title(panel.title)
     if len(curves) and (curves["x"] % 1 == 0).all() and "x" not in panel.log:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if panel.y == "scaling_factor":  # The near-best range is its own spread.
-        return
+    if panel.derive == "best_scaling":
+        ends = curves.pivot(index="x", columns="series", values="value")
+        low, high = ends["Lowest near-best"], ends["Highest near-best"]
+        axes.fill_between(ends.index, low, high, color=SKY, alpha=0.2, linewidth=0)
+    else:
+        _draw_bands(axes, curves, looks)
+
+
+def _draw_bands(axes: Axes, curves: pd.DataFrame, looks: Mapping[str, dict[str, Any]]) -> None:
+    """One standard deviation each way. The means set the limits, and wide bands are paler."""
     lowest, highest = axes.get_ylim()
     for name, curve in curves.groupby("series"):
         value, spread = curve["value"], curve["std"].fillna(0)
-        low = np.maximum(value - spread, value / 4) if "y" in panel.log else value - spread
+        low = (
+            np.maximum(value - spread, value / 4) if axes.get_yscale() == "log" else value - spread
+        )
+        alpha = 0.04 if spread.mean() > (highest - lowest) / 8 else 0.11
         axes.fill_between(
-            curve["x"], low, value + spread, color=looks[name]["color"], alpha=0.1, lw=0
+            curve["x"], low, value + spread, color=looks[name]["color"], alpha=alpha, lw=0
         )
     axes.set_ylim(lowest, highest)
 

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from graphfill.plots.style import BLACK, BLUE, GREEN, GREY, MARKERS, ORANGE, PURPLE, RED, SKY
 
 _BROWN, _INDIGO, _OLIVE, _WINE = "#8C5A2B", "#332288", "#999933", "#882255"
-_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)))
+_DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.5, 1, 1.5)), "none")
 # Colour, marker and dash. Methods that meet in a figure differ in more than colour.
 _LOOKS = {
     "ZeroFill": (GREY, "x", 2),
@@ -40,7 +40,7 @@ _LOOKS = {
     "NonBacktracking": (BLUE, "o", 0),
     "ExplicitPower": (ORANGE, "v", 1),
     "Factorized": (BLUE, "o", 0),
-    "Best": (BLUE, "o", 0),
+    "Best": (BLUE, "o", 4),
     "Lowest near-best": (SKY, "^", 1),
     "Highest near-best": (SKY, "v", 2),
 }
@@ -64,7 +64,7 @@ def series_looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
         looks[name] = {
             "color": tuple(shade * np.array(to_rgb(colour))),
             "marker": marker,
-            "linestyle": _DASHES[(dash + rank) % len(_DASHES)],
+            "linestyle": _DASHES[(dash + rank) % 4 if rank else dash],
         }
     return looks
 

@@ -1,5 +1,7 @@
 """The figures that are maps, spectra or matrices rather than sweeps."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -78,7 +80,10 @@ def energy_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
         all_axes, ("energy", "noise"), ("The flows", "White noise on the same edges"), strict=True
     ):
         for rank, (name, curve) in enumerate(table.groupby("dataset", sort=False)):
-            look = {"color": PALETTE[rank % len(PALETTE)], "marker": MARKERS[rank % len(MARKERS)]}
+            look: dict[str, Any] = {
+                "color": PALETTE[rank % len(PALETTE)],
+                "marker": MARKERS[rank % len(MARKERS)],
+            }
             axes.plot(
                 curve["sigma"], curve[column], label=name, markevery=0.15, ms=4, lw=1.2, **look
             )
@@ -128,6 +133,7 @@ def _draw_signal(
     axes.add_collection(LineCollection(list(segments), colors=GREY, linewidths=1, zorder=1))
     axes.set_aspect("equal")
     axes.set_axis_off()
-    dots = axes.scatter(*coordinates.T, c=values, s=150, cmap="cividis", ec=BLACK, lw=ring)
+    x, y = coordinates.T
+    dots = axes.scatter(x, y, c=values, s=150, cmap="cividis", ec=BLACK, lw=ring)
     dots.set_clim(*limits)
     return dots
