@@ -230,3 +230,28 @@ print(hashlib.sha256(found.probabilities.tobytes() + found.compatibility.tobytes
         return subprocess.check_output([sys.executable, "-c", script], env=environment)
 
     assert digest("1") == digest("3")
+
+
+def test_nodes_with_the_same_neighbours_can_share_a_class_that_nothing_else_explains():
+    rng = np.random.default_rng(0)
+    family = np.repeat(np.arange(300), 6)
+    anchors = family.size + rng.integers(400, size=(300, 3))
+    graph = graph_of(
+        zip(np.repeat(np.arange(family.size), 3), anchors[family].ravel(), strict=True)
+    )
+    classes = np.full(graph.n_nodes, UNKNOWN)
+    classes[: family.size] = rng.integers(3, size=300)[family]
+    labels = draw_seeds(classes, 0.3, rng)
+    has_labeled_twin = np.isin(family, family[labels[: family.size] != UNKNOWN])
+    right = (estimate(graph, labels).classes == classes)[: family.size]
+    assert right[has_labeled_twin].mean() > 0.99
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_labels_split_a_tree_into_branches(seed):
+    tree = nx.random_labeled_tree(400, seed=seed)
+    far = nx.periphery(tree)[0]
+    distance = nx.shortest_path_length(tree, far)
+    other = next(node for node in tree if distance[node] == 15)
+    found = estimate(graph_of(tree.edges), {far: 0, other: 1})
+    assert sum(found.classes[a] != found.classes[b] for a, b in tree.edges) <= 5

@@ -1,6 +1,6 @@
 """Average over what might be true of the graph, by how well each account predicts held-out labels.
 
-One account is that like links to like. One for each block model is that its blocks are the
+Two accounts have like link to like, in communities or in regions. One for each block model is that its blocks are the
 classes. The last is that the graph tells nothing. All but the last pool every model, and differ
 only in the weights that they expect, so with many labels they agree, and with few the priors speak.
 """
@@ -14,9 +14,9 @@ from graphfill.graph import Graph
 from graphfill.nodes.auto.pooling import fit_pool
 from graphfill.nodes.auto.rows import softmax
 from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
-from graphfill.nodes.products import neighbour_sums
+from graphfill.nodes.products import degrees, neighbour_sums
 
-_ALIKE = {
+_COMMUNITIES = {
     "base rates": 1.0,
     "middle lead": 0.4,
     "far lead": 1.1,
@@ -25,11 +25,14 @@ _ALIKE = {
     BLOCK_MODELS[0]: 0.3,
     BLOCK_MODELS[1]: 0.15,
 }
+_REGIONS = {"base rates": 1.0, "first seed met": 3.0}
 _BLOCK_WEIGHT = 1.5
 _SPREAD = 0.5
 _NOTHING_ODDS = 0.2
-_MIN_BLOCK_ODDS, _MAX_BLOCK_ODDS = 0.07, 4
-_TOO_FEW_EDGES = 100
+_REGION_ODDS = 2
+_BLOCK_ODDS = (0.07, 4)
+_STEEPNESS = 4
+_FEW_EDGES = 100
 _PRIOR_LABELS = 2  # The prior over accounts counts as much as so many labels.
 _MIXING_STEPS = 200
 # Where the labels support no model, a trace of the expected weights chooses among equal classes.
@@ -69,22 +72,20 @@ class Mixture:
 
 
 def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list[Account]:
-    """Homophily, and each block model.
+    """Communities, regions and each block model, at odds that the edges alone suggest.
 
-    Blocks are the likelier account when they explain the edges better than the walks' classes do,
-    unless those already cut few edges, as in a grid or a tree, or the graph is too small to tell.
+    Regions are likely where the walks' classes cut hardly an edge. Blocks are likely where they
+    explain the edges better than the walks' classes do. Their credit stops at one half, because
+    any tree or lattice has a perfect two-colouring, and fades in a graph too small to tell.
     """
-    n_edges = graph.adjacency.nnz / 2
-    chance = 3 / n_edges  # What any split of so few edges would seem to explain.
-    explained, crossing = _fit_to_edges(graph, scores["far lead"].final)
-    found = [Account(_ALIKE, 1)]
+    explained = _explained(graph, scores["far lead"].final)
+    found = [Account(_COMMUNITIES, 1), Account(_REGIONS, _REGION_ODDS * explained**_STEEPNESS)]
+    trust = 1 / (1 + (2 * _FEW_EDGES / graph.adjacency.nnz) ** 2)
     for name in BLOCK_MODELS:
         if name in scores:
-            rival, _ = _fit_to_edges(graph, 2 * scores[name].final + np.log(base_rates))
-            odds = (2 * crossing * (rival + chance) / (explained + chance)) ** 4
-            odds = np.clip(odds, _MIN_BLOCK_ODDS, _MAX_BLOCK_ODDS)
-            odds /= 1 + (_TOO_FEW_EDGES / n_edges) ** 2
-            found.append(Account({"base rates": 1.0, name: _BLOCK_WEIGHT}, odds))
+            rival = min(_explained(graph, 2 * scores[name].final + np.log(base_rates)), 0.5)
+            odds = np.clip((rival / max(explained, 1e-3)) ** _STEEPNESS, *_BLOCK_ODDS)
+            found.append(Account({"base rates": 1.0, name: _BLOCK_WEIGHT}, trust * odds))
     return found
 
 
@@ -111,16 +112,12 @@ def fit_mixture(
     return Mixture(base_rates, weights, shares[:-1], np.tensordot(shares, predictions, 1))
 
 
-def _fit_to_edges(graph: Graph, scores: Floats) -> tuple[float, float]:
-    """How the best-scoring classes lie on the edges.
-
-    Returns the mutual information between an edge's two ends, and the weight that crosses between
-    classes as a share of what would by chance.
-    """
-    members = np.eye(scores.shape[1])[scores.argmax(axis=1)] * scores.any(axis=1, keepdims=True)
-    pairs = members.T @ neighbour_sums(graph, members) + np.finfo(float).tiny ** 0.25
+def _explained(graph: Graph, scores: Floats) -> float:
+    """How much of the best class at one end of an edge the other end gives away, 0 to 1."""
+    k = scores.shape[1]
+    members = np.eye(k)[scores.argmax(axis=1)] * scores.any(axis=1, keepdims=True)
+    pairs = members.T @ neighbour_sums(graph, members) / degrees(graph).sum() + 1e-12
     pairs /= pairs.sum()
-    by_chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=1))
-    across = ~np.eye(len(pairs), dtype=bool)
-    information = np.sum(pairs * np.log(pairs / by_chance))
-    return float(information), float(pairs[across].sum() / by_chance[across].sum())
+    ends = pairs.sum(axis=1)
+    information = np.sum(pairs * np.log(pairs / np.outer(ends, ends)))
+    return float(information / max(-ends @ np.log(ends), 1e-6))

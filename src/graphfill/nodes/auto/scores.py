@@ -8,7 +8,8 @@ from graphfill.arrays import Floats, Ints
 from graphfill.jit import map_threads
 from graphfill.nodes.auto.blocks import block_evidence
 from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
-from graphfill.nodes.auto.walks import first_seed_met, walk_scores
+from graphfill.nodes.auto.traits import twins
+from graphfill.nodes.auto.walks import first_seed_met, seeds_by_group, walk_scores
 from graphfill.nodes.compatibility import dcer
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.propagation import linbp
@@ -19,6 +20,7 @@ _ENOUGH_HELD_OUT = 10_000
 # Belief propagation costs k² for each entry of W, and DCEr's search far more than that.
 _FEW_CLASSES = 8
 _BLOCK_BUDGET = 1e8
+_TWIN_PRIOR = 0.3  # The base rates count as so many labeled twins.
 _DOUBT = 0.03  # No model is trusted to rule a class out.
 
 
@@ -86,7 +88,11 @@ def _model_scores(labeled: LabeledGraph, walk_length: int, search_seed: int) -> 
     else:
         starts = []
     shares = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
-    posteriors = {"first seed met": first_seed_met(labeled, walk_length)}
+    votes = seeds_by_group(labeled, twins(labeled.graph)) + _TWIN_PRIOR * shares
+    posteriors = {
+        "first seed met": first_seed_met(labeled, walk_length),
+        "twins": (votes / row_sums(votes))[twins(labeled.graph)],
+    }
     for name, start in zip(BLOCK_MODELS, starts, strict=False):
         posteriors[name] = softmax(block_evidence(labeled, sharpen(start)) + np.log(shares))
     for name, posterior in posteriors.items():

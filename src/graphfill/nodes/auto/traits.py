@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats
+from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.memo import remembered
 from graphfill.nodes.auto.rows import unit_rows
@@ -45,6 +45,13 @@ def surroundings(graph: Graph) -> Floats:
     """
     coarse = unit_rows(_spectrum(graph)[:, :_COARSE_DIMENSIONS])
     return np.column_stack([neighbour_means(graph, coarse), roles(graph) / 4])
+
+
+@remembered
+def twins(graph: Graph) -> Ints:
+    """A number for each node, shared by the nodes that have just the same neighbours."""
+    fingerprints = neighbour_sums(graph, np.random.default_rng(0).random(graph.n_nodes))
+    return np.unique(fingerprints, return_inverse=True)[1]
 
 
 @remembered

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from graphfill.arrays import Floats
+from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.memo import remembered
 from graphfill.nodes.auto.rows import row_sums, sharpen, unit_rows
@@ -113,14 +113,20 @@ def neighbour_means(graph: Graph, values: Floats) -> Floats:
     return means
 
 
+def seeds_by_group(labeled: LabeledGraph, groups: Ints) -> Floats:
+    """How many seeds of each class lie in each group, shape (n_groups, n_classes)."""
+    counts = np.zeros((groups.max() + 1, labeled.n_classes))
+    np.add.at(counts, (groups[labeled.seeds], labeled.labels[labeled.seeds]), 1)
+    return counts
+
+
 def _local_shares(labeled: LabeledGraph, shares: Floats) -> Floats:
     """The class shares that long walks tend to at each node: those of its component's seeds.
 
     Where these are of one class, `shares` stands in, so that the class still leads.
     """
-    component, seeds = labeled.graph.component, labeled.seeds
-    counts = np.zeros((component.max() + 1, labeled.n_classes))
-    np.add.at(counts, (component[seeds], labeled.labels[seeds]), 1)
+    component = labeled.graph.component
+    counts = seeds_by_group(labeled, component)
     mixed = np.count_nonzero(counts, axis=1, keepdims=True) > 1
     return np.where(mixed, counts / np.maximum(row_sums(counts), 1), shares)[component]
 
