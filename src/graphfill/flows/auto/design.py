@@ -1,4 +1,7 @@
-"""Greedy A-optimal design: each sensor goes where it lowers the total variance most."""
+"""Greedy A-optimal design: each sensor goes where it lowers the total variance most.
+
+With Σ the covariance of the flows, reading e lowers the total by ‖Σe‖² / Σₑₑ.
+"""
 
 from dataclasses import replace
 
@@ -6,59 +9,109 @@ import numpy as np
 
 from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.gaussian import Gaussian, Variances
+from graphfill.flows.auto.layout import Layout
+from graphfill.progress import track
 
 # Rank-one corrections pile up, so the model is conditioned afresh after this many picks.
 BATCH = 64
-# A new sensor's error variance, over its edge's. It keeps edges that are settled from dividing 0 by 0.
+# Above this product of sensors and links, sensors are placed in so many groups, not singly.
+MOST_SINGLE_WORK, GROUPS = 1e8, 24
+WIDEST_SPACING = 20
+# A new sensor's error variance, over its edge's. It keeps settled edges from dividing 0 by 0.
 SENSOR_NOISE = 1e-5
 FAINT_PRECISION = 1e-6
 TIE = 1e-4
 
 
-def choose_greedily(
-    model: Gaussian, variances: Variances, budget: int, candidates: Mask, counted: Mask, rank: Ints
-) -> tuple[Ints, Floats]:
-    """The links to read, and the total variance of the `counted` ones before and after each.
+class Design:
+    """Remembers what it has chosen, so that `choose` can be called again for more."""
 
-    With Σ the covariance, reading e lowers the total by ‖Σe‖² / Σₑₑ. Ties go to the highest `rank`.
-    """
-    candidates, noise = candidates.copy(), variances.noise.copy()
-    sensor_noise = SENSOR_NOISE * variances.edge
-    chosen: list[int] = []
-    totals: list[float] = []
-    while len(chosen) < budget:
-        variance, reach = _variance_and_reach(model, replace(variances, noise=noise), counted)
-        totals = totals or [variance[counted].sum()]
-        columns = np.zeros((min(BATCH, budget - len(chosen)), variance.size))
-        for step in range(len(columns)):
-            gain = np.where(candidates, np.maximum(reach, 0.0) / (variance + sensor_noise), -1.0)
-            tied = np.flatnonzero(gain >= (1 - TIE) * gain.max())
-            link = tied[np.argmax(rank[tied])]
+    def __init__(
+        self, layout: Layout, model: Gaussian, variances: Variances, candidates: Mask
+    ) -> None:
+        self._layout, self._model, self._candidates = layout, model, candidates.copy()
+        self._variances = replace(variances, noise=variances.noise.copy())
+        self._sensor_noise = SENSOR_NOISE * variances.edge
+        self._counted = 1.0 * ~layout.is_difference
+
+    def choose(self, budget: int) -> tuple[Ints, Floats]:
+        """At most `budget` links, and the total variance before the first and after each."""
+        budget = min(budget, int(self._candidates.sum()))
+        singly = self._layout.exact and budget * self._counted.size <= MOST_SINGLE_WORK
+        size = BATCH if singly else -(-budget // GROUPS) or 1
+        pick = self._pick_singly if singly else self._pick_far_apart
+        chosen: list[int] = []
+        gains: list[float] = []
+        variance, reach = self._variance_and_reach()
+        total = remaining = self._counted @ variance
+        for start in track(range(0, budget, size), "Placing sensors"):
+            links, claimed = pick(min(size, budget - start), variance, reach)
+            if not singly or start + size < budget:
+                variance, reach = self._variance_and_reach()
+                # The gains claimed within a group overlap.
+                before, remaining = remaining, min(remaining, self._counted @ variance)
+                claimed *= (before - remaining) / (claimed.sum() or 1.0)
+            chosen += links.tolist()
+            gains += claimed.tolist()
+        return np.array(chosen, np.int64), np.maximum(total - np.cumsum([0.0, *gains]), 0.0)
+
+    def _variance_and_reach(self) -> tuple[Floats, Floats]:
+        """Σₑₑ and ‖Σe‖². The latter is how fast Σₑₑ falls as every edge is read, faintly."""
+        with np.errstate(divide="ignore"):
+            faint = 1 / (1 / self._variances.noise + FAINT_PRECISION * self._counted)
+        self._model.condition(replace(self._variances, noise=faint))
+        lowered = self._model.information().flow_variance
+        self._model.condition(self._variances)
+        variance = self._model.information().flow_variance
+        return variance, (variance - lowered) / FAINT_PRECISION
+
+    def _gains(self, variance: Floats, reach: Floats) -> Floats:
+        """Kept above the edge's own variance, which rounding could otherwise undercut."""
+        gains = np.maximum(reach, variance**2) / (variance + self._sensor_noise)
+        return np.where(self._candidates, gains, -1.0)
+
+    def _place(self, links: Ints) -> None:
+        self._candidates[links] = False
+        self._variances.noise[links] = self._sensor_noise[links]
+
+    def _pick_singly(self, count: int, variance: Floats, reach: Floats) -> tuple[Ints, Floats]:
+        """After each pick, Σ loses the outer product of one column."""
+        times, rank = self._model.covariance_times, self._layout.rank
+        links, claimed = np.zeros(count, np.int64), np.zeros(count)
+        columns = np.zeros((count, variance.size))
+        for step in range(count):
+            gains = self._gains(variance, reach)
+            tied = np.flatnonzero(gains >= (1 - TIE) * gains.max())
+            links[step] = link = tied[np.argmax(rank[tied])]
             earlier = columns[:step]
-            probe = np.zeros(variance.size)
-            probe[link] = 1.0
-            column = model.covariance_times(probe) - earlier[:, link] @ earlier
-            column /= np.sqrt(max(column[link], 0.0) + sensor_noise[link])
-            seen = column * counted
-            echo = model.covariance_times(seen) - (earlier @ seen) @ earlier
-            reach += column * (column * (seen @ seen) - 2 * echo)
+            column = times(1.0 * (np.arange(variance.size) == link)) - earlier[:, link] @ earlier
+            columns[step] = column = column / np.sqrt(abs(column[link]) + self._sensor_noise[link])
+            counted = column * self._counted
+            claimed[step] = counted @ counted
+            echo = times(counted) - (earlier @ counted) @ earlier
+            reach = reach + column * (column * claimed[step] - 2 * echo)
             variance = np.maximum(variance - column**2, 0.0)
-            columns[step], candidates[link], noise[link] = column, False, sensor_noise[link]
-            chosen.append(link)
-            totals.append(max(totals[-1] - seen @ seen, 0.0))
-    return np.array(chosen, np.int64), np.array(totals)
+            self._place(link)
+        return links, claimed
 
-
-def _variance_and_reach(
-    model: Gaussian, variances: Variances, counted: Mask
-) -> tuple[Floats, Floats]:
-    """Σₑₑ and ‖Σe‖². The latter is how fast Σₑₑ falls as all counted links are read, faintly."""
-    with np.errstate(divide="ignore"):
-        faint = np.where(
-            variances.noise > 0, 1 / (1 / variances.noise + FAINT_PRECISION * counted), 0.0
-        )
-    model.condition(replace(variances, noise=faint))
-    lowered = model.information().flow_variance
-    model.condition(variances)
-    variance = model.information().flow_variance
-    return variance, (variance - lowered) / FAINT_PRECISION
+    def _pick_far_apart(self, count: int, variance: Floats, reach: Floats) -> tuple[Ints, Floats]:
+        """Prefer links whose gain is the best for many hops around: those overlap the least."""
+        ends, gains = self._layout.ends, self._gains(variance, reach)
+        order = np.lexsort((self._layout.rank, gains.astype(np.float32)))
+        standing = np.empty(order.size, np.int64)
+        standing[order] = np.arange(order.size)
+        strong = self._candidates & (standing >= order.size - WIDEST_SPACING * count)
+        spacing, best_near = 1 * strong, standing
+        for _ in range(WIDEST_SPACING):
+            best_at = np.zeros(ends.n_nodes, np.int64)
+            np.maximum.at(best_at, ends.tail, best_near)
+            np.maximum.at(best_at, ends.head, best_near)
+            best_near = np.maximum(best_at[ends.tail], best_at[ends.head])
+            unbeaten = strong & (best_near == standing)
+            spacing += unbeaten
+            if unbeaten.sum() <= 2 * count:
+                break
+        links = np.lexsort((standing, spacing))[::-1][:count]
+        links = links[np.argsort(-standing[links])]
+        self._place(links)
+        return links, gains[links]

@@ -1,40 +1,72 @@
-"""Tune each hypothesis, and weigh them by their evidence."""
+"""Tune each hypothesis, and average them by their evidence."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
+from graphfill.arrays import Floats
 from graphfill.flows.auto.expectation import Expectation
-from graphfill.flows.auto.hypotheses import hypotheses
+from graphfill.flows.auto.hypotheses import hypotheses, tightened
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.learning import Fit, Learner
 
-K = dict(rounds=10, tail_rounds=5, tail_share=0.5, temper=1.0, odds=(-3,2,0))
-NEGLIGIBLE_WEIGHT = 0.01
+ROUNDS, TAIL_ROUNDS = 8, 5
+# Heavy tails are fitted at their mode, which is overconfident, so they get only part of the say.
+TAIL_SHARE = 0.5
+NEGLIGIBLE_WEIGHT = 0.05
+PINNING_ROUNDS = 3
 
 
-def weighted_fits(layout: Layout, expected: Expectation) -> list[tuple[float, Fit]]:
-    """The fits that matter, with weights that add up to 1."""
-    accounts = hypotheses(layout, expected)
-    learners = [Learner(layout, expected, account) for account in accounts]
+@dataclass(frozen=True)
+class Ensemble:
+    """Weighted fits. `light` leaves out the heavy tails, which bend to each reading and so can't judge it."""
+
+    members: list[tuple[float, Fit]]
+    light: list[tuple[float, Fit]]
+
+    @property
+    def likeliest(self) -> Fit:
+        return max(self.light, key=lambda member: member[0])[1]
+
+
+def tuned_ensemble(layout: Layout, expected: Expectation) -> Ensemble:
+    learners = [Learner(layout, expected, each) for each in hypotheses(layout, expected)]
     for learner in learners:
-        learner.tune(K["rounds"])
-    fits = [learner.fit() for learner in learners]
+        learner.tune(ROUNDS)
+    if layout.exact and learners[-1].hypothesis.heavy_tailed:
+        learners.append(learners[-1].assuming(tightened(learners[-1].hypothesis, layout, expected)))
+    tuned = [(learner, learner.fit()) for learner in learners]
     weights = np.ones(1)
-    if len(fits) > 1:
-        evidence = np.array(
-            [each.log_evidence(fit) for each, fit in zip(learners, fits, strict=True)]
-        )
-        evidence += K['odds']
-        weights = np.exp((evidence - evidence.max()) * K["temper"])
-        weights[weights < NEGLIGIBLE_WEIGHT] = 0.0
-        weights /= weights.sum()
-    members = []
-    for weight, account, learner, fit in zip(weights, accounts, learners, fits, strict=True):
-        if weight > 0 and account.heavy_tailed:
-            learner.tune(K["tail_rounds"], tails=True)
-            members += [
-                (weight * (1 - K["tail_share"]), fit),
-                (weight * K["tail_share"], learner.fit()),
-            ]
-        elif weight > 0:
+    if len(tuned) > 1:
+        weights = softmax([learner.log_evidence(fit) for learner, fit in tuned])
+        weights = np.maximum(weights - NEGLIGIBLE_WEIGHT, 0.0)
+    members, light = [], []
+    for weight, (learner, fit) in zip(weights / weights.sum(), tuned, strict=True):
+        if weight == 0:
+            continue
+        light.append((weight, fit))
+        if learner.hypothesis.heavy_tailed:
+            learner.tune_tails(TAIL_ROUNDS)
+            members += [(weight * (1 - TAIL_SHARE), fit), (weight * TAIL_SHARE, learner.fit())]
+        else:
             members.append((weight, fit))
-    return members
+    return Ensemble(members, light)
+
+
+def mean_flow(ensemble: Ensemble, expected: Expectation) -> Floats:
+    return np.sum([weight * _bounded(fit, expected) for weight, fit in ensemble.members], axis=0)
+
+
+def _bounded(fit: Fit, expected: Expectation) -> Floats:
+    """Pin each estimate that is out of bounds to its bound, so that the excess takes other routes."""
+    flow, targets, noise = fit.flow, expected.readings.copy(), fit.variances.noise.copy()
+    for _ in range(PINNING_ROUNDS):
+        clipped = np.clip(flow, expected.lowest, expected.highest)
+        outside = np.isnan(targets) & (np.abs(flow - clipped) > 1e-6)
+        if not outside.any():
+            break
+        targets[outside], noise[outside] = clipped[outside], 1e-6 * fit.variances.edge[outside]
+        fit.model.condition(replace(fit.variances, noise=noise))
+        flow = fit.mean + fit.model.solve(np.nan_to_num(targets - fit.mean)).flow
+    return np.clip(flow, expected.lowest, expected.highest)

@@ -5,22 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphfill.arrays import Floats, Mask
+from graphfill.flows.auto.gaussian import solver_for
 from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.structure import standardised
 from graphfill.flows.incidence import divergence, gradient, sum_at_ends
 from graphfill.flows.knowledge import Knowledge
-from graphfill.linalg.factor import Factor
-from graphfill.linalg.solver import Solver
 
 # A node's leak variance, over that of its links, when it conserves flow and when it is open.
 TIGHT, OPEN = 1e-9, 1e3
-# Prior slopes of a one-way edge's log mean, and their precision in readings.
-COUNT_SLOPES = {"routes": 0.15, "currents": 0.15, "centrality": 0.15}
+# Prior slopes of a one-way edge's log count. Counts scatter so widely that it takes many to move them.
+COUNT_SLOPES = {"routes": 0.15, "currents": 0.15, "centrality": 0.15, "capacity": 0.4}
 COUNT_PRECISION = 40.0
 COUNT_ROUNDS = 12
-DIFFERENCE_SIZE = 0.7
-SIZE_POWER = 1.0
+# How far the level of all counts together may be off.
+LEVEL_ERROR = 0.3
 HYDRAULIC_ROUNDS = 8
-CONDUCTANCE_POWER = 1.0
+WIDEST_RATIO = 1e3
+K = dict(cp=1.0, mp=0.0, fl=0.05)
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,27 @@ class Expectation:
 
     Attributes:
         readings: Per link; NaN where unread.
-        reading_error: Per link; NaN where not stated.
+        noise: The variance of each reading's stated error; ∞ where unread.
+        lowest: The least flow that each link can carry.
+        highest: The most.
         boundary: Nodes that the user has declared open.
         supply_error: Per node; NaN where the supply is not stated.
         mean: A flow that meets the stated supplies, and is conserved at other inner nodes.
         trends: Rows of such flows, of which unknown multiples ~ N(0, 1) add to `mean`.
         size: How far each link's flow may stray from the mean, up to a common factor.
-        level: For one-way links, the expected count.
     """
 
     unit: float
+    one_way: bool
     readings: Floats
-    reading_error: Floats
+    noise: Floats
+    lowest: Floats
+    highest: Floats
     boundary: Mask
     supply_error: Floats
     mean: Floats
     trends: Floats
     size: Floats
-    level: Floats | None
 
     @property
     def read(self) -> Mask:
@@ -54,49 +58,49 @@ class Expectation:
 
 
 def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
-    links = layout.links
     readings, supply = layout.on_links(flow), layout.on_nodes(knowledge.supply)
     stated = ~np.isnan(supply)
-    supply_error = np.where(stated, layout.on_nodes(knowledge.supply_error, 0.0), np.nan)
+    supply_error = layout.on_nodes(knowledge.supply_error, 0.0)
     unit = _typical(readings) or _typical(supply) or _typical(supply_error) or 1.0
     readings, supply, supply_error = (
         readings / unit,
         np.nan_to_num(supply) / unit,
         supply_error / unit,
     )
+    capacity = layout.on_links(knowledge.capacity, np.inf) / unit
     boundary = (layout.on_nodes(knowledge.boundary, 0.0) > 0) & ~stated
-    is_open = boundary | (layout.on_nodes(layout.degree == 1, 0.0) > 0) & ~stated
     # Where supplies don't add up and no node is open, the least certain give way.
-    doubt = np.nan_to_num(supply_error / (_typical(supply_error) or 1.0)) ** 2
-    openness = np.where(is_open, OPEN, TIGHT + 1e-5 * doubt)
+    doubt = (supply_error / (_typical(supply_error) or 1.0)) ** 2
+    openness = np.where((boundary | (layout.degree == 1)) & ~stated, OPEN, TIGHT + 1e-6 * doubt)
 
-    mean, trends, level = np.zeros(links.n_edges), [], None
-    size = np.ones(links.n_edges)
+    lowest, size = -capacity, np.sqrt(_relative(capacity))
+    mean, trends = np.zeros(readings.size), []
     if knowledge.nonnegative:
-        level = layout.extended(_expected_counts(layout, readings[: layout.edges.size]))
-        size = level**SIZE_POWER * np.where(layout.is_difference, DIFFERENCE_SIZE, 1.0)
-        counts = np.where(layout.is_difference, 0.0, level)
-        mean = counts + _carry(layout, size**2, openness, -divergence(links, counts))
-        trends.append(0.3 * mean)
+        lowest = np.where(layout.is_difference, -np.inf, 0.0)
+        size = _expected_counts(layout, readings, capacity)
+        counts = np.where(layout.is_difference, 0.0, size)
+        mean = counts + _carry(layout, size**2, openness, -divergence(layout.links, counts))
+        trends.append(LEVEL_ERROR * mean)
     elif knowledge.resistance is not None:
-        size = np.sqrt(_conductance(layout, knowledge, openness, supply)) ** CONDUCTANCE_POWER
-    elif knowledge.capacity is not None:
-        size = np.sqrt(_relative(layout.on_links(knowledge.capacity)))
+        size = np.sqrt(_conductance(layout, knowledge, openness, supply))
     if supply.any():
         mean = mean + _carry(layout, size**2, openness, supply)
         # Demands rise and fall together, with the hour and the weather.
-        together = np.sign(supply) * np.nan_to_num(supply_error)
-        trends.append(_carry(layout, size**2, openness, together))
+        trends.append(_carry(layout, size**2, openness, np.sign(supply) * supply_error))
+        size = size ** K["cp"] * (np.abs(mean) / np.abs(mean).mean() + K["fl"]) ** K["mp"]
+    reading_error = layout.on_links(knowledge.reading_error, 0.0) / unit
     return Expectation(
         unit=unit,
+        one_way=knowledge.nonnegative,
         readings=readings,
-        reading_error=layout.on_links(knowledge.reading_error) / unit,
+        noise=np.where(np.isnan(readings), np.inf, reading_error**2),
+        lowest=lowest,
+        highest=capacity,
         boundary=boundary,
-        supply_error=supply_error,
+        supply_error=np.where(stated, supply_error, np.nan),
         mean=mean,
-        trends=np.reshape(trends, (-1, links.n_edges)),
+        trends=np.reshape(trends, (-1, readings.size)),
         size=size,
-        level=level,
     )
 
 
@@ -108,52 +112,45 @@ def _typical(values: Floats) -> float:
 
 
 def _relative(values: Floats) -> Floats:
-    """Positive `values` over their median, within bounds; 1 where unknown."""
+    """`values` over their median, within bounds; 1 where unknown or unlimited."""
     usable = np.isfinite(values) & (values > 0)
-    median = np.median(values[usable]) if usable.any() else 1.0
-    return np.clip(np.nan_to_num(values / median, nan=1.0), 1e-3, 1e3)
+    ratio = values / (np.median(values[usable]) if usable.any() else 1.0)
+    return np.where(np.isfinite(ratio), np.clip(ratio, 1 / WIDEST_RATIO, WIDEST_RATIO), 1.0)
 
 
 def _carry(layout: Layout, conductance: Floats, openness: Floats, supply: Floats) -> Floats:
     """The flow of least energy that takes `supply` to the open nodes."""
     links = layout.links
     leak = openness * np.maximum(sum_at_ends(links, conductance), 1e-3)
-    solver = (Factor if layout.exact else Solver)(links, conductance, leak)
+    solver = solver_for(links, conductance, leak, exact=layout.exact)
     return conductance * gradient(links, solver.solve(supply))
 
 
 def _conductance(layout: Layout, knowledge: Knowledge, openness: Floats, supply: Floats) -> Floats:
     """Flow per unit of head lost, at the flows that the expected demands cause."""
-    resistance = layout.on_links(knowledge.resistance)
-    exponent = knowledge.resistance_exponent
-    with np.errstate(divide="ignore"):
-        # Pumps and valves have no resistance of their own, and sit on mains.
-        at_equal_loss = np.nan_to_num(resistance, nan=0.0) ** (-1 / exponent)
-    conductance = at_equal_loss = _relative(at_equal_loss)
-    if exponent == 1 or not supply.any():
-        return conductance
-    for _ in range(HYDRAULIC_ROUNDS):
+    resistance, exponent = layout.on_links(knowledge.resistance, 0.0), knowledge.resistance_exponent
+    # Pumps and valves state no resistance. They count as the widest of pipes.
+    least = resistance[resistance > 0].min(initial=np.inf)
+    conductance = at_equal_loss = _relative(np.maximum(resistance, least) ** (-1 / exponent))
+    for _ in range(HYDRAULIC_ROUNDS if exponent != 1 and supply.any() else 0):
         flow = np.abs(_carry(layout, conductance, openness, supply))
-        flow += 0.05 * flow.mean() + 1e-100
-        conductance = np.sqrt(
-            conductance * _relative(at_equal_loss**exponent / flow ** (exponent - 1))
-        )
+        flow += 0.05 * (flow.mean() or 1.0)
+        implied = _relative(at_equal_loss**exponent / flow ** (exponent - 1))
+        conductance = np.sqrt(conductance * implied)  # Undamped, the iteration oscillates.
     return conductance
 
 
-def _expected_counts(layout: Layout, readings: Floats) -> Floats:
+def _expected_counts(layout: Layout, readings: Floats, capacity: Floats) -> Floats:
     """A ridge Poisson regression of the counts on the structure."""
-    dead_end = layout.degree == 1
-    spur = (dead_end[layout.ends.tail] | dead_end[layout.ends.head])[: readings.size]
+    ends = np.stack([layout.ends.tail, layout.ends.head])
     columns = layout.features | {
-        "two_way": layout.two_way - layout.two_way.mean(),
-        "spur": spur - spur.mean(),
+        "two_way": standardised(1.0 * (layout.road >= 0)),
+        "spur": standardised(1.0 * (layout.degree[ends] == 1).any(axis=0)),
+        "capacity": standardised(layout.extended(np.log(_relative(capacity[: layout.edges.size])))),
     }
     features = np.stack([np.ones(readings.size), *columns.values()])
     centre = np.array([-0.5, *(COUNT_SLOPES.get(name, 0.0) for name in columns)])
-    precision = np.array(
-        [0.01, *[COUNT_PRECISION] * (len(columns) - 2), *[COUNT_PRECISION / 5] * 2]
-    )
+    precision = np.array([0.01, *(COUNT_PRECISION for _ in columns)])
     read = ~np.isnan(readings)
     known, counts = features[:, read], np.maximum(readings[read], 0.0)
     slopes = centre.copy()

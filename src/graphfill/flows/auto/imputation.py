@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.flows.auto.ensemble import weighted_fits
-from graphfill.flows.auto.expectation import expect
-from graphfill.flows.auto.layout import lay_out
+from graphfill.flows.auto.ensemble import mean_flow, tuned_ensemble
+from graphfill.flows.auto.expectation import Expectation, expect
+from graphfill.flows.auto.intervals import uncertainty
+from graphfill.flows.auto.layout import Layout, lay_out, shut_edges
+from graphfill.flows.auto.suspects import suspects
 from graphfill.flows.knowledge import Knowledge
 from graphfill.graph import Graph
+
+FEWEST_TO_VALIDATE = 5
 
 
 @dataclass(frozen=True)
@@ -38,28 +42,68 @@ class FlowEstimate:
 
 def impute(graph: Graph, flow: Floats, knowledge: Knowledge | None = None) -> Floats:
     """Auto: `flow` with its NaN entries estimated, where any measurement bears on them."""
-    return estimate_flows(graph, flow, knowledge).flow
+    knowledge = knowledge or Knowledge()
+    shut = shut_edges(flow, knowledge)
+    given, layout = np.where(shut, 0.0, flow), lay_out(graph, knowledge, shut)
+    if layout is None:
+        return given
+    expected = expect(layout, flow, knowledge)
+    mean = mean_flow(tuned_ensemble(layout, expected), expected)
+    return _filled(given, layout, _estimable(layout, expected), expected.unit * mean)
 
 
 def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = None) -> FlowEstimate:
+    """What `impute` gives, with intervals and checks."""
     knowledge = knowledge or Knowledge()
-    unread = np.isnan(flow)
-    shut = unread & (False if knowledge.closed is None else knowledge.closed)
-    filled = np.where(shut, 0.0, flow)
-    low, high, predicted = filled.copy(), filled.copy(), np.full(flow.size, np.nan)
-    layout = lay_out(graph, knowledge, shut)
-    if layout is not None:
-        expected = expect(layout, flow, knowledge)
-        members = weighted_fits(layout, expected)
-        mean = sum(weight * fit.flow for weight, fit in members)
-        sd = np.sqrt(sum(weight * fit.information.flow_variance for weight, fit in members))
-        hidden = (
-            unread[layout.edges]
-            & np.isin(graph.component[graph.tail], graph.component[graph.tail[~unread]])[
-                layout.edges
-            ]
-        )
-        for target, values in (filled, mean), (low, mean - 1.645 * sd), (high, mean + 1.645 * sd):
-            values = np.maximum(values, 0 if knowledge.nonnegative else -np.inf)
-            target[layout.edges[hidden]] = expected.unit * values[: hidden.size][hidden]
-    return FlowEstimate(filled, low, high, filled, predicted, np.nan, np.zeros(0, np.int64))
+    shut = shut_edges(flow, knowledge)
+    given, layout = np.where(shut, 0.0, flow), lay_out(graph, knowledge, shut)
+    blank = np.full(flow.size, np.nan)
+    if layout is None:
+        return FlowEstimate(given, given, given, given, blank, np.nan, np.zeros(0, np.int64))
+    expected = expect(layout, flow, knowledge)
+    ensemble = tuned_ensemble(layout, expected)
+    mean = mean_flow(ensemble, expected)
+    margin, predicted = uncertainty(ensemble, expected, mean)
+    low, high = np.clip([mean - margin, mean + margin], expected.lowest, expected.highest)
+    estimable, unit = _estimable(layout, expected), expected.unit
+    uncertain = estimable | (expected.read & (expected.noise > 0))
+    return FlowEstimate(
+        flow=_filled(given, layout, estimable, unit * mean),
+        low=_filled(given, layout, uncertain, unit * low),
+        high=_filled(given, layout, uncertain, unit * high),
+        smoothed=_filled(given, layout, uncertain, unit * mean),
+        predicted=_filled(blank, layout, expected.read, unit * predicted),
+        cross_validated_error=_relative_error(
+            predicted[expected.read], expected.readings[expected.read]
+        ),
+        suspects=layout.edges[suspects(layout, expected, ensemble.likeliest)],
+    )
+
+
+def _estimable(layout: Layout, expected: Expectation) -> Mask:
+    """The unread links that a reading or a stated supply is connected to.
+
+    A boundary node takes up any signed flow, so it connects nothing. Counts on either side of one
+    still tell of each other's level.
+    """
+    links = layout.links
+    ends = np.stack([links.tail, links.head])
+    if not expected.one_way:
+        ends = np.where(expected.boundary[ends], links.n_nodes + np.arange(links.n_edges), ends)
+    part = Graph(links.n_nodes + links.n_edges, ends[0], ends[1]).component
+    informed = np.zeros(part.size, bool)
+    informed[part[ends[0, expected.read]]] = True
+    informed[part[np.flatnonzero(~np.isnan(expected.supply_error))]] = True
+    return informed[part[ends[0]]] & ~expected.read & ~layout.is_difference
+
+
+def _filled(per_edge: Floats, layout: Layout, which: Mask, per_link: Floats) -> Floats:
+    filled, links = per_edge.copy(), np.flatnonzero(which)
+    filled[layout.edges[links]] = per_link[links]
+    return filled
+
+
+def _relative_error(predicted: Floats, readings: Floats) -> float:
+    if readings.size < FEWEST_TO_VALIDATE or not readings.any():
+        return np.nan
+    return float(np.linalg.norm(predicted - readings) / np.linalg.norm(readings))

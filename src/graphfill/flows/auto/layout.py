@@ -5,17 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.flows.auto.structure import edge_features, neighbour_counts
+from graphfill.flows.auto.routes import assign_traffic
+from graphfill.flows.auto.structure import edge_features, fingerprints, neighbour_counts
 from graphfill.flows.incidence import subgraph
 from graphfill.flows.knowledge import Knowledge
 from graphfill.graph import Graph
 from graphfill.linalg.fill import can_factor
 from graphfill.memo import remembered
 
-# Tuning factors the system dozens of times, and a field makes each time eight times dearer.
-EXACT_WORK_PER_EDGE, MOST_EXACT_WORK = 6000, 2e9
-FIELD_WORK_PER_EDGE, MOST_FIELD_WORK = 1000, 1e8
-NEGLIGIBLE_WORK = 3e6
+# Tuning factors the system about 30 times, so one factorisation may cost only this much work.
+WORK_PER_EDGE, LEAST_WORK, MOST_WORK = 8000, 1e7, 3e8
+# About how many times dearer a factorisation is with one field, with two, and with three.
+SIGNED_FIELD_COSTS, ONE_WAY_FIELD_COSTS = (8, 60), (40, 100, 250)
+MOST_EDGES_WITH_FIELDS = 100_000
+# A shorter list of boundary nodes can't be where all trips start and end.
+FEWEST_ZONES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,46 +33,46 @@ class Layout:
     Attributes:
         links: The network's nodes, then the midpoints; the edges, then the differences.
         ends: The same links between the network's own nodes.
-        two_way: The `edges` that are a direction of a two-way road.
-        road: For each of those, the number of its road.
-        features: For the `edges`, from `structure.edge_features`.
-        degree: Distinct neighbours of each of the network's nodes.
+        road: For each link, the number of its two-way road, or −1.
+        features: For each link, from `structure.edge_features`.
+        turns: How likely traffic passes from one of the `edges` to the next.
+        degree: Distinct neighbours of each node; 0 for a midpoint.
+        rank: A hash of each link's surroundings, to break ties.
         exact: Whether the system is cheap enough to factor.
-        affords_field: Whether it still is with a field.
+        n_fields: With how many fields it still is.
     """
 
     edges: Ints
     links: Graph
     ends: Graph
-    two_way: Mask
     road: Ints
     features: dict[str, Floats]
+    turns: Graph
     degree: Ints
+    rank: Ints
     exact: bool
-    affords_field: bool
+    n_fields: int
 
     @property
     def is_difference(self) -> Mask:
         return np.arange(self.links.n_edges) >= self.edges.size
 
-    def extended(self, values: Floats) -> Floats:
-        """`values` of the `edges`, then for each difference the mean over its road's directions."""
-        totals = np.bincount(self.road, values[self.two_way])
-        return np.append(values, totals / np.bincount(self.road))
-
-    def on_links(self, per_edge: Floats | None, missing: float = np.nan) -> Floats:
+    def on_links(self, per_edge: Floats | Mask | None, missing: float = np.nan) -> Floats:
         """An array over the network's edges, as one over the links."""
-        values = np.full(self.links.n_edges, missing)
-        if per_edge is not None:
-            values[: self.edges.size] = np.where(np.isnan(per_edge), missing, per_edge)[self.edges]
-        return values
+        return _padded(None if per_edge is None else per_edge[self.edges], self.road.size, missing)
 
     def on_nodes(self, per_node: Floats | Mask | None, missing: float = np.nan) -> Floats:
         """An array over the network's nodes, extended to the midpoints."""
-        values = np.full(self.links.n_nodes, missing)
-        if per_node is not None:
-            values[: per_node.size] = np.where(np.isnan(per_node), missing, per_node)
-        return values
+        return _padded(per_node, self.links.n_nodes, missing)
+
+    def extended(self, values: Floats) -> Floats:
+        """`values` of the `edges`, then for each difference the mean over its road's directions."""
+        return _extended(values, self.road)
+
+
+def shut_edges(flow: Floats, knowledge: Knowledge) -> Mask:
+    """Edges known to carry nothing. A reading shows that a closed edge has been opened."""
+    return np.isnan(flow) & (False if knowledge.closed is None else knowledge.closed)
 
 
 def lay_out(graph: Graph, knowledge: Knowledge, shut: Mask) -> Layout | None:
@@ -76,7 +80,7 @@ def lay_out(graph: Graph, knowledge: Knowledge, shut: Mask) -> Layout | None:
     edges = np.flatnonzero(~shut & (graph.tail != graph.head))
     if edges.size == 0:
         return None
-    if knowledge.boundary is None and knowledge.travel_cost is None and not shut.any():
+    if knowledge.travel_cost is None and not shut.any():
         return _bare_layout(graph, knowledge.nonnegative)
     return _layout(graph, edges, knowledge)
 
@@ -88,47 +92,71 @@ def _bare_layout(graph: Graph, nonnegative: bool) -> Layout:
 
 
 def _layout(network: Graph, edges: Ints, knowledge: Knowledge) -> Layout:
-    graph = subgraph(network, edges)
-
-    def affords(per_edge: float, most: float) -> bool:
-        return can_factor(graph, np.clip(per_edge * edges.size, NEGLIGIBLE_WORK, most))
-
-    exact = affords(EXACT_WORK_PER_EDGE, MOST_EXACT_WORK)
-    terminals, cost = np.ones(graph.n_nodes, bool), None
+    graph, one_way = subgraph(network, edges), knowledge.nonnegative
+    degree, marks = neighbour_counts(graph), fingerprints(graph)
+    exact, n_fields = _affordable(graph, marks, one_way)
+    # Unless costs are known, routes avoid junctions, the more so the larger these are.
+    terminals, cost = degree > 0, 1.0 * (degree[graph.tail] + degree[graph.head])
     if knowledge.travel_cost is not None:
         cost = knowledge.travel_cost[edges]
-        if knowledge.boundary is not None and knowledge.boundary.sum() >= 10:
-            terminals = knowledge.boundary
-    features = edge_features(graph, terminals, cost, directed=knowledge.nonnegative, exact=exact)
-    links, ends, road, two_way = _tie_directions(graph, knowledge.nonnegative)
+        if knowledge.boundary is not None and knowledge.boundary[terminals].sum() >= FEWEST_ZONES:
+            terminals &= knowledge.boundary
+    traffic = assign_traffic(graph, terminals, marks, cost, directed=one_way)
+    links, ends, road = (
+        _tie_directions(graph) if one_way else (graph, graph, np.full(edges.size, -1))
+    )
+    features = edge_features(graph, traffic, exact=exact)
     return Layout(
         edges=edges,
         links=links,
         ends=ends,
         road=road,
-        two_way=two_way,
-        features=features,
-        degree=neighbour_counts(graph),
+        features={name: _extended(values, road) for name, values in features.items()},
+        turns=traffic.turns,
+        degree=np.pad(degree, (0, links.n_nodes - degree.size)),
+        # Unequal multiples tell a road's two directions apart.
+        rank=marks[ends.tail] * (1 + one_way) + marks[ends.head],
         exact=exact,
-        affords_field=exact and affords(FIELD_WORK_PER_EDGE, MOST_FIELD_WORK),
+        n_fields=n_fields,
     )
 
 
-def _tie_directions(graph: Graph, one_way: bool) -> tuple[Graph, Graph, Ints, Mask]:
+def _affordable(graph: Graph, marks: Ints, one_way: bool) -> tuple[bool, int]:
+    """Whether to factor, and with how many fields. Renumbering keeps row order out of it."""
+    number = np.argsort(np.argsort(marks))
+    renumbered = Graph(graph.n_nodes, number[graph.tail], number[graph.head])
+    work = float(np.clip(WORK_PER_EDGE * graph.n_edges, LEAST_WORK, MOST_WORK))
+    if not can_factor(renumbered, work):
+        return False, 0
+    if graph.n_edges > MOST_EDGES_WITH_FIELDS:
+        return True, 0
+    costs = ONE_WAY_FIELD_COSTS if one_way else SIGNED_FIELD_COSTS
+    return True, sum(can_factor(renumbered, work / cost) for cost in costs)
+
+
+def _tie_directions(graph: Graph) -> tuple[Graph, Graph, Ints]:
     n = graph.n_nodes
-    if not one_way:
-        return graph, graph, np.zeros(0, np.int64), np.zeros(graph.n_edges, bool)
     low, high = np.sort([graph.tail, graph.head], axis=0).astype(np.int64)
-    upward = graph.tail == low
-    pairs = low * n + high
+    upward, pairs = graph.tail == low, low * n + high
     roads = np.intersect1d(pairs[upward], pairs[~upward])
-    two_way = np.isin(pairs, roads)
-    road = np.searchsorted(roads, pairs)
+    road = np.where(np.isin(pairs, roads), np.searchsorted(roads, pairs), -1)
     near, far = np.divmod(roads, n)
-    links = Graph(
-        n + roads.size,
-        np.append(np.where(two_way & ~upward, n + road, graph.tail), n + np.arange(roads.size)),
-        np.append(np.where(two_way & upward, n + road, graph.head), far),
-    )
+    numbers = np.arange(roads.size)
+    tail = np.where((road >= 0) & ~upward, n + road, graph.tail)
+    head = np.where((road >= 0) & upward, n + road, graph.head)
+    links = Graph(n + roads.size, np.append(tail, n + numbers), np.append(head, far))
     ends = Graph(n, np.append(graph.tail, near), np.append(graph.head, far))
-    return links, ends, road[two_way], two_way
+    return links, ends, np.append(road, numbers)
+
+
+def _extended(values: Floats, road: Ints) -> Floats:
+    road = road[: values.size]
+    totals = np.bincount(road[road >= 0], values[road >= 0])
+    return np.append(values, totals / np.bincount(road[road >= 0]))
+
+
+def _padded(values: Floats | Mask | None, size: int, missing: float) -> Floats:
+    padded = np.full(size, missing)
+    if values is not None:
+        padded[: values.size] = np.where(np.isnan(values), missing, values)
+    return padded

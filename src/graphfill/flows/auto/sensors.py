@@ -1,23 +1,25 @@
 """Choose the edges to measure, from the structure alone or from the readings so far."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.flows.auto.design import choose_greedily
+from graphfill.flows.auto.design import Design
 from graphfill.flows.auto.expectation import expect
-from graphfill.flows.auto.hypotheses import flexible
-from graphfill.flows.auto.layout import lay_out
+from graphfill.flows.auto.hypotheses import FEW_READINGS, flexible
+from graphfill.flows.auto.layout import Layout, lay_out, shut_edges
 from graphfill.flows.auto.learning import Learner
-from graphfill.flows.auto.structure import fingerprints
 from graphfill.flows.knowledge import Knowledge
 from graphfill.flows.sensors import candidate_edges
 from graphfill.graph import Graph
 
-K = dict(rounds=5, tail_rounds=5, few=10)
+ROUNDS, TAIL_ROUNDS = 4, 6
+# `adaptive` tunes the model afresh whenever the readings have grown by this factor.
+GROWTH = 1.1
+# No balance is planned on as exact, which also keeps the gains well conditioned.
+LEAST_LEAK = 1e-6
 
 
 @dataclass(frozen=True)
@@ -42,28 +44,15 @@ def plan_sensors(
     """Choose `budget` of the `allowed` edges that are not closed and have no reading in `flow`."""
     knowledge = knowledge or Knowledge()
     flow = np.full(graph.n_edges, np.nan) if flow is None else flow
-    shut = np.isnan(flow) & (False if knowledge.closed is None else knowledge.closed)
+    shut = shut_edges(flow, knowledge)
     candidates = candidate_edges(graph, budget, shut | ~np.isnan(flow), allowed)
     layout = lay_out(graph, knowledge, shut)
     edges, errors = np.zeros(0, np.int64), np.ones(1)
     if layout is not None and budget > 0:
-        expected = expect(layout, flow, knowledge)
-        learner = Learner(layout, expected, flexible(layout, expected))
-        if expected.read.sum() >= K["few"]:
-            learner.tune(K["rounds"])
-            learner.tune(K["tail_rounds"], tails=True)
-        variances = learner.variances()
-        variances = replace(variances, leak=variances.leak + 1e-6)
-        free = layout.on_links(candidates, 0.0) > 0
-        marks = fingerprints(graph)
-        rank = marks[layout.ends.tail] + marks[layout.ends.head]
-        links, totals = choose_greedily(
-            learner._model, variances, min(budget, free.sum()), free, ~layout.is_difference, rank
-        )
-        edges = layout.edges[links]
-        errors = np.sqrt(totals / totals[0]) if links.size else errors
-    loops = np.flatnonzero(candidates & (graph.tail == graph.head))[: budget - edges.size]
-    return SensorPlan(np.append(edges, loops), np.pad(errors, (0, loops.size), "edge")[1:])
+        links, totals = _design(layout, flow, knowledge, candidates).choose(budget)
+        edges, errors = layout.edges[links], np.sqrt(totals / (totals[0] or 1.0))
+    edges = _with_loops(graph, edges, candidates, budget)
+    return SensorPlan(edges, np.pad(errors, (0, budget + 1 - errors.size), "edge")[1:])
 
 
 def adaptive(
@@ -74,14 +63,43 @@ def adaptive(
     read: Callable[[Ints], Floats],
     knowledge: Knowledge | None = None,
 ) -> Ints:
-    """Adaptive: choose 1% of the edges at a time, and `read` them before choosing more."""
-    candidate_edges(graph, budget, None if knowledge is None else knowledge.closed, None)
+    """Adaptive: choose 1% of the edges at a time, and `read` them before choosing more.
+
+    Nothing here is random: `rng` is what every chooser of sensors is given.
+    """
+    knowledge = knowledge or Knowledge()
     flow = np.full(graph.n_edges, np.nan)
-    chosen = np.zeros(0, np.int64)
-    for percent in range(1, 101):
-        count = min(budget, math.ceil(percent * graph.n_edges / 100)) - chosen.size
-        if count > 0:
-            edges = plan_sensors(graph, count, flow, knowledge).edges
+    shut = shut_edges(flow, knowledge)
+    candidates = candidate_edges(graph, budget, shut, None)
+    layout = lay_out(graph, knowledge, shut)
+    chosen, tuned_on = np.zeros(0, np.int64), 0
+    if layout is not None:
+        percents = np.ceil(np.arange(1, 101) * graph.n_edges / 100).astype(np.int64)
+        for total in np.unique(np.minimum(percents, min(budget, layout.edges.size))):
+            if chosen.size >= GROWTH * tuned_on:
+                design = _design(layout, flow, knowledge, candidates & np.isnan(flow))
+                tuned_on = chosen.size
+            edges = layout.edges[design.choose(total - chosen.size)[0]]
             flow[edges] = read(edges)
             chosen = np.append(chosen, edges)
-    return chosen
+    return _with_loops(graph, chosen, candidates, budget)
+
+
+def _design(layout: Layout, flow: Floats, knowledge: Knowledge, candidates: Mask) -> Design:
+    expected = expect(layout, flow, knowledge)
+    learner = Learner(layout, expected, flexible(layout, expected))
+    if expected.read.sum() >= FEW_READINGS:
+        learner.tune(ROUNDS)
+        learner.tune_tails(TAIL_ROUNDS)
+    variances = learner.variances()
+    return Design(
+        layout,
+        learner.model,
+        replace(variances, leak=variances.leak + LEAST_LEAK),
+        candidates=layout.on_links(candidates, 0.0) > 0,
+    )
+
+
+def _with_loops(graph: Graph, edges: Ints, candidates: Mask, budget: int) -> Ints:
+    """A loop tells of no other edge, so loops come last."""
+    return np.append(edges, np.flatnonzero(candidates & (graph.tail == graph.head)))[:budget]

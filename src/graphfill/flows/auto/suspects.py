@@ -1,0 +1,54 @@
+"""Find the readings that contradict the others."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphfill.arrays import Floats, Ints
+from graphfill.flows.auto.expectation import Expectation
+from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.learning import Fit, conditioned
+
+# A suspect misses what the others predict by this many standard deviations,
+LEAST_SCORE = 4.5
+# and, unless its error is stated, by more than meters commonly do: these shares of its own size
+# and of a typical reading.
+LEAST_OWN_SHARE, LEAST_TYPICAL_SHARE = 0.25, 0.05
+# The others must pin it down, to this share of its prior variance. If not, it is merely unusual.
+PINNED = 0.5
+MOST_ROUNDS = 4
+TIE = 0.01
+
+
+def suspects(layout: Layout, expected: Expectation, fit: Fit) -> Ints:
+    """Links, worst first. Where the readings can't tell which of several is wrong, all of those.
+
+    One bad reading makes its neighbours look bad. So the worst are set aside before the rest are judged.
+    """
+    found: list[int] = []
+    for rounds_left in range(MOST_ROUNDS)[::-1]:
+        score = _scores(layout, expected, fit)
+        worst = np.flatnonzero((score > 0) & (score >= (0.7 * score.max() if rounds_left else 0.0)))
+        found += worst[np.argsort(-score[worst], kind="stable")].tolist()
+        if worst.size == 0 or not rounds_left:
+            break
+        noise = fit.variances.noise.copy()
+        noise[worst] = np.inf
+        fit = conditioned(fit.model, replace(fit.variances, noise=noise), expected)
+    return np.array(found, np.int64)
+
+
+def _scores(layout: Layout, expected: Expectation, fit: Fit) -> Floats:
+    """Standardised misses, but 0 for readings that are no suspects."""
+    miss, variance = fit.misses()
+    score = np.abs(miss) / np.sqrt(np.maximum(variance, 1e-100))
+    size = np.fmax(np.abs(expected.readings), np.abs(expected.readings - miss))
+    material = np.abs(miss) > np.maximum(LEAST_OWN_SHARE * size, LEAST_TYPICAL_SHARE)
+    pinned = variance - expected.noise < PINNED * fit.variances.edge
+    # It must also explain the conflict as well as a neighbouring reading, or a leak at either end.
+    leak_score = np.abs(fit.solution.leak_pull) / np.sqrt(fit.information.leak)
+    ends = np.stack([layout.ends.tail, layout.ends.head])
+    rival = leak_score.copy()
+    np.maximum.at(rival, ends.ravel(), np.tile(score, 2))
+    best = score >= (1 - TIE) * rival[ends].max(axis=0)
+    return score * ((score > LEAST_SCORE) & (material | (expected.noise > 0)) & pinned & best)
