@@ -430,6 +430,11 @@ figures:
         log: xy
         methods: [LCE, MCE, DCE, DCEr, Holdout, LinBP, SpectralRadius]
         published: {file: nodes/fig6k_time_by_size.csv}
+        findings:
+          SpectralRadius: >-
+            Past 200,000 nodes the largest hub's eigenvalue meets that of the rest of the graph, so
+            three digits take 28 Lanczos steps at 409,600 nodes instead of 9 at 51,200. Each step
+            is linear.
 
   fig6l-time-by-classes:
     section: nodes
@@ -443,6 +448,11 @@ figures:
         y: seconds
         log: y
         published: {file: nodes/fig6l_time_by_classes.csv}
+        findings:
+          Holdout: >-
+            The number of evaluations grows as k^1.7 (25 at k = 2, 222 at k = 7), close to the
+            published growth, where a node-by-node check made each one cost the same at every k.
+            Ours are products with k − 1 columns, so each also costs more as k grows.
 
   fig7a-cora:
     section: nodes

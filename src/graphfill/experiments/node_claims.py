@@ -108,7 +108,7 @@ NODE_CLAIMS = [
         leads("DCEr", "GS", "accuracy", by=-0.01, fractions=_ENOUGH_SEEDS),
     ),
     Claim(
-        "On real graphs it does so too, within 0.03, at the best of the paper's values of λ.",
+        "On real graphs DCEr, at the paper's best λ, is within 0.03 of the true compatibilities.",
         _REAL,
         _tuned_matches_the_truth,
     ),
