@@ -104,6 +104,14 @@ def test_a_two_way_count_is_shared_as_conservation_suggests():
     assert table["status"].tolist() == ["estimated", "estimated", "given", "given"]
 
 
+def test_one_direction_of_a_two_way_count_does_not_vouch_for_the_other():
+    roads = pd.read_csv(EXAMPLES / "roads.csv").query("source < target")[::2]
+    noise = np.random.default_rng(0).lognormal(5, 1.5, len(roads))
+    counts = dict(zip(roads["id"], noise, strict=True))
+    result = impute_flows(EXAMPLES / "roads.csv", readings=counts, two_way=True)
+    assert result.cross_validated_error > 0.6
+
+
 def test_netting_merges_a_roads_two_directions():
     table = impute_flows(frame("a,b,10 / b,a,4 / b,c, / a,c,"), net=True).table
     assert table[["source", "target"]].sum(axis="columns").tolist() == ["ab", "ac", "bc"]

@@ -12,7 +12,7 @@ from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, node_shapes
 from graphfill.api.results import Result, status_column, with_own_columns, without_caches
 from graphfill.api.running import (
-    INTERPRETED_FOR_AUTO_CLASSES,
+    INTERPRETED_FOR_AUTO,
     INTERPRETED_FOR_OTHERS,
     computing,
     generator,
@@ -124,7 +124,7 @@ def classify_nodes(
     labeled, names = network.labeled()
     names = names.infer_objects()
     run = _by_auto if method == "Auto" else _by_linbp if method in ESTIMATORS else _by_baseline
-    limit = INTERPRETED_FOR_AUTO_CLASSES if method == "Auto" else INTERPRETED_FOR_OTHERS
+    limit = INTERPRETED_FOR_AUTO if method == "Auto" else INTERPRETED_FOR_OTHERS
     with computing("Classifying", network.graph.n_edges, limit):
         answer = run(labeled, function)
 

@@ -18,7 +18,7 @@ from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, status_column, with_own_columns, without_caches
 from graphfill.api.running import (
-    INTERPRETED_FOR_AUTO_FLOWS,
+    INTERPRETED_FOR_AUTO,
     INTERPRETED_FOR_OTHERS,
     computing,
     split_options,
@@ -122,7 +122,7 @@ def impute_flows(
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         fill = partial(_fill_as_published, network, partial(function, **parameters, **told))
-    limit = INTERPRETED_FOR_AUTO_FLOWS if method == "Auto" else INTERPRETED_FOR_OTHERS
+    limit = INTERPRETED_FOR_AUTO if method == "Auto" else INTERPRETED_FOR_OTHERS
     with computing("Imputing", network.graph.n_edges * len(periods), limit):
         answers = [
             _without_interval(period.flow) if np.isnan(period.flow).all() else fill(period)
@@ -146,21 +146,15 @@ def impute_flows(
 
 
 def _fill_by_auto(network: Network, parameters: dict[str, Any], period: Period) -> _Filled:
+    from graphfill.api.two_way import estimate_with_sums
     from graphfill.flows.auto.imputation import estimate_flows
 
     knowledge = period.knowledge(network.knowledge)
-    estimate = estimate_flows(network.graph, period.flow, knowledge, **parameters)
-    flow, low, high = estimate.flow.copy(), estimate.low.copy(), estimate.high.copy()
-    if network.two_way is not None:
-        # The two directions must add up to the count, so only their difference is estimated.
-        pairs = network.two_way[~np.isnan(period.flow[network.two_way[:, 0]])].T
-        half, smoothed = period.flow[pairs], estimate.smoothed[pairs]
-        share, margin = half + (smoothed - smoothed[::-1]) / 2, (high - low)[pairs].mean(axis=0) / 2
-        for values, offset in (flow, 0), (low, -margin), (high, margin):
-            values[pairs] = np.clip(share + offset, 0, 2 * half)
-    suspects = estimate.suspects
+    estimate = partial(estimate_flows, network.graph, knowledge=knowledge, **parameters)
+    found = estimate_with_sums(estimate, network, period.flow, knowledge)
+    expected = found.predicted[found.suspects]
     return _Filled(
-        flow, low, high, suspects, estimate.predicted[suspects], estimate.cross_validated_error
+        found.flow, found.low, found.high, found.suspects, expected, found.cross_validated_error
     )
 
 
@@ -238,7 +232,7 @@ def _findings(
         lines.append(f"No flow passes through {counted(n_closed, 'closed link')}.")
     if network.two_way is not None:
         lines.append(
-            f"On {counted(len(network.two_way), 'road')} the count is the sum of both directions, "
-            "so each direction's share is marked estimated."
+            f"On {counted(len(network.two_way), 'road')} the count is the sum of both directions. "
+            "Their shares are estimates, which assume a nearly even split."
         )
     return lines

@@ -17,8 +17,7 @@ from graphfill.errors import InputError
 from graphfill.jit import interpreted
 
 # Up to these numbers of edges, kernels run sooner as plain Python than numba can be imported.
-INTERPRETED_FOR_AUTO_CLASSES = 60
-INTERPRETED_FOR_AUTO_FLOWS = 150
+INTERPRETED_FOR_AUTO = 60
 INTERPRETED_FOR_OTHERS = 2000
 _KINDS = {
     bool: (bool, "true or false"),

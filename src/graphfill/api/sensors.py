@@ -18,7 +18,7 @@ from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, with_own_columns, without_caches
 from graphfill.api.running import (
-    INTERPRETED_FOR_AUTO_FLOWS,
+    INTERPRETED_FOR_AUTO,
     computing,
     generator,
     split_options,
@@ -101,7 +101,7 @@ def select_sensors(
     lines = [f"{counted(budget, 'sensor')} by {method}, best first, among {description}."]
     if _METHODS[method] == _PLANNER:
         network = for_auto(network, nonnegative)
-        with computing("Choosing sensors", graph.n_edges, INTERPRETED_FOR_AUTO_FLOWS):
+        with computing("Choosing sensors", graph.n_edges, INTERPRETED_FOR_AUTO):
             plan = function(
                 graph, budget, flow, network.knowledge, allowed=candidates, **parameters
             )
