@@ -107,3 +107,9 @@ def holdout(n_nodes, tail, head, labels, n_classes, rng):
 
     best = minimize(loss, uniform_parameters(n_classes), method="Nelder-Mead")
     return from_parameters(best.x, n_classes)
+
+
+def classify_by_holdout(n_nodes, tail, head, labels, n_classes, rng):
+    matrix, seeds = adjacency(n_nodes, tail, head), one_hot(labels, n_classes)
+    compatibility = holdout(n_nodes, tail, head, labels, n_classes, rng)
+    return predict(linbp(matrix, seeds, compatibility, spectral_radius(matrix)))

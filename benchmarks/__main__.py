@@ -1,0 +1,60 @@
+"""Time every job beside its alternatives, and print the tables of docs/speed.md.
+
+    python -m benchmarks [PATTERN ...] [--list] [--folder results/benchmarks]
+
+A pattern selects cases by name, as in `flowssl`, `flowssl/road` or `'*/hubs/*'`.
+"""
+
+import argparse
+import sys
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+# The suite shares its graphs and its plain references with the tests.
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from benchmarks.speed.cases import CASES
+from benchmarks.speed.model import Case
+from benchmarks.speed.running import run_case
+from benchmarks.speed.tables import as_markdown, as_table, describe
+
+
+def selected(patterns: list[str]) -> list[Case]:
+    if not patterns:
+        return [case for case in CASES if not case.on_request]
+    return [
+        case
+        for case in CASES
+        if any(fnmatchcase(f"{case.name}/", f"{pattern}/*") for pattern in patterns)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN")
+    parser.add_argument("--list", action="store_true", help="name the cases, and run none")
+    parser.add_argument(
+        "--folder", type=Path, default=Path("results/benchmarks"), help="for inputs and speed.csv"
+    )
+    arguments = parser.parse_args()
+    if unmatched := [pattern for pattern in arguments.patterns if not selected([pattern])]:
+        parser.error(f"no case matches {unmatched[0]}. See --list.")
+    cases = selected(arguments.patterns)
+    if arguments.list:
+        print(*(case.name for case in cases), sep="\n")
+        return
+
+    rows = []
+    for number, case in enumerate(cases, start=1):
+        measured = run_case(case, arguments.folder.absolute())
+        print(f"[{number}/{len(cases)}] {describe(measured)}", file=sys.stderr)
+        rows += measured
+        as_table(rows).to_csv(arguments.folder / "speed.csv", index=False)
+    print(as_markdown(cases, as_table(rows)))
+    sys.exit(any(row.failure for row in rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""Every job, with its rivals and the check that they agree."""
+
+from functools import partial
+
+from references import nodes as references
+
+from benchmarks.speed import commands, files, flows, inputs, nodes
+from benchmarks.speed.inputs import MEASURED_SHARE
+from benchmarks.speed.model import Check, Contender, Job
+
+# LSQR stops at 1e-8, which leaves an error near 1e-7.
+_LSQR_ERROR = 1e-5
+_SAME_COUNT = Check(nodes.count_gap, 0.01)
+_AS_ACCURATE = Check(nodes.accuracy_shortfall, 0.02)
+_SAME_BYTES = Check(commands.differs, 0)
+
+FLOWSSL = Job(
+    "flowssl",
+    "FlowSSL",
+    inputs.flow_table,
+    partial(flows.impute, "FlowSSL"),
+    (Contender("LSQR", flows.impute_by_lsqr),),
+    Check(flows.table_gap, _LSQR_ERROR),
+)
+SWEEP = Job(
+    "sweep",
+    "FlowSSL on 19 fractions, from arrays",
+    inputs.flow_sweep,
+    flows.sweep,
+    (Contender("LSQR", flows.sweep_by_lsqr),),
+    Check(flows.flow_gap, _LSQR_ERROR),
+)
+LINE_GRAPH = Job("linegraph", "LineGraph", inputs.flow_table, partial(flows.impute, "LineGraph"))
+RRQR = Job(
+    "rrqr",
+    "RRQR",
+    inputs.edge_table,
+    partial(flows.choose, "RRQR", MEASURED_SHARE),
+    (Contender("SVD and pivoted QR", flows.choose_by_dense_qr),),
+    Check(flows.volume_gap, 0.01),
+)
+RB = Job(
+    "rb",
+    "RB",
+    inputs.edge_table,
+    partial(flows.choose, "RB", MEASURED_SHARE),
+    (Contender("scikit-learn", flows.choose_by_sklearn, ("sklearn.cluster",)),),
+    Check(flows.pieces_gap, 0.05),
+)
+AUTO_FLOWS = Job("auto-flows", "Auto, for flows", inputs.flow_table, partial(flows.impute, "Auto"))
+AUTO_SENSORS = Job(
+    "auto-sensors", "Auto, for sensors", inputs.flow_table, partial(flows.choose, "Auto", 0.01)
+)
+SYNTHETIC = Job(
+    "synthetic",
+    "A synthetic flow",
+    inputs.graph,
+    flows.synthesise,
+    (Contender("Dense SVD", flows.synthesise_by_svd),),
+    Check(flows.divergence_gap, 1e-6),
+)
+FAIR_RATES = Job("fair-rates", "Fair rates", inputs.quotes, flows.find_fair_rates)
+
+DCER = Job(
+    "dcer",
+    "DCEr with LinBP",
+    inputs.opposites,
+    partial(nodes.classify, "DCEr"),
+    (Contender("SciPy", partial(nodes.classify_by_scipy, references.classify_by_dcer)),),
+    Check(nodes.disagreement, 0.01),
+)
+HOMOPHILY = Job(
+    "homophily",
+    "Propagation under homophily",
+    inputs.alike,
+    partial(nodes.classify, "Homophily"),
+    (
+        Contender("scikit-network", nodes.classify_by_sknetwork, ("sknetwork.classification",)),
+        Contender("networkx", nodes.classify_by_networkx, ("networkx",)),
+    ),
+    _AS_ACCURATE,
+)
+HOLDOUT = Job(
+    "holdout",
+    "Holdout with LinBP",
+    inputs.opposites,
+    partial(nodes.classify, "Holdout"),
+    (Contender("SciPy", partial(nodes.classify_by_scipy, references.classify_by_holdout)),),
+    _AS_ACCURATE,
+)
+AUTO_CLASSES = Job(
+    "auto-classes", "Auto, for classes", inputs.opposites, partial(nodes.classify, "Auto")
+)
+PLANTED = Job(
+    "planted",
+    "A planted graph",
+    inputs.size,
+    nodes.plant,
+    (Contender("networkx", nodes.plant_by_networkx, ("networkx",)),),
+    _SAME_COUNT,
+)
+
+READ = Job(
+    "read",
+    "Reading an edge list, against pandas",
+    inputs.edge_file,
+    files.read,
+    (Contender("read_csv", files.read_by_pandas),),
+    _SAME_COUNT,
+)
+READ_GRAPH = Job(
+    "read-graph",
+    "Reading an edge list, against networkx",
+    inputs.edge_file,
+    files.read,
+    (Contender("networkx", files.read_by_networkx, ("networkx",)),),
+    _SAME_COUNT,
+)
+PLOT = Job("plot", "Plotting a result", files.result, files.plot)
+
+SMALL_COMMAND = Job(
+    "command",
+    "A small command-line job",
+    commands.example,
+    commands.run,
+    (Contender("Importing pandas and SciPy", commands.import_libraries),),
+)
+LARGE_COMMAND = Job(
+    "command-flowssl",
+    "FlowSSL on the command line, from CSV to CSV",
+    inputs.flow_file,
+    commands.impute_file,
+    (Contender("A script on pandas and LSQR", commands.impute_file_by_script),),
+    Check(commands.file_gap, _LSQR_ERROR),
+)
+FIRST_CALL = Job(
+    "first-call",
+    "A command with its kernels cached, and the first after installing",
+    commands.compiling,
+    commands.run,
+    (Contender("With an empty cache", commands.run_uncompiled),),
+    _SAME_BYTES,
+)
+REPORT = Job(
+    "report", "Figures and the report", commands.finished_project, commands.redraw, repeated=False
+)
+PIPELINE = Job(
+    "pipeline",
+    "The pipeline on two cores",
+    commands.project,
+    partial(commands.run_pipeline, 2),
+    (Contender("On one core", partial(commands.run_pipeline, 1)),),
+    _SAME_BYTES,
+    repeated=False,
+)
