@@ -255,3 +255,9 @@ def test_two_labels_split_a_tree_into_branches(seed):
     other = next(node for node in tree if distance[node] == 15)
     found = estimate(graph_of(tree.edges), {far: 0, other: 1})
     assert sum(found.classes[a] != found.classes[b] for a, b in tree.edges) <= 5
+
+
+def test_where_all_nodes_look_alike_the_commonest_class_wins_and_a_draw_is_unknown():
+    star = graph_of((0, leaf) for leaf in range(1, 30))
+    assert estimate(star, {1: 0, 2: 0, 3: 1, 4: 1, 5: 1, 6: 1, 7: 1}).classes[-1] == 1
+    assert estimate(star, {1: 0, 2: 0, 3: 1, 4: 1}).classes[-1] == UNKNOWN

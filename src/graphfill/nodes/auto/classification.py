@@ -15,8 +15,6 @@ from graphfill.nodes.auto.walks import seed_distances, walk_length
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import neighbour_sums
 
-# Held-out labels must be e² times likelier with the graph than without it.
-_CONVINCING = 2.0
 # A regression on the other models' scores needs so many tested labels, in all and for each class.
 _STACK_LABELS, _STACK_LABELS_PER_CLASS = 100, 20
 _TIE = 1e-6
@@ -33,8 +31,8 @@ class ClassEstimate:
     to class s; the row of a class without edges is NaN.
 
     `cross_validated_accuracy` is the share of held-out labels that were predicted right, and
-    `commonest_share` what always naming the commonest class scores on them. Both are NaN when no
-    label can be held out, as when each class has only one. `informative` says that the held-out
+    `commonest_share` what always naming the commonest class scores on them. Both are NaN when too
+    few labels can be held out, as when each class has one. `informative` says that the held-out
     labels show the graph to bear on the classes.
     """
 
@@ -67,7 +65,7 @@ def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEs
             labels = np.full(graph.n_nodes, UNKNOWN)
             labels[seeds] = seed_classes
             compact = LabeledGraph(graph, labels, present.size)
-            probabilities[:, present], tied, record = _infer(compact, walk_length(distances), rng)
+            probabilities[:, present], tied, record = _infer(compact, distances, rng)
             known &= ~tied
         else:
             probabilities[:, present] = 1
@@ -89,12 +87,12 @@ class _Record(NamedTuple):
 
 
 def _infer(
-    labeled: LabeledGraph, length: int, rng: np.random.Generator
+    labeled: LabeledGraph, distances: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Mask, _Record]:
     """Probabilities, ties and the held-out record, given two or more classes, each with a seed."""
     graph, k = labeled.graph, labeled.n_classes
     base_rates = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
-    tested, scores = cross_validated_scores(labeled, length, rng)
+    tested, scores = cross_validated_scores(labeled, walk_length(labeled, distances), rng)
     truth = labeled.labels[tested]
     features = list(scores.values())
     constant = np.broadcast_to(np.log(base_rates), (graph.n_nodes, k))
@@ -110,7 +108,7 @@ def _infer(
         features.append(Score(traits, traits[tested]))
         scores[describe.__name__] = regress(features[-1:], targets)
     mixture = fit_mixture(candidates, scores, truth, base_rates)
-    informative = _gain(mixture, truth) > _CONVINCING
+    informative = _record(mixture, truth).informative
     # Neighbouring seeds appear in each other's scores, which flatters this regression a little.
     # So it may refine a pattern, but is no witness that there is one.
     if informative and tested.size >= max(_STACK_LABELS, _STACK_LABELS_PER_CLASS * k):
@@ -118,25 +116,30 @@ def _infer(
         mixture = fit_mixture(candidates, scores, truth, base_rates)
 
     probabilities = mixture.probabilities(scores)
-    accuracy = float(np.mean(mixture.held_out.argmax(axis=1) == truth))
-    record = _Record(accuracy, float(np.bincount(truth).max() / truth.size), informative)
+    record = _record(mixture, truth)._replace(informative=informative)
     return probabilities, _ties(probabilities, scores), record
 
 
-def _gain(mixture: Mixture, truth: Ints) -> float:
-    """The log of how much likelier the held-out labels are than under the base rates."""
-    likelihoods = mixture.held_out[np.arange(truth.size), truth]
-    return float(np.log(likelihoods / mixture.base_rates[truth]).sum())
+def _record(mixture: Mixture, truth: Ints) -> _Record:
+    """Empty if the tested labels are so few that even perfect predictions would not convince."""
+    surprise = -np.log(mixture.base_rates[truth]).sum()
+    # In nats. More labels let the pools fit more of their noise, so the bar rises slowly.
+    convincing = max(2, 0.75 * np.log(truth.size))
+    if surprise <= convincing:
+        return _Record()
+    gain = surprise + np.log(mixture.held_out[np.arange(truth.size), truth]).sum()
+    accuracy = float(np.mean(mixture.held_out.argmax(axis=1) == truth))
+    return _Record(accuracy, float(np.bincount(truth).max() / truth.size), bool(gain > convincing))
 
 
 def _ties(probabilities: Floats, scores: dict[str, Score]) -> Mask:
-    """Nodes that the walks of their two likeliest classes reach alike.
+    """Nodes whose two likeliest classes have as many seeds, and whose walks arrive alike.
 
     Only the order of updates, or the draw of the folds, would choose between those classes.
     """
     best = np.argpartition(probabilities, -2, axis=1)[:, -2:]
     tied = np.ones(len(best), dtype=bool)
-    for name in ("far lead", "even lead", "near share"):
+    for name in ("base rates", "far lead", "even lead", "near share"):
         first, second = np.take_along_axis(scores[name].final, best, axis=1).T
         tied &= np.abs(first - second) < _TIE
     return tied

@@ -13,7 +13,7 @@ from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.nodes.auto.pooling import fit_pool
 from graphfill.nodes.auto.rows import softmax
-from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
+from graphfill.nodes.auto.scores import BLOCK_MODELS, FEW_EDGES, Score
 from graphfill.nodes.products import degrees, neighbour_sums
 
 _COMMUNITIES = {
@@ -32,7 +32,6 @@ _NOTHING_ODDS = 0.2
 _REGION_ODDS = 2
 _BLOCK_ODDS = (0.07, 4)
 _STEEPNESS = 4
-_FEW_EDGES = 100
 _PRIOR_LABELS = 2  # The prior over accounts counts as much as so many labels.
 _MIXING_STEPS = 200
 # Where the labels support no model, a trace of the expected weights chooses among equal classes.
@@ -64,9 +63,9 @@ class Mixture:
         finals = [score.final for score in scores.values()]
         total = np.tile((1 - self.shares.sum()) * self.base_rates, (len(finals[0]), 1))
         for share, weights in zip(self.shares, self.weights, strict=True):
-            logits = sum(
-                weight * final for weight, final in zip(weights, finals, strict=True) if weight
-            )
+            logits = np.zeros_like(total)
+            for model in np.flatnonzero(weights):
+                logits += weights[model] * finals[model]
             total += share * softmax(logits)
         return total
 
@@ -80,7 +79,7 @@ def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list
     """
     explained = _explained(graph, scores["far lead"].final)
     found = [Account(_COMMUNITIES, 1), Account(_REGIONS, _REGION_ODDS * explained**_STEEPNESS)]
-    trust = 1 / (1 + (2 * _FEW_EDGES / graph.adjacency.nnz) ** 2)
+    trust = 1 / (1 + (2 * FEW_EDGES / graph.adjacency.nnz) ** 2)
     for name in BLOCK_MODELS:
         if name in scores:
             rival = min(_explained(graph, 2 * scores[name].final + np.log(base_rates)), 0.5)

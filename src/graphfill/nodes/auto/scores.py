@@ -9,12 +9,13 @@ from graphfill.jit import map_threads
 from graphfill.nodes.auto.blocks import block_evidence
 from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
 from graphfill.nodes.auto.traits import twins
-from graphfill.nodes.auto.walks import first_seed_met, seeds_by_group, walk_scores
+from graphfill.nodes.auto.walks import first_seed_met, seeds_by_group, step_cost, walk_scores
 from graphfill.nodes.compatibility import dcer
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.propagation import linbp
 
 BLOCK_MODELS = ("blocks from even walks", "blocks from compatibilities")
+FEW_EDGES = 100  # Too few for blocks to stand out from chance.
 
 _ENOUGH_HELD_OUT = 10_000
 # Belief propagation costs k² for each entry of W, and DCEr's search far more than that.
@@ -69,8 +70,8 @@ def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
     for groups in (labeled.graph.component, labeled.labels):
         seeds = seeds[np.bincount(groups[labeled.seeds])[groups[seeds]] > 1]
     seeds = seeds[np.argsort(labeled.labels[seeds], kind="stable")]
-    work = labeled.graph.adjacency.nnz * labeled.n_classes
-    n_folds = 10 if work < 6e5 else 5 if work < 1e7 else 3
+    work = step_cost(labeled)
+    n_folds = 10 if work < 6e5 else 5 if work < 3e6 else 3
     stride = max(n_folds, seeds.size // _ENOUGH_HELD_OUT)
     folds = [seeds[first::stride] for first in range(min(stride, seeds.size))]
     return folds[: -(-_ENOUGH_HELD_OUT * stride // max(seeds.size, 1))]
@@ -79,11 +80,11 @@ def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
 def _model_scores(labeled: LabeledGraph, walk_length: int, search_seed: int) -> dict[str, Floats]:
     """The walks, and the block model from two starts: each finds blocks that the other misses."""
     scores = walk_scores(labeled, walk_length)
-    k = labeled.n_classes
-    if k <= _FEW_CLASSES:
+    k, entries = labeled.n_classes, labeled.graph.adjacency.nnz
+    if k <= _FEW_CLASSES and entries > 2 * FEW_EDGES:
         beliefs = linbp(labeled, dcer(labeled, np.random.default_rng(search_seed)))
         starts = [scores["even lead"], beliefs - row_sums(beliefs) / k]
-    elif labeled.graph.adjacency.nnz * k**2 <= _BLOCK_BUDGET:
+    elif entries * k**2 <= _BLOCK_BUDGET:
         starts = [scores["even lead"]]
     else:
         starts = []

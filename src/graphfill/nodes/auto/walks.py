@@ -17,6 +17,9 @@ from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.products import degrees, neighbour_sums
 
 HORIZON = 100  # A node with no label within so many edges is unknown.
+_MIXING_STEPS = (32, 200)
+_MIN_STEPS = 18
+_WALK_BUDGET = 2e8
 _EVEN_STEPS = 12
 _ROUNDING = 1e-11
 
@@ -32,13 +35,19 @@ def seed_distances(labeled: LabeledGraph) -> Floats:
     )
 
 
-def walk_length(distances: Floats) -> int:
+def walk_length(labeled: LabeledGraph, distances: Floats) -> int:
     """Enough steps to reach every node, and to mix between seeds, which takes their distance².
 
-    Longer walks would only gather in the graph's backwaters.
+    Longer walks would only gather in the graph's backwaters. A large graph affords fewer steps.
     """
     reached = distances[np.isfinite(distances)]
-    return int(np.clip(max(10 * np.mean(reached**2), reached.max()), 32, 2 * HORIZON))
+    mixing = np.clip(10 * np.mean(reached**2), *_MIXING_STEPS)
+    return int(max(min(mixing, _WALK_BUDGET / step_cost(labeled)), reached.max(), _MIN_STEPS))
+
+
+def step_cost(labeled: LabeledGraph) -> int:
+    """About the number of array entries that one step of all classes' walks touches."""
+    return (labeled.graph.adjacency.nnz + 2 * labeled.graph.n_nodes) * labeled.n_classes
 
 
 def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
@@ -97,7 +106,7 @@ def first_seed_met(labeled: LabeledGraph, length: int) -> Floats:
     This is the harmonic function (Zhu, Ghahramani and Lafferty 2003) stopped early. It finds sharp
     borders on roads, trees and lattices, where a seed shields what lies behind it.
     """
-    met = labeled.one_hot()
+    met = labeled.one_hot().astype(np.float32)
     own = met[labeled.seeds]
     for _ in range(length):
         met = neighbour_means(labeled.graph, met)
