@@ -14,6 +14,8 @@ from graphfill.flows.auto.learning import Fit, Learner
 ROUNDS, TAIL_ROUNDS = 8, 5
 # Heavy tails are fitted at their mode, which is overconfident, so they get only part of the say.
 TAIL_SHARE = 0.5
+# No hypothesis is quite true, so the evidence overstates the case for the best of them.
+TEMPER = 0.5
 NEGLIGIBLE_WEIGHT = 0.05
 PINNING_ROUNDS = 3
 
@@ -39,7 +41,9 @@ def tuned_ensemble(layout: Layout, expected: Expectation) -> Ensemble:
     tuned = [(learner, learner.fit()) for learner in learners]
     weights = np.ones(1)
     if len(tuned) > 1:
-        weights = softmax([learner.log_evidence(fit) for learner, fit in tuned])
+        weights = softmax(
+            [each.hypothesis.log_odds + TEMPER * each.log_evidence(fit) for each, fit in tuned]
+        )
         weights = np.maximum(weights - NEGLIGIBLE_WEIGHT, 0.0)
     members, light = [], []
     for weight, (learner, fit) in zip(weights / weights.sum(), tuned, strict=True):

@@ -21,7 +21,8 @@ COUNT_ROUNDS = 12
 LEVEL_ERROR = 0.3
 HYDRAULIC_ROUNDS = 8
 WIDEST_RATIO = 1e3
-K = dict(cp=1.0, mp=0.0, fl=0.05)
+# Flows are taken as at least this share of their mean, where they set a conductance or a size.
+TRICKLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
         mean = mean + _carry(layout, size**2, openness, supply)
         # Demands rise and fall together, with the hour and the weather.
         trends.append(_carry(layout, size**2, openness, np.sign(supply) * supply_error))
-        size = size ** K["cp"] * (np.abs(mean) / np.abs(mean).mean() + K["fl"]) ** K["mp"]
+        # Errors grow with the flow. Variances of parallel pipes stay in the ratio of their flows.
+        size = size**0.25 * _magnitude(mean) ** 0.375
     reading_error = layout.on_links(knowledge.reading_error, 0.0) / unit
     return Expectation(
         unit=unit,
@@ -118,6 +120,10 @@ def _relative(values: Floats) -> Floats:
     return np.where(np.isfinite(ratio), np.clip(ratio, 1 / WIDEST_RATIO, WIDEST_RATIO), 1.0)
 
 
+def _magnitude(flow: Floats) -> Floats:
+    return np.abs(flow) / (np.abs(flow).mean() or 1.0) + TRICKLE
+
+
 def _carry(layout: Layout, conductance: Floats, openness: Floats, supply: Floats) -> Floats:
     """The flow of least energy that takes `supply` to the open nodes."""
     links = layout.links
@@ -133,8 +139,7 @@ def _conductance(layout: Layout, knowledge: Knowledge, openness: Floats, supply:
     least = resistance[resistance > 0].min(initial=np.inf)
     conductance = at_equal_loss = _relative(np.maximum(resistance, least) ** (-1 / exponent))
     for _ in range(HYDRAULIC_ROUNDS if exponent != 1 and supply.any() else 0):
-        flow = np.abs(_carry(layout, conductance, openness, supply))
-        flow += 0.05 * (flow.mean() or 1.0)
+        flow = _magnitude(_carry(layout, conductance, openness, supply))
         implied = _relative(at_equal_loss**exponent / flow ** (exponent - 1))
         conductance = np.sqrt(conductance * implied)  # Undamped, the iteration oscillates.
     return conductance

@@ -1,141 +1,138 @@
 """The rival accounts of a network that the readings choose among.
 
 Each gives the model's variances as log-linear regressions, with Gaussian priors on the slopes.
-The priors of the leaks' and the fields' variances are relative to the edges'.
+As the edges' level is learnt, the priors of the leaks and the fields move with it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from graphfill.arrays import Floats, Mask
+from graphfill.arrays import Mask
 from graphfill.flows.auto.expectation import Expectation
 from graphfill.flows.auto.fields import corridors, districts, potential
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.regression import Regression, Term
 
 # With fewer readings than this, nothing can be learnt about conservation, so it is trusted.
 FEW_READINGS = 20
-# With this many, the flexible account can imitate the others.
+# With this many, the flexible account can imitate the plain one.
 MANY_READINGS = 500
-# Until readings say otherwise, large flows are on edges that join distant parts and pass few junctions.
+# Until readings say otherwise, the large flows join distant parts and pass few junctions.
 EDGE_SLOPES = {"routes": 0.1, "currents": 0.2, "busier_end": -0.3}
-K = dict(sd=0.4, leak=0.03, start=2.0, dead=1.0, diff=0.0, cor=(1, 2), pot=1.0, fs=0.0)
-
-
-@dataclass(frozen=True)
-class Term:
-    """One feature of a log variance, the prior of its slope, and how far above that to start."""
-
-    feature: Floats | Mask | float
-    centre: float
-    sd: float
-    head_start: float = 0.0
-
-
-@dataclass(frozen=True)
-class Regression:
-    """Variance = base · exp(Σ slope · feature). The first term is the intercept."""
-
-    base: Floats
-    terms: tuple[Term, ...]
+SLOPE_SD, FIELD_SD = 0.4, 1.8
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """`log_odds` is its prior weight. If `heavy_tailed`, single edges and nodes may stand out."""
+    """One account of a network.
+
+    Attributes:
+        fields: What edges share, each with the log variance expected of it.
+        log_odds: Its prior weight.
+        heavy_tailed: Whether single edges, nodes and regions may depart from the regressions.
+    """
 
     edge: Regression
     leak: Regression
-    fields: tuple[Field, ...] = ()
+    fields: list[tuple[Field, float]] = field(default_factory=list)
     log_odds: float = 0.0
     heavy_tailed: bool = False
 
     @property
-    def field(self) -> Regression:
-        separately = np.eye(len(self.fields))
-        return Regression(
-            np.ones(len(self.fields)), tuple(Term(row, K["fs"], 1.8) for row in separately)
-        )
+    def field_variance(self) -> Regression:
+        alone = np.eye(len(self.fields))
+        terms = [Term(alone[i], centre, FIELD_SD) for i, (_, centre) in enumerate(self.fields)]
+        return Regression(np.ones(len(terms)), terms)
 
 
 def hypotheses(layout: Layout, expected: Expectation) -> list[Hypothesis]:
-    """The accounts worth weighing, given how much has been read."""
+    """The accounts worth weighing, given how much has been read. The most general comes last."""
     n_readings = expected.read.sum()
     if n_readings < FEW_READINGS:
         return [strict(layout, expected)]
-    if n_readings >= MANY_READINGS:
-        return [flexible(layout, expected)]
-    if not layout.exact:  # Evidence needs a determinant.
-        return [plain(layout, expected)]
-    return [plain(layout, expected), flexible(layout, expected)]
+    accounts = [plain] if n_readings < MANY_READINGS else []
+    if layout.n_fields and not expected.one_way:
+        accounts.append(downhill)
+    if layout.exact or not accounts:  # Weighing two takes a determinant.
+        accounts.append(flexible)
+    return [account(layout, expected) for account in accounts]
 
 
 def strict(layout: Layout, expected: Expectation) -> Hypothesis:
     """Inner nodes conserve flow exactly, and dead ends are open."""
-    leak = _leaks(expected, _open_nodes(layout, expected), Term(1.0, np.log(10.0), 1.5))
-    return Hypothesis(_edges(layout, expected), leak)
-
-
-def tightened(hypothesis: Hypothesis, layout: Layout, expected: Expectation) -> Hypothesis:
-    """The same account, but with no leak at all at inner nodes, which tuning can only approach."""
-    leak = replace(hypothesis.leak, base=hypothesis.leak.base * _open_nodes(layout, expected))
-    return replace(hypothesis, leak=leak, log_odds=-3.0)
+    leak = _leaks(expected, _open_nodes(layout, expected), [Term(1.0, np.log(10.0), 1.5)])
+    return Hypothesis(_edges(layout, expected, []), leak)
 
 
 def plain(layout: Layout, expected: Expectation) -> Hypothesis:
-    """All nodes leak about as much as FlowSSL assumes. It takes clear evidence to depart from it."""
-    terms = Term(1.0, np.log(0.1**2), 0.4), Term(expected.boundary, np.log(100.0), 1.5)
-    leak = _leaks(expected, layout.degree > 0, *terms)
-    return Hypothesis(_edges(layout, expected), leak, log_odds=2.0)
+    """All nodes leak about as much as FlowSSL assumes. It takes clear evidence to drop this."""
+    terms = [Term(1.0, np.log(0.1**2), 0.4), Term(expected.boundary, np.log(100.0), 1.5)]
+    leak = _leaks(expected, layout.degree > 0, terms)
+    return Hypothesis(_edges(layout, expected, []), leak, log_odds=1.0)
+
+
+def downhill(layout: Layout, expected: Expectation) -> Hypothesis:
+    """Flow enters and leaves everywhere, and runs down a potential with little circulation.
+
+    `flexible` can come to this, but the likelihood has a valley on the way.
+    """
+    edge = _edges(layout, expected, _by_structure(layout, {}), level=-1.5)
+    terms = [Term(1.0, 0.0, 2.0), Term(expected.boundary, 1.0, 2.0), *_by_degree(layout)]
+    fields = [(potential(layout, expected.size**2), 4.0)]
+    leak = _leaks(expected, layout.degree > 0, terms)
+    return Hypothesis(edge, leak, fields, log_odds=-1.0, heavy_tailed=True)
 
 
 def flexible(layout: Layout, expected: Expectation) -> Hypothesis:
     """Edges and nodes differ by their place in the network, and flow follows smooth fields."""
     # The expected counts of one-way edges have drawn on the structure already.
-    slopes = {} if expected.one_way else EDGE_SLOPES
+    edge = _edges(layout, expected, _by_structure(layout, {} if expected.one_way else EDGE_SLOPES))
     terms = [
-        Term(values, slopes.get(name, 0.0), K["sd"]) for name, values in layout.features.items()
-    ]
-    junction = layout.degree > 0
-    log_degree = np.log(np.maximum(layout.degree, 1))
-    leak = _leaks(
-        expected,
-        junction,
         # From the tight side, the search can be trapped into explaining leaks as large flows.
-        Term(1.0, np.log(K["leak"]), 2.0, head_start=K["start"]),
-        Term(layout.degree == 1, K["dead"], 1.0),
-        Term(log_degree - log_degree[junction].mean(), 0.0, 0.7),
-        Term(expected.boundary, np.log(100.0), 2.0),
-    )
-    edge = _edges(layout, expected, *terms)
-    return Hypothesis(edge, leak, _fields(layout, expected), heavy_tailed=True)
+        Term(1.0, np.log(0.03), 2.0, head_start=0.0 if expected.boundary.any() else 2.0),
+        Term(expected.boundary, np.log(30.0), 2.0),
+        *_by_degree(layout),
+    ]
+    size = expected.size
+    useful_first = [(potential, size**2), (corridors, size)]
+    if expected.one_way:
+        useful_first = [(corridors, 2 * size), (districts, size), (potential, np.ones(size.size))]
+    fields = [(make(layout, scale), 0.0) for make, scale in useful_first[: layout.n_fields]]
+    return Hypothesis(edge, _leaks(expected, layout.degree > 0, terms), fields, heavy_tailed=True)
+
+
+def tightened(hypothesis: Hypothesis, layout: Layout, expected: Expectation) -> Hypothesis:
+    """The same account with no leak at all at inner nodes, which tuning can only approach."""
+    leak = _leaks(expected, _open_nodes(layout, expected), hypothesis.leak.terms)
+    return replace(hypothesis, leak=leak, log_odds=-3.0)
 
 
 def _open_nodes(layout: Layout, expected: Expectation) -> Mask:
     return (layout.degree == 1) | expected.boundary
 
 
-def _edges(layout: Layout, expected: Expectation, *terms: Term) -> Regression:
+def _by_structure(layout: Layout, slopes: dict[str, float]) -> list[Term]:
+    return [
+        Term(values, slopes.get(name, 0.0), SLOPE_SD) for name, values in layout.features.items()
+    ]
+
+
+def _by_degree(layout: Layout) -> list[Term]:
+    log_degree = np.log(np.maximum(layout.degree, 1))
+    centred = log_degree - log_degree[layout.degree > 0].mean()
+    return [Term(layout.degree == 1, 1.0, 1.0), Term(centred, 0.0, 0.7)]
+
+
+def _edges(
+    layout: Layout, expected: Expectation, terms: list[Term], level: float = 0.0
+) -> Regression:
     # Counts scatter by about their own size, however well a few of them happen to be predicted.
-    level = Term(1.0, 0.0, 0.7 if expected.one_way else 3.0)
-    difference = Term(layout.is_difference, K["diff"], 1.5)
-    return Regression(expected.size**2, (level, difference, *terms))
+    intercept = Term(1.0, level, 0.7 if expected.one_way else 3.0)
+    return Regression(expected.size**2, [intercept, Term(layout.is_difference, 0.0, 1.5), *terms])
 
 
-def _leaks(expected: Expectation, may_leak: Mask, *terms: Term) -> Regression:
+def _leaks(expected: Expectation, may_leak: Mask, terms: list[Term]) -> Regression:
     """A node whose supply is stated leaks by that statement's error, and no more."""
     return Regression(1.0 * (may_leak & np.isnan(expected.supply_error)), terms)
-
-
-def _fields(layout: Layout, expected: Expectation) -> tuple[Field, ...]:
-    """As many as the layout affords, the most useful first."""
-    size = expected.size
-    choices = [(potential, K["pot"] * size**2), (corridors, K["cor"][0] * size)]
-    if expected.one_way:
-        choices = [
-            (corridors, K["cor"][1] * size),
-            (districts, size),
-            (potential, np.ones(size.size)),
-        ]
-    return tuple(make(layout, scale) for make, scale in choices[: layout.n_fields])

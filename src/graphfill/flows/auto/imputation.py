@@ -7,6 +7,7 @@ import numpy as np
 from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.ensemble import mean_flow, tuned_ensemble
 from graphfill.flows.auto.expectation import Expectation, expect
+from graphfill.flows.auto.hypotheses import FEW_READINGS
 from graphfill.flows.auto.intervals import uncertainty
 from graphfill.flows.auto.layout import Layout, lay_out, shut_edges
 from graphfill.flows.auto.suspects import suspects
@@ -63,8 +64,7 @@ def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = Non
     expected = expect(layout, flow, knowledge)
     ensemble = tuned_ensemble(layout, expected)
     mean = mean_flow(ensemble, expected)
-    margin, predicted = uncertainty(ensemble, expected, mean)
-    low, high = np.clip([mean - margin, mean + margin], expected.lowest, expected.highest)
+    low, high, predicted = uncertainty(ensemble, expected, mean)
     estimable, unit = _estimable(layout, expected), expected.unit
     uncertain = estimable | (expected.read & (expected.noise > 0))
     return FlowEstimate(
@@ -83,12 +83,12 @@ def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = Non
 def _estimable(layout: Layout, expected: Expectation) -> Mask:
     """The unread links that a reading or a stated supply is connected to.
 
-    A boundary node takes up any signed flow, so it connects nothing. Counts on either side of one
-    still tell of each other's level.
+    A boundary node takes up any flow, so it connects nothing, unless there are enough readings to
+    learn how flows on either side of it go together.
     """
     links = layout.links
     ends = np.stack([links.tail, links.head])
-    if not expected.one_way:
+    if expected.read.sum() < FEW_READINGS:
         ends = np.where(expected.boundary[ends], links.n_nodes + np.arange(links.n_edges), ends)
     part = Graph(links.n_nodes + links.n_edges, ends[0], ends[1]).component
     informed = np.zeros(part.size, bool)

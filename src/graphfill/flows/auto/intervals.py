@@ -14,15 +14,17 @@ from graphfill.flows.auto.learning import Fit, conditioned
 COVERAGE = 0.9
 # The model's own quantile counts for this many readings.
 MODEL_VOTES = 10
+# About this many slopes were fitted to the same readings, which flatters their residuals.
+FITTED_SLOPES = 10
 # A leak this many standard deviations large shows that its node was wrongly held tight.
 IMPOSSIBLE_LEAK = 30.0
-K = dict(light=0.0, floor=0.0)
 
 
 class Uncertainty(NamedTuple):
-    """Per link: half the interval's width, and for a reading what the others predict."""
+    """Per link: the interval's ends, and for a reading what the others predict."""
 
-    margin: Floats
+    low: Floats
+    high: Floats
     predicted: Floats
 
 
@@ -30,7 +32,7 @@ def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Unce
     """Conformal prediction, on leave-one-out residuals."""
     variance = sum(
         weight * (_owning_up(fit, expected).information.flow_variance + (fit.flow - flow) ** 2)
-        for weight, fit in (ensemble.light if K["light"] else ensemble.members)
+        for weight, fit in ensemble.members
     )
     weights = np.array([weight for weight, _ in ensemble.light])
     misses = np.array([fit.misses()[0] for _, fit in ensemble.light])
@@ -39,17 +41,27 @@ def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Unce
     spread = np.sqrt(weights @ (spreads + (misses - miss) ** 2))
     predicted = np.clip(expected.readings - miss, expected.lowest, expected.highest)
     read = expected.read
-    scores = np.abs(expected.readings - predicted)[read] / spread[read]
-    return Uncertainty(_quantile(scores) * np.sqrt(variance), predicted)
+    scores = (expected.readings - predicted)[read] / spread[read]
+    if (
+        expected.one_way
+    ):  # Counts are skewed. Signed flows can't be, as edges may be written either way.
+        below, above = (_quantile(side, (1 + COVERAGE) / 2) for side in (-scores, scores))
+    else:
+        below = above = _quantile(np.abs(scores), COVERAGE)
+    ends = flow + np.outer([-below, above], np.sqrt(variance))
+    low, high = np.clip(ends, expected.lowest, expected.highest)
+    return Uncertainty(low, high, predicted)
 
 
-def _quantile(scores: Floats) -> float:
+def _quantile(scores: Floats, level: float) -> float:
+    """The scores' quantile, drawn towards the model's own while they are few."""
     count = scores.size
     modelled = stdtrit(count + 2, (1 + COVERAGE) / 2)
     if count == 0:
         return float(modelled)
-    observed = np.quantile(scores, min(1.0, COVERAGE * (count + 1) / count))
-    return float((count * observed + MODEL_VOTES * modelled) / (count + MODEL_VOTES))
+    observed = max(np.quantile(scores, min(1.0, level * (count + 1) / count)), 0.0)
+    blend = (count * observed + MODEL_VOTES * modelled) / (count + MODEL_VOTES)
+    return float(blend * np.sqrt(1 + FITTED_SLOPES / (count + MODEL_VOTES)))
 
 
 def _owning_up(fit: Fit, expected: Expectation) -> Fit:

@@ -58,10 +58,11 @@ class Learner:
 
     def __init__(self, layout: Layout, expected: Expectation, hypothesis: Hypothesis) -> None:
         self.hypothesis = hypothesis
-        self.model = Gaussian(layout.links, hypothesis.fields, exact=layout.exact)
+        fields = tuple(field for field, _ in hypothesis.fields)
+        self.model = Gaussian(layout.links, fields, exact=layout.exact)
         self._expected = expected
         self._edge, self._leak = Slopes(hypothesis.edge), Slopes(hypothesis.leak)
-        self._field = Slopes(hypothesis.field)
+        self._field = Slopes(hypothesis.field_variance)
         self._tails = Tails(layout.ends, layout.links.n_nodes)
 
     def assuming(self, hypothesis: Hypothesis) -> "Learner":
@@ -96,14 +97,14 @@ class Learner:
             self._tails.step(edge, leak)
 
     def log_evidence(self, fit: Fit) -> float:
-        """The log probability of the readings and the hypothesis, with the slopes integrated out."""
+        """The log probability of the readings, with the slopes integrated out."""
         self.model.condition(fit.variances)
         determinant = self.model.log_determinant()
         self.model.condition(_unread(fit.variances))
         determinant -= self.model.log_determinant()
         misfit = np.nan_to_num(self._expected.readings - fit.mean) @ fit.solution.noise_pull
         complexity = sum(slopes.complexity() for slopes in (self._edge, self._leak, self._field))
-        return self.hypothesis.log_odds - float(determinant + misfit) / 2 - complexity
+        return -float(determinant + misfit) / 2 - complexity
 
     def _tallies(self) -> tuple[Tally, Tally, Tally]:
         fit = self.fit()

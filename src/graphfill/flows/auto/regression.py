@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats
-from graphfill.flows.auto.hypotheses import Regression
+from graphfill.arrays import Floats, Mask
 from graphfill.flows.incidence import divergence, gradient, sum_at_ends
 from graphfill.graph import Graph
 
@@ -19,6 +18,22 @@ EDGE_TAIL, LEAK_TAIL = 4.0, 4.0
 # The precision of the regional part of the edges' log variance: at each node, and along each edge.
 REGION_ANCHOR, REGION_STIFFNESS = 1.0, 2.0
 REGION_SWEEPS = 4
+
+
+class Term(NamedTuple):
+    """One feature of a log variance, the prior of its slope, and how far above that to start."""
+
+    feature: Floats | Mask | float
+    centre: float
+    sd: float
+    head_start: float = 0.0
+
+
+class Regression(NamedTuple):
+    """Variance = base · exp(Σ slope · feature)."""
+
+    base: Floats
+    terms: list[Term]
 
 
 class Tally(NamedTuple):
