@@ -137,7 +137,7 @@ def test_far_from_a_rare_class_the_commonest_class_does_not_take_over():
     assert set(found.classes[500:]) == {UNKNOWN, 1}
 
 
-@pytest.mark.parametrize("side", [5, 12, 30])
+@pytest.mark.parametrize("side", [4, 5, 6, 7, 8, 12, 30])
 def test_two_labels_split_a_grid_into_regions_not_a_chequerboard(side):
     grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(side, side))
     found = estimate(graph_of(grid.edges), {0: 0, side * side - 2: 1})

@@ -10,6 +10,7 @@ from graphfill.graph import Graph
 from graphfill.nodes.auto import blocks, ridge
 from graphfill.nodes.auto.pooling import fit_pool
 from graphfill.nodes.auto.scores import cross_validated_scores
+from graphfill.nodes.auto.starts import odd_path_compatibility
 from graphfill.nodes.auto.traits import _spectrum
 from graphfill.nodes.auto.walks import walk_scores
 from graphfill.nodes.baselines import poisson_scores
@@ -54,6 +55,11 @@ def test_blocks_that_start_under_the_wrong_names_end_under_the_right_ones():
     labeled, classes = small_planted(0.02)
     evidence = blocks.block_evidence(labeled, 0.9 * np.eye(3)[(classes + 1) % 3] + 0.1 / 3)
     assert_array_equal(evidence.argmax(axis=1), classes)
+
+
+def test_odd_paths_recover_the_pattern_of_the_planted_compatibilities():
+    found = odd_path_compatibility(small_planted(0.05)[0])
+    assert np.corrcoef(found.ravel(), skewed_compatibility(3, 12).ravel())[0, 1] > 0.97
 
 
 def test_long_walks_point_where_poisson_learning_does():

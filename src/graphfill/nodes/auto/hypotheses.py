@@ -1,8 +1,9 @@
 """Average over what might be true of the graph, by how well each account predicts held-out labels.
 
-Two accounts have like link to like, in communities or in regions. One for each block model is that its blocks are the
-classes. The last is that the graph tells nothing. All but the last pool every model, and differ
-only in the weights that they expect, so with many labels they agree, and with few the priors speak.
+In two accounts like links to like, within communities or within regions. In one for each block
+model, its blocks are the classes. In the last, the graph tells nothing. All but the last pool
+every model, and differ only in the weights that they expect: with many labels they agree, and
+with few the priors speak.
 """
 
 from dataclasses import dataclass
@@ -13,9 +14,10 @@ from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.nodes.auto.pooling import fit_pool
 from graphfill.nodes.auto.rows import softmax
-from graphfill.nodes.auto.scores import BLOCK_MODELS, FEW_EDGES, Score
+from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
 from graphfill.nodes.products import degrees, neighbour_sums
 
+# The weights that each account expects, and how far from them a pool may readily stray.
 _COMMUNITIES = {
     "base rates": 1.0,
     "middle lead": 0.4,
@@ -28,10 +30,14 @@ _COMMUNITIES = {
 _REGIONS = {"base rates": 1.0, "first seed met": 3.0}
 _BLOCK_WEIGHT = 1.5
 _SPREAD = 0.5
+
+# Odds against communities, and how quickly they follow what the edges suggest.
 _NOTHING_ODDS = 0.2
 _REGION_ODDS = 2
 _BLOCK_ODDS = (0.07, 4)
 _STEEPNESS = 4
+_FEW_EDGES = 100
+
 _PRIOR_LABELS = 2  # The prior over accounts counts as much as so many labels.
 _MIXING_STEPS = 200
 # Where the labels support no model, a trace of the expected weights chooses among equal classes.
@@ -79,7 +85,7 @@ def accounts(graph: Graph, scores: dict[str, Score], base_rates: Floats) -> list
     """
     explained = _explained(graph, scores["far lead"].final)
     found = [Account(_COMMUNITIES, 1), Account(_REGIONS, _REGION_ODDS * explained**_STEEPNESS)]
-    trust = 1 / (1 + (2 * FEW_EDGES / graph.adjacency.nnz) ** 2)
+    trust = 1 / (1 + (2 * _FEW_EDGES / graph.adjacency.nnz) ** _STEEPNESS)
     for name in BLOCK_MODELS:
         if name in scores:
             rival = min(_explained(graph, 2 * scores[name].final + np.log(base_rates)), 0.5)

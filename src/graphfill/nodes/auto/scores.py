@@ -8,17 +8,15 @@ from graphfill.arrays import Floats, Ints
 from graphfill.jit import map_threads
 from graphfill.nodes.auto.blocks import block_evidence
 from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
+from graphfill.nodes.auto.starts import odd_path_beliefs
 from graphfill.nodes.auto.traits import twins
 from graphfill.nodes.auto.walks import first_seed_met, seeds_by_group, step_cost, walk_scores
-from graphfill.nodes.compatibility import dcer
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
-from graphfill.nodes.propagation import linbp
 
-BLOCK_MODELS = ("blocks from even walks", "blocks from compatibilities")
-FEW_EDGES = 100  # Too few for blocks to stand out from chance.
+BLOCK_MODELS = ("blocks from even walks", "blocks from odd paths")
 
 _ENOUGH_HELD_OUT = 10_000
-# Belief propagation costs k² for each entry of W, and DCEr's search far more than that.
+# Belief propagation costs k² for each entry of W, so many classes need a small graph.
 _FEW_CLASSES = 8
 _BLOCK_BUDGET = 1e8
 _TWIN_PRIOR = 0.3  # The base rates count as so many labeled twins.
@@ -42,15 +40,14 @@ def cross_validated_scores(
 ) -> tuple[Ints, dict[str, Score]]:
     """The tested seeds, and each model's scores by name."""
     folds = _folds(labeled, rng)
-    search_seed = int(rng.integers(2**32))
 
     def run(hidden: Ints | None) -> dict[str, Floats]:
         if hidden is None:
-            return _model_scores(labeled, walk_length, search_seed)
+            return _model_scores(labeled, walk_length)
         labels = labeled.labels.copy()
         labels[hidden] = UNKNOWN
         rest = LabeledGraph(labeled.graph, labels, labeled.n_classes)
-        scores = _model_scores(rest, walk_length, search_seed)
+        scores = _model_scores(rest, walk_length)
         return {name: score[hidden] for name, score in scores.items()}
 
     final, *runs = map_threads(run, [None, *folds])
@@ -77,25 +74,22 @@ def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
     return folds[: -(-_ENOUGH_HELD_OUT * stride // max(seeds.size, 1))]
 
 
-def _model_scores(labeled: LabeledGraph, walk_length: int, search_seed: int) -> dict[str, Floats]:
-    """The walks, and the block model from two starts: each finds blocks that the other misses."""
-    scores = walk_scores(labeled, walk_length)
-    k, entries = labeled.n_classes, labeled.graph.adjacency.nnz
-    if k <= _FEW_CLASSES and entries > 2 * FEW_EDGES:
-        beliefs = linbp(labeled, dcer(labeled, np.random.default_rng(search_seed)))
-        starts = [scores["even lead"], beliefs - row_sums(beliefs) / k]
-    elif entries * k**2 <= _BLOCK_BUDGET:
-        starts = [scores["even lead"]]
-    else:
-        starts = []
+def _model_scores(labeled: LabeledGraph, walk_length: int) -> dict[str, Floats]:
+    """The scores of every model that reads the labels."""
+    graph, k = labeled.graph, labeled.n_classes
     shares = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
-    votes = seeds_by_group(labeled, twins(labeled.graph)) + _TWIN_PRIOR * shares
-    posteriors = {
-        "first seed met": first_seed_met(labeled, walk_length),
-        "twins": (votes / row_sums(votes))[twins(labeled.graph)],
-    }
-    for name, start in zip(BLOCK_MODELS, starts, strict=False):
-        posteriors[name] = softmax(block_evidence(labeled, sharpen(start)) + np.log(shares))
-    for name, posterior in posteriors.items():
-        scores[name] = np.log((1 - _DOUBT) * posterior / shares + _DOUBT, dtype=np.float32) / 2
+
+    def as_score(posterior: Floats) -> Floats:
+        return np.log((1 - _DOUBT) * posterior / shares + _DOUBT, dtype=np.float32) / 2
+
+    scores = walk_scores(labeled, walk_length)
+    scores["first seed met"] = as_score(first_seed_met(labeled, walk_length))
+    votes = seeds_by_group(labeled, twins(graph)) + _TWIN_PRIOR * shares
+    scores["twins"] = as_score(votes / row_sums(votes))[twins(graph)]
+    if k <= _FEW_CLASSES or graph.adjacency.nnz * k**2 <= _BLOCK_BUDGET:
+        # Each start finds blocks that the other misses.
+        starts = scores["even lead"], odd_path_beliefs(labeled)
+        for name, start in zip(BLOCK_MODELS, starts, strict=True):
+            evidence = block_evidence(labeled, sharpen(start))
+            scores[name] = as_score(softmax(evidence + np.log(shares)))
     return scores

@@ -73,8 +73,7 @@ def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
         arrivals = state * degree
         return share(arrivals, 0.1 * arrivals.sum() / graph.n_nodes or 1.0)
 
-    mean_weight = degrees(graph).sum() / max(graph.adjacency.nnz, 1) or 1.0
-    scores = {"neighbours": share(neighbour_sums(graph, known), mean_weight)}
+    scores = {"neighbours": share(neighbour_sums(graph, known), mean_weight(graph))}
     total, even = np.zeros_like(known), np.zeros(known.shape, dtype=np.float32)
     for step, state in zip(range(1, length + 1), _walk(graph, known / degree), strict=False):
         total += state
@@ -94,9 +93,8 @@ def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
 
     verdicts = sharpen(scores["middle lead"] + scores["far lead"])
     verdicts[labeled.seeds] = known[labeled.seeds]
-    scores["neighbours' verdicts"] = 2 * neighbour_means(graph, verdicts - shares).astype(
-        np.float32
-    )
+    verdicts -= shares
+    scores["neighbours' verdicts"] = 2 * neighbour_means(graph, verdicts)
     return scores
 
 
@@ -120,6 +118,10 @@ def neighbour_means(graph: Graph, values: Floats) -> Floats:
     means = neighbour_sums(graph, values)
     means /= _positive_degree(graph)
     return means
+
+
+def mean_weight(graph: Graph) -> float:
+    return float(degrees(graph).sum() / graph.adjacency.nnz)
 
 
 def seeds_by_group(labeled: LabeledGraph, groups: Ints) -> Floats:
