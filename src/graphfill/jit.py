@@ -30,10 +30,9 @@ class Kernel(Generic[Arguments, Result]):
 
     @cached_property
     def _compiled(self) -> Any:
-        import numba
+        from graphfill.kernel_store import cached_njit
 
-        compile_lazily = numba.njit(cache=True, nogil=True, error_model="numpy", **self._options)
-        return compile_lazily(self._function)
+        return cached_njit(self._function, nogil=True, error_model="numpy", **self._options)
 
     @property
     def _numba_type_(self) -> Any:
@@ -45,7 +44,7 @@ class Kernel(Generic[Arguments, Result]):
 
 
 def kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
-    """Mark a hot loop. Keep kernels that call each other in one file: the cache watches no other."""
+    """Mark a hot loop. Kernels that call each other share a file: the cache watches no other."""
     return Kernel(function)
 
 
