@@ -15,7 +15,7 @@ results: $(INSTALLED)
 	$(VENV) -m snakemake --cores $(CORES) $(ARGS)
 
 test: $(INSTALLED)
-	$(VENV) -m pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(VENV) -m pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(INSTALLED)
 	$(VENV) -m ruff check .

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_PARTIAL = ".partial-"
 
 
 @contextmanager
@@ -13,9 +15,17 @@ def replacing(path: Path) -> Iterator[Path]:
     The temporary name ends like `path`, because writers choose their format by the suffix.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    partial = path.with_name(f"{_PARTIAL}{os.urandom(4).hex()}-{path.name}")
     try:
         yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partials(folder: Path, before: float) -> None:
+    """Delete what killed writers left below `folder`. A file written since `before` is in use."""
+    for partial in folder.rglob(f"{_PARTIAL}*"):
+        with suppress(OSError):
+            if partial.stat().st_mtime < before:
+                partial.unlink()

@@ -47,7 +47,7 @@ def run_pipeline(arguments: list[str]) -> int:
     """Run Snakemake on the shipped Snakefile in the current folder, and return its exit code."""
     if sys.platform == "win32":
         raise InputError("The pipeline needs a POSIX shell. On Windows, run it under WSL.")
-    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(shipped("Snakefile"))]
+    snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(shipped("Snakefile"))]
     with subprocess.Popen([*snakemake, *arguments]) as process:
         try:
             return process.wait()

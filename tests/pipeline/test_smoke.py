@@ -1,15 +1,12 @@
 """The real pipeline at smoke scale, offline, with a dataset and a method of a user's own."""
 
 import hashlib
-import os
 import re
 import shutil
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
-import yaml
+from projects import Project
 
 from graphfill.resources import shipped
 
@@ -17,27 +14,12 @@ ODD_NAME = "<b>$x^2$; touch y"
 ROADS = "source,target,flow\na,b,10\nb,c,7\nb,d,3\nc,a,7\nd,a,3\nc,d,\n"
 
 
-def snakemake(project, *options):
-    return subprocess.run(
-        [sys.executable, "-m", "snakemake", "-s", shipped("Snakefile"), "-c", "all", *options],
-        cwd=project,
-        env=os.environ | {"GRAPHFILL_MIRROR": str(project / "mirror")},
-        capture_output=True,
-        text=True,
-    )
-
-
-def pending_outputs(project):
-    planned = snakemake(project, "--dry-run").stdout
-    return {path for line in re.findall("output: (.*)", planned) for path in line.split(", ")}
-
-
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    project = tmp_path_factory.mktemp("mon réseau")
+    project = Project(tmp_path_factory.mktemp("mon réseau"))
     (project / "mirror/roads").mkdir(parents=True)
     (project / "mirror/roads/roads.csv").write_text(ROADS)
-    shutil.copy(shipped("data/examples/quotes.csv"), project)
+    shutil.copy(shipped("data/examples/quotes.csv"), project.folder)
     (project / "mine.py").write_text("def impute(graph, flow):\n    return flow\n")
     roads = {
         "task": "flows",
@@ -50,10 +32,8 @@ def finished(tmp_path_factory):
         "datasets": {ODD_NAME: roads, "exchange-rates": {"path": "quotes.csv"}},
         "flows": {"methods": {"Mine": {"imputer": "mine.py:impute"}}},
     }
-    (project / "config.yaml").write_text(yaml.safe_dump(config))
-    run = snakemake(project)
-    assert run.returncode == 0, run.stderr
-    (project / "stderr.txt").write_text(run.stderr)
+    project.configure(**config)
+    project.write(screen_txt=project.run())
     return project
 
 
@@ -82,7 +62,7 @@ def test_the_theorems_hold(finished):
 
 
 def test_what_was_skipped_is_said_in_the_run_and_the_report(finished):
-    for text in (finished / "stderr.txt", finished / "results/report.html"):
+    for text in (finished / "screen.txt", finished / "results/report.html"):
         assert "data/raw/cora/cora.npz" in text.read_text(encoding="utf-8")
 
 
@@ -97,11 +77,9 @@ def test_the_report_holds_every_figure_and_keeps_names_as_text(finished):
 
 
 def test_a_second_run_redoes_nothing_and_an_edit_only_its_own_jobs(finished):
-    assert pending_outputs(finished) == set()
+    assert finished.pending() == set()
     with (finished / "mine.py").open("a") as file:
         file.write("# edited\n")
-    measured = [
-        path for path in pending_outputs(finished) if re.search("parts|studies|data/", path)
-    ]
+    measured = [path for path in finished.pending() if re.search("parts|studies|data/", path)]
     assert len(measured) == 2
     assert all(path.endswith("/method-Mine.csv") for path in measured)

@@ -7,6 +7,8 @@ downloads = pending_downloads(plan.datasets)
 # Snakemake deletes a job's outputs before it runs. So this rule answers only for files that are
 # not yet in place, and one that a user put there is a plain input, which nothing deletes.
 rule download_file:
+    input:
+        step=lambda w: dataset_steps.download_step(downloads, w.file),
     output:
         "data/raw/{file}",
     log:
@@ -14,21 +16,19 @@ rule download_file:
     wildcard_constraints:
         file=dataset_steps.raw_file_pattern(downloads),
     priority: 3
-    params:
-        step=lambda w: dataset_steps.download_step(downloads, w.file),
+    localrule: True  # A cluster's nodes often have no internet.
     shell:
-        "python -m graphfill.experiments {params.step:q} {log:q} --target {output:q}"
+        run_step("--target {output:q}")
 
 
 rule prepare_dataset:
     input:
         lambda w: dataset_steps.input_files(plan, w.dataset),
+        step=lambda w: dataset_steps.prepare_step(plan, w.dataset),
     output:
         "data/prepared/{dataset}.npz",
     log:
         "results/logs/prepare_dataset/{dataset}.log",
     priority: 3
-    params:
-        step=lambda w: dataset_steps.prepare_step(plan, w.dataset),
     shell:
-        "python -m graphfill.experiments {params.step:q} {log:q} --output {output:q}"
+        run_step("--output {output:q}")

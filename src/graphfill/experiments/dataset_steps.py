@@ -33,6 +33,7 @@ def prepare_step(plan: Plan, stem: str) -> str:
     dataset = plan.config.datasets[name]
     return step(
         "graphfill.experiments.prepare:prepare_dataset",
+        reads=[dataset.locate(name, source) for source in dataset.files() if source.path],
         name=name,
         dataset=dataset.model_dump(exclude=_NO_BEARING_ON_THE_ARRAYS, exclude_defaults=True),
         seed=plan.config.seed if dataset.flows == "synthetic" else 0,

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.machinery import PathFinder
@@ -18,14 +19,21 @@ def fingerprint(references: Iterable[str]) -> str:
     digests = set()
     for reference in references:
         module = reference.rpartition(":")[0]
-        digests |= {_digest(path) for path in _sources(module)}
+        digests |= {digest(path) for path in _sources(module)}
     return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()[:16]
+
+
+@cache
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
 def _sources(module: str) -> frozenset[Path]:
     if module.endswith(".py"):
-        root, start = Path(module).parent, [Path(module)]
+        root = Path(module).parent
+        start = [Path(module)] if Path(module).is_file() else []
     else:
         root = _root_of(module)
         start = _files_of(module, root)
@@ -40,23 +48,26 @@ def _sources(module: str) -> frozenset[Path]:
 def _root_of(module: str) -> Path:
     """The folder that holds the top-level package of `module`, found without importing it."""
     top = module.partition(".")[0]
-    spec = None if top == "graphfill" else PathFinder.find_spec(top)
-    if spec is None or spec.origin is None:
+    spec = None if top == "graphfill" else PathFinder.find_spec(top, [*sys.path, ""])
+    if spec is None:
         return _PACKAGE_PARENT
-    return Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]
+    return Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
 
 
 def _files_of(module: str, root: Path) -> list[Path]:
-    stem = (_PACKAGE_PARENT if module.startswith("graphfill") else root).joinpath(
-        *module.split(".")
-    )
+    parts = module.split(".")
+    stem = (_PACKAGE_PARENT if parts[0] == "graphfill" else root).joinpath(*parts)
     return [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
 
 
 @cache
 def _imported_files(path: Path, root: Path) -> list[Path]:
+    try:
+        tree = ast.parse(path.read_bytes(), path)
+    except (SyntaxError, ValueError):
+        return []  # The jobs that load the file will say what is wrong, and the others go on.
     files = []
-    for node in ast.walk(ast.parse(path.read_bytes(), path)):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names, base = [alias.name for alias in node.names], root
         elif isinstance(node, ast.ImportFrom):
@@ -75,8 +86,3 @@ def _is_library(file: Path, importer: Path, root: Path) -> bool:
         return False
     top = file.relative_to(root).parts[0]
     return top != "graphfill" and not importer.is_relative_to(root / top)
-
-
-@cache
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,6 +1,5 @@
 """Which jobs a config asks for, and which files tie them together."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +16,7 @@ from graphfill.config.model import Config
 from graphfill.config.sweeps import FlowSweep, Method, NodeSweep
 from graphfill.errors import InputError
 from graphfill.experiments.availability import survey
-from graphfill.files import replacing
+from graphfill.experiments.steps import stored
 
 PAPERS_BATCH = "papers"
 
@@ -39,25 +38,16 @@ class Plan:
         plan = cls(config, {})
         plan._check_names()
         required = plan.datasets if config.strict else config.only
-        plan = cls(config, survey(plan.datasets, required))
-        with replacing(plan.file) as partial:
-            partial.write_bytes(to_json(plan))
-        return plan
-
-    @classmethod
-    def recall(cls, config: Config) -> Self:
-        """The plan of the latest survey for `config`."""
-        return cls.load(cls(config, {}).file)
+        return cls(config, survey(plan.datasets, required))
 
     @classmethod
     def load(cls, file: Path) -> Self:
         return TypeAdapter(cls).validate_json(file.read_bytes())
 
-    @property
+    @cached_property
     def file(self) -> Path:
         """Where other processes find this plan."""
-        digest = hashlib.sha256(to_json(self.config)).hexdigest()
-        return Path(f".snakemake/plans/{digest[:16]}.json")
+        return stored(to_json(self))
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -148,6 +138,18 @@ class Plan:
             for name, figure in self.all_figures.items()
             if all(map(self.runs, figure.sources))
         }
+
+    @cached_property
+    def main_tables(self) -> list[str]:
+        paths = {"flows": "results/flows/sweep.csv", "nodes": "results/nodes/accuracy.csv"}
+        return [path for task, path in paths.items() if self.swept(task)]
+
+    @cached_property
+    def results(self) -> list[str]:
+        """Every file under results/ that a whole run gives, but for the logs."""
+        figures = [f"figures/{name}.{kind}" for name in self.figures for kind in ("png", "pdf")]
+        views = [*figures, "scorecard.csv", "claims.csv", "report.html"]
+        return [*self.tables(*self.sources), *self.main_tables, *(f"results/{v}" for v in views)]
 
     @cached_property
     def not_run(self) -> dict[str, str]:

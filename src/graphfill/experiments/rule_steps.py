@@ -1,11 +1,14 @@
 """The step that each rule runs, holding only that job's slice of the config."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+from graphfill.config.figures import Figure
 from graphfill.config.sweeps import FlowSweep, NodeSweep
 from graphfill.experiments.plan import Plan
 from graphfill.experiments.steps import step
+from graphfill.resources import shipped
 
 
 def sweep_step(plan: Plan, stem: str, batch: str) -> str:
@@ -54,7 +57,12 @@ def figure_step(plan: Plan, name: str) -> str:
         unused["published"] = None
     panels = tuple(panel.model_copy(update=unused) for panel in figure.panels)
     drawn = figure.model_copy(update={"caption": "", "panels": panels})
-    return step("graphfill.plots.figures:draw_figure", uses=[figure.draw], figure=drawn)
+    return step(
+        "graphfill.plots.figures:draw_figure",
+        uses=[figure.draw],
+        reads=_published_files([drawn]),
+        figure=drawn,
+    )
 
 
 def scorecard_step(plan: Plan) -> str:
@@ -62,6 +70,7 @@ def scorecard_step(plan: Plan) -> str:
     not_compared = {name: reduced for name in plan.sources if not _is_comparable(plan, [name])}
     return step(
         "graphfill.experiments.scorecard:score_figures",
+        reads=_published_files(plan.all_figures.values()),
         figures={
             name: figure.model_copy(update={"caption": ""})
             for name, figure in plan.all_figures.items()
@@ -78,6 +87,11 @@ def claims_step(plan: Plan) -> str:
 
 def report_step(plan: Plan) -> str:
     return step("graphfill.plots.report:write_report", plan=plan.file)
+
+
+def _published_files(figures: Iterable[Figure]) -> list[Path]:
+    tables = [panel.published for figure in figures for panel in figure.panels]
+    return [shipped("data/published") / table.file for table in tables if table]
 
 
 def _is_comparable(plan: Plan, sources: Sequence[str]) -> bool:

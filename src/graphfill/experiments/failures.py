@@ -1,0 +1,51 @@
+"""The one message that ends a failed run: each cause, and the log that has more."""
+
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+FAILED = "Failed: "
+INTERRUPTED = "Interrupted."
+
+_CRASHED = "Fatal Python error: "
+_MOST_SHOWN = 10
+_FULL_BELOW_BYTES = 2**18
+_RESUME = "Finished jobs are kept under results/, and the same command resumes the run."
+
+
+def report_failures(logs: Iterable[str]) -> None:
+    """Say why the jobs with these logs failed."""
+    causes = {log: _cause(Path(log)) for log in sorted(logs)}
+    failures = [f"  {cause} (log: {log})" for log, cause in causes.items() if cause != INTERRUPTED]
+    if not failures:
+        print(f"\nThe run was stopped. {_RESUME}", file=sys.stderr)
+        return
+    count = f"{len(failures)} jobs" if len(failures) > 1 else "A job"
+    shown = f" The first {_MOST_SHOWN}:" if len(failures) > _MOST_SHOWN else ""
+    heading = f"\n{count} failed. {_RESUME}{shown}"
+    print(heading, *failures[:_MOST_SHOWN], sep="\n", file=sys.stderr)
+
+
+def report_full_disk(folder: Path) -> None:
+    """A full disk also stops Snakemake itself, wherever it happens to be writing."""
+    if _is_full(folder):
+        print(f"\nNo space is left on the disk of {folder}. Free some. {_RESUME}", file=sys.stderr)
+
+
+def _cause(log: Path) -> str:
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
+    for line in reversed(lines):
+        if line.startswith(FAILED) or line == INTERRUPTED:
+            return line.removeprefix(FAILED)
+        if line.startswith(_CRASHED):
+            return f"The job crashed: {line.removeprefix(_CRASHED)}."
+    if _is_full(Path()):
+        return "No space is left on the disk."
+    if not lines:
+        return "The job did not get to write its log; see Snakemake's error above."
+    return "The job was killed, most likely for lack of memory or by a cluster's time limit."
+
+
+def _is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _FULL_BELOW_BYTES

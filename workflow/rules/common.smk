@@ -1,0 +1,37 @@
+# Check the config, and make the plan that every rule follows.
+
+import os
+import sys
+from pathlib import Path
+
+from graphfill.config.loading import load_config
+from graphfill.errors import InputError
+from graphfill.experiments.plan import Plan
+
+# Jobs use this interpreter, whether its environment is activated or not.
+os.environ.update(GRAPHFILL_PYTHON=sys.executable)
+
+
+def run_step(file_options):
+    """The command that calls the function of a rule's step, with the rule's files."""
+    program = 'exec "$GRAPHFILL_PYTHON" -P -m graphfill.experiments {input.step:q} {log:q}'
+    return " ".join([program, file_options])
+
+
+if workflow.is_main_process:
+    try:
+        plan = Plan.survey(
+            load_config(config, [Path(file).parent for file in workflow.configfiles])
+        )
+        os.environ.update(GRAPHFILL_PLAN=str(plan.file))
+    except (InputError, OSError) as error:
+        sys.exit(str(error))
+    for name, cause in plan.skipped.items():
+        logger.warning(f"Skipping {name}. {cause}")
+else:
+    # A cluster job parses these files again. It must not see a config that was edited since.
+    plan = Plan.load(Path(os.getenv("GRAPHFILL_PLAN")))
+
+
+envvars:
+    "GRAPHFILL_PLAN",
