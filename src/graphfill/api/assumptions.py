@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from graphfill.api.ticker import stage
-from graphfill.api.wording import counted, listed
 from graphfill.arrays import Floats, Mask
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
@@ -17,6 +16,7 @@ from graphfill.datasets.readings import describe_edge
 from graphfill.datasets.selections import read_node_set
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.wording import counted, listed
 
 _FACTS = {
     "boundary": "boundary nodes",

@@ -19,14 +19,15 @@ from graphfill.api.running import (
     split_options,
 )
 from graphfill.api.ticker import stage
-from graphfill.api.wording import counted, tally
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets.ids import spelled
 from graphfill.datasets.network import Network
 from graphfill.datasets.reading import read_labeled_network
 from graphfill.methods import CLASSIFIERS, ESTIMATORS, canonical_name, load_method
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.nodes.products import n_links
 from graphfill.nodes.propagation import linbp, predict
+from graphfill.wording import counted, tally
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -131,18 +132,17 @@ def classify_nodes(
     given = labeled.labels != UNKNOWN
     classes = np.where(given, labeled.labels, answer.classes)
     unknown = classes == UNKNOWN
-    chances = np.where(unknown[:, None], np.nan, answer.probabilities)
-    chances[given] = np.eye(labeled.n_classes)[classes[given]]
-    ours = pd.DataFrame(
-        {
-            "node": network.node_ids,
-            "label": _label_column(names, classes),
-            "probability": chances[np.arange(len(classes)), classes],
-            "status": status_column(given, unknown),
-        }
-    )
+    chances = answer.probabilities.copy(order="K")
+    chances[np.flatnonzero(unknown)] = np.nan
+    chances[labeled.seeds] = np.eye(labeled.n_classes)[classes[labeled.seeds]]
+    ours = {
+        "node": network.node_ids.copy(deep=True),
+        "label": _label_column(names, classes),
+        "probability": chances[np.arange(len(classes)), classes],
+        "status": status_column(given, unknown),
+    }
     if probabilities:
-        ours = ours.join(pd.DataFrame(chances, columns="probability_" + spelled(names)))
+        ours |= zip("probability_" + spelled(names), chances.T.copy(), strict=True)
     table, notes = with_own_columns(ours, network.node_columns)
     matrix = answer.compatibility
     return ClassResult(
@@ -150,7 +150,7 @@ def classify_nodes(
         method=method,
         notes=(*_findings(labeled, method, classes, answer.verdict), *network.notes, *notes),
         inputs=paths_among(edges, labels, nodes),
-        probabilities=pd.DataFrame(chances, network.node_ids.rename("node"), names),
+        probabilities=pd.DataFrame(chances, network.node_ids.rename("node"), names, copy=False),
         compatibility=None if matrix is None else pd.DataFrame(matrix, names, names),
         cross_validated_accuracy=answer.accuracy,
         informative=answer.informative,
@@ -183,7 +183,7 @@ def _by_auto(labeled: LabeledGraph, estimate_classes: Callable[..., Any]) -> _Cl
 
 def _by_linbp(labeled: LabeledGraph, estimator: Callable[..., Floats]) -> _Classified:
     compatibility = estimator(labeled)
-    beliefs = linbp(labeled, compatibility)
+    beliefs = np.asfortranarray(linbp(labeled, compatibility))  # NumPy is slow along short rows.
     # LinBP's beliefs are small departures from the uniform distribution.
     shares = np.maximum(beliefs - beliefs.mean(axis=1, keepdims=True) + 1 / labeled.n_classes, 0)
     shares /= shares.sum(axis=1, keepdims=True)
@@ -207,11 +207,13 @@ def _findings(labeled: LabeledGraph, method: str, classes: Ints, verdict: str) -
     graph, unknown = labeled.graph, classes == UNKNOWN
     lines = [
         f"{counted(labeled.n_classes, 'class', 'classes')} by {method} on "
-        f"{counted(graph.n_nodes, 'node')} and {counted(graph.adjacency.nnz // 2, 'edge')}: "
+        f"{counted(graph.n_nodes, 'node')} and {counted(n_links(graph), 'edge')}: "
         f"{tally(labeled.labels != UNKNOWN, unknown)}.",
         verdict,
     ]
-    cut_off = ~np.isin(graph.component, graph.component[labeled.seeds])
+    cut_off = unknown.copy()
+    if unknown.any():
+        cut_off &= ~np.isin(graph.component, graph.component[labeled.seeds])
     if cut_off.any():
         lines.append(f"Unknown: {counted(cut_off.sum(), 'node')} with no path to a labeled node.")
     if n_undecided := np.sum(unknown & ~cut_off):
@@ -219,7 +221,7 @@ def _findings(labeled: LabeledGraph, method: str, classes: Ints, verdict: str) -
             f"Unknown: {counted(n_undecided, 'node')} too far from any label, or tied between "
             "classes."
         )
-    if n_merged := graph.n_edges - graph.adjacency.nnz // 2:
+    if n_merged := graph.n_edges - n_links(graph):
         lines.append(
             f"Ignored {counted(n_merged, 'row')} with a repeated or reversed edge, or a loop."
         )

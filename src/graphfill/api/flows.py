@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,12 +23,12 @@ from graphfill.api.running import (
     computing,
     split_options,
 )
-from graphfill.api.wording import counted, listed, tally
-from graphfill.arrays import Floats, Ints
+from graphfill.arrays import Floats, Ints, Mask
 from graphfill.datasets.network import Network, Period
 from graphfill.datasets.readings import describe_edge
 from graphfill.methods import IMPUTERS, canonical_name, load_method
 from graphfill.progress import track
+from graphfill.wording import counted, listed, tally
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,13 +45,23 @@ class FlowResult(Result):
     Attributes:
         cross_validated_error: Under Auto, the error in predicting each reading from the others,
             relative to the readings' size; the mean over periods. NaN if it can't be told.
-        suspects: The readings that contradict the others, under their index in `table`, with the
-            flow that the others imply in the column expected.
     """
 
     cross_validated_error: float
-    suspects: pd.DataFrame
     _network: Network
+    _suspects: Ints
+    _expected: Floats
+
+    @cached_property
+    def suspects(self) -> pd.DataFrame:
+        """The readings that contradict the others, under their index in `table`.
+
+        The column expected holds the flow that the others imply.
+        """
+        rows = self.table.loc[self._suspects]
+        ours = {name: column.array for name, column in rows.iloc[:, :3].items()}
+        table, _ = with_own_columns(ours | {"expected": self._expected}, rows.iloc[:, 6:])
+        return table.set_axis(self._suspects)
 
     def _figure(self) -> "Figure":
         from graphfill.plots.results import flows_figure
@@ -129,19 +139,21 @@ def impute_flows(
             for period in (track(periods, "period") if network.periods else periods)
         ]
 
-    table, notes = _tabulate(network, periods, answers)
-    suspects = _suspect_rows(table, answers)
+    flow, given = _with_readings(network, periods, answers)
+    table, notes = _tabulate(network, answers, flow, given)
+    suspects = np.concatenate([n * a.flow.size + a.suspects for n, a in enumerate(answers)])
     errors = [answer.error for answer in answers if not np.isnan(answer.error)]
     error = float(np.mean(errors)) if errors else np.nan
-    findings = _findings(network, method, table, suspects, error)
+    findings = _findings(network, method, given, np.isnan(flow), suspects, error)
     return FlowResult(
         table=table,
         method=method,
         notes=(*findings, *network.notes, *notes),
         inputs=paths_among(edges, readings, nodes, boundary),
         cross_validated_error=error,
-        suspects=suspects,
         _network=without_caches(network),
+        _suspects=suspects,
+        _expected=np.concatenate([answer.expected for answer in answers]),
     )
 
 
@@ -170,42 +182,39 @@ def _without_interval(flow: Floats) -> _Filled:
     return _Filled(flow, empty, empty, np.empty(0, np.int64), np.empty(0))
 
 
-def _tabulate(
+def _with_readings(
     network: Network, periods: Sequence[Period], answers: Sequence[_Filled]
-) -> tuple[pd.DataFrame, list[str]]:
-    n_edges = network.graph.n_edges
+) -> tuple[Floats, Mask]:
+    """The flows, period after period, and which of them were given."""
     reading = np.array([period.flow for period in periods])
     given = ~np.isnan(reading)
     if network.two_way is not None:
         given[:, network.two_way.ravel()] = False
     # Adding 0 turns −0.0 into 0.0.
-    flow = np.where(given, reading, np.array([answer.flow for answer in answers]) + 0.0).ravel()
-    edges = network.edges
-    if len(periods) > 1:
-        edges = edges.take(np.tile(np.arange(n_edges), len(periods))).reset_index(drop=True)
-    ours = edges.iloc[:, :2].assign(
-        flow=flow,
-        low=np.concatenate([answer.low for answer in answers]) + 0.0,
-        high=np.concatenate([answer.high for answer in answers]) + 0.0,
-        status=status_column(given.ravel(), np.isnan(flow)),
-    )
+    flow = np.where(given, reading, np.array([answer.flow for answer in answers]) + 0.0)
+    return flow.ravel(), given.ravel()
+
+
+def _tabulate(
+    network: Network, answers: Sequence[_Filled], flow: Floats, given: Mask
+) -> tuple[pd.DataFrame, list[str]]:
+    n_edges = network.graph.n_edges
+    edges = np.tile(np.arange(n_edges), len(answers))
+    ours = network.ends(edges) | {
+        "flow": flow,
+        "low": np.concatenate([answer.low for answer in answers]) + 0.0,
+        "high": np.concatenate([answer.high for answer in answers]) + 0.0,
+        "status": status_column(given, np.isnan(flow)),
+    }
     if network.periods:
-        ours["period"] = pd.Series([period.name for period in periods]).array.repeat(n_edges)
-    return with_own_columns(ours, edges.iloc[:, 2:])
-
-
-def _suspect_rows(table: pd.DataFrame, answers: Sequence[_Filled]) -> pd.DataFrame:
-    rows = np.concatenate([n * a.flow.size + a.suspects for n, a in enumerate(answers)])
-    suspects = table.take(rows).reset_index(drop=True)
-    ours = suspects.iloc[:, :3].assign(expected=np.concatenate([a.expected for a in answers]))
-    return with_own_columns(ours, suspects.iloc[:, 6:])[0].set_axis(rows)
+        ours["period"] = pd.Series([period.name for period in network.periods]).array.repeat(n_edges)
+    return with_own_columns(ours, network.edge_columns, edges)
 
 
 def _findings(
-    network: Network, method: str, table: pd.DataFrame, suspects: pd.DataFrame, error: float
+    network: Network, method: str, given: Mask, unknown: Mask, suspects: Ints, error: float
 ) -> list[str]:
     n_edges = network.graph.n_edges
-    given, unknown = (table["status"].eq(status).to_numpy() for status in ("given", "unknown"))
     when = f" in {counted(len(network.periods), 'period')}" if network.periods else ""
     unit = f"Flows are in {network.unit}. " if network.unit else ""
     lines = [
@@ -220,8 +229,8 @@ def _findings(
     if len(suspects):
         names = [
             describe_edge(network, row % n_edges)
-            + (f" at {table['period'][row]}" if network.periods else "")
-            for row in suspects.index[:_SUSPECTS_NAMED]
+            + (f" at {network.periods[row // n_edges].name}" if network.periods else "")
+            for row in suspects[:_SUSPECTS_NAMED]
         ]
         lines.append(
             f"Check the readings that contradict the rest: {listed(names, len(suspects))}."

@@ -9,9 +9,9 @@ import pandas as pd
 from graphfill.api.destinations import paths_among
 from graphfill.api.results import Result
 from graphfill.api.running import computing, split_options
-from graphfill.api.wording import counted
 from graphfill.datasets.quotes import read_quotes
 from graphfill.flows import exchange
+from graphfill.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -24,13 +24,13 @@ from graphfill.api.running import (
     split_options,
     whole_number,
 )
-from graphfill.api.wording import counted, listed
 from graphfill.arrays import Ints, Mask
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.selections import read_edge_set
 from graphfill.errors import InputError
 from graphfill.methods import SENSOR_CHOOSERS, canonical_name, load_method
+from graphfill.wording import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -119,10 +119,13 @@ def select_sensors(
             )
         error = np.full(budget, np.nan)
 
-    rows = network.edges.take(chosen).reset_index(drop=True)
-    ours = rows.iloc[:, :2].assign(row=network.rows[chosen], expected_error=error)
-    ours.insert(0, "rank", np.arange(1, budget + 1))
-    table, notes = with_own_columns(ours, rows.iloc[:, 2:])
+    ours = {
+        "rank": np.arange(1, budget + 1),
+        **network.ends(chosen),
+        "row": network.rows[chosen],
+        "expected_error": error,
+    }
+    table, notes = with_own_columns(ours, network.edge_columns, chosen)
     return SensorResult(
         table=table,
         method=method,

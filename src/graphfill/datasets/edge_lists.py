@@ -10,9 +10,10 @@ from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
 from graphfill.datasets.archives import File
 from graphfill.datasets.delimited import WHITESPACE, read_delimited
-from graphfill.datasets.ids import number_nodes, spell, spelled
+from graphfill.datasets.ids import spell, spelled
 from graphfill.datasets.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.datasets.network import Network
+from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.numbers import is_number
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import ReadingColumns, attach_readings, reading_columns
@@ -49,8 +50,7 @@ def end_columns(table: Table, options: ReadOptions) -> tuple[str, str]:
             f"{table.name} has one column, but an edge needs a source and a target. "
             "Separate them by commas, semicolons, tabs or spaces."
         )
-    source = table.find(options, "source_column", names.SOURCE)
-    target = table.find(options, "target_column", names.TARGET, [source])
+    source, target = table.find_ends(options)
     # pandas and R save their row numbers as a first column without a name.
     free = table.columns[table.has_header and table.columns[0] == "column 1" :]
     if not table.has_header or len(free) == 2:
@@ -81,9 +81,7 @@ def assemble(
     taken = [*ends, id_column]
     columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
 
-    columns, edge = _edge_of_each_row(
-        table, options, columns, id_column, tail * len(node_ids) + head
-    )
+    columns, edge = _edge_of_each_row(table, options, columns, id_column, tail, head)
     edge_table, first_rows, notes = table, None, table.notes
     if columns.times:
         first_rows = np.unique(edge, return_index=True)[1]
@@ -95,13 +93,11 @@ def assemble(
             f"reading. If it is, set {how_to_set('time_column')}.",
         )
 
-    others = edge_table.frame.drop(columns=[*ends, *columns.flows, *columns.times])
-    others = others.rename(columns={name: f"{name}_input" for name in _RESERVED})
     network = Network(
         table.name,
         Graph(len(node_ids), tail, head, _weights(edge_table, options, ends)),
         node_ids,
-        edge_columns=others.reset_index(drop=True),
+        edge_columns=_other_columns(edge_table, [*ends, *columns.flows, *columns.times]),
         edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
         first_rows=first_rows,
         notes=notes,
@@ -123,12 +119,19 @@ def assemble(
     return attach_readings(network, table, columns, edge) if columns.flows else network
 
 
+def _other_columns(table: Table, used: list[str]) -> pd.DataFrame:
+    if set(table.columns) <= set(used):
+        return pd.DataFrame(index=pd.RangeIndex(len(table)))
+    others = table.frame.drop(columns=used).reset_index(drop=True)
+    return others.rename(columns={name: f"{name}_input" for name in _RESERVED})
+
+
 def _edge_of_each_row(
-    table: Table, options: ReadOptions, columns: ReadingColumns, id_column: str | None, ends: Ints
+    table: Table, options: ReadOptions, columns: ReadingColumns, id_column: str | None, tail: Ints, head: Ints
 ) -> tuple[ReadingColumns, Ints]:
     """Rows are one edge if they share their ends and id, and a column tells their times apart."""
     if columns.flows and (columns.times or id_column):
-        identity = pd.factorize(ends)[0]
+        identity = pd.factorize(tail.astype(np.int64) << 32 | head)[0]
         if id_column:
             ids = pd.factorize(spelled(table.frame[id_column]))[0]
             identity = pd.factorize(identity * len(table) + ids)[0]

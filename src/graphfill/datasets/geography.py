@@ -17,8 +17,8 @@ from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
 from graphfill.datasets.archives import File, reading_as
 from graphfill.datasets.edge_lists import assemble
-from graphfill.datasets.ids import number_nodes
 from graphfill.datasets.network import Network
+from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table
 from graphfill.errors import InputError
@@ -49,8 +49,7 @@ def read_lines(file: File, options: ReadOptions) -> Network:
     lines = [points for points, kept in zip(layer.points, is_line, strict=True) if kept]
     ends = np.array([(line[0], line[-1]) for line in lines]).reshape(-1, 2)
 
-    source = table.find(options, "source_column", names.SOURCE)
-    target = table.find(options, "target_column", names.TARGET, [source])
+    source, target = table.find_ends(options)
     if source and target:
         named = table.filled(source, "source node"), table.filled(target, "target node")
         network = assemble(table, options, *number_nodes(*named), ends=(source, target))

@@ -1,27 +1,34 @@
 """What people call the columns of their tables."""
 
 import re
+from functools import lru_cache
+from collections.abc import Iterable
 
 
 def _names(words: str) -> tuple[str, ...]:
     return tuple(words.split())
 
 
-def _ends(words: str) -> tuple[str, ...]:
-    endings = ("", "node", "nodeid", "id", "bus", "junction")
-    return tuple(word + ending for word in words.split() for ending in endings)
+def _pairs(words: str, endings: tuple[str, ...] = ("",)) -> list[tuple[str, str]]:
+    pairs = [pair.split("-") for pair in words.split()]
+    return [(start + ending, end + ending) for start, end in pairs for ending in endings]
 
 
 # Each list is in order of preference, and spelled as `plain` leaves a name.
-SOURCE = _ends("source from src tail init origin start upstream") + _names(
-    "u node1 id1 nodea anode fnode fbus bus0 nodefrom"
+_END_WORDS = (
+    "source-target from-to src-dst src-dest tail-head init-term origin-destination start-end "
+    "upstream-downstream"
 )
-TARGET = _ends("target to dst head term destination dest end downstream") + _names(
-    "v node2 id2 nodeb bnode tnode tbus bus1 nodeto"
+_ENDS = (
+    *_pairs("source-target"),
+    *_pairs(_END_WORDS, ("node", "nodeid", "id", "bus", "junction")),
+    *_pairs("node1-node2 nodea-nodeb anode-bnode fnode-tnode fbus-tbus bus0-bus1 nodefrom-nodeto"),
+    *_pairs(f"{_END_WORDS} u-v id1-id2"),
 )
+SOURCE, TARGET = zip(*_ENDS, strict=True)
 EDGE_ID = _names(
     "edgeid linkid pipeid branchid roadid segmentid lineid id edge link pipe branch segment "
-    "linkname pipename"
+    "linkname pipename linkno pipeno linknr pipenr linknumber pipenumber"
 )
 FLOW = _names(
     "flow flows flowrate measuredflow volume vol count counts trafficcount reading readings "
@@ -29,6 +36,8 @@ FLOW = _names(
 )
 TIME = _names("time timestamp datetime period date hour day week month year")
 ERROR = _names("error readingerror flowerror sd std stddev stdev sigma uncertainty")
+UNIT = _names("unit units")
+ALLOWED = _names("allowed isallowed")
 CAPACITY = _names("capacity maxflow")
 WEIGHT = _names("weight weights value strength")
 TRAVEL_COST = _names("travelcost freeflowtime traveltime")
@@ -56,14 +65,26 @@ _UNIT = re.compile(
 )
 
 
+@lru_cache(1024)
 def plain(name: str) -> str:
     """A column's name without case, punctuation or unit: "Flow rate (L/s)" is "flowrate"."""
-    return re.sub(r"[\W_]", "", _UNIT.sub("", name[:200]).casefold())
+    return re.sub(r"[\W_]", "", without_unit(name).casefold())
+
+
+def without_unit(name: str) -> str:
+    return _UNIT.sub("", name[:200])
 
 
 def unit_in(name: str) -> str | None:
     match = _UNIT.search(name[:200])
     return match and (match[1] or match[2])
+
+
+def of_ends(columns: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names to look for sources under, and targets. Beside from and to, source is no end."""
+    present = set(map(plain, columns))
+    pair = next((pair for pair in _ENDS if present.issuperset(pair)), None)
+    return (SOURCE, TARGET) if pair is None else (pair[:1], pair[1:])
 
 
 def is_known(name: str) -> bool:

@@ -4,16 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
+from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
-from graphfill.datasets.ids import ABSENT, positions, spell, spelled
+from graphfill.datasets.ids import ABSENT, positions, spell
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
-
-_YES = ("1", "true", "yes", "y", "t", "x")
-_NO = ("", "0", "false", "no", "n", "f")
 
 
 def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
@@ -72,7 +69,7 @@ def apply_node_facts(
         network = replace(network, coordinates=updated(network.coordinates, points))
     if boundary:
         marked = np.zeros(n_nodes, bool) if known.boundary is None else known.boundary.copy()
-        marked[node] |= _flags(table, boundary)
+        marked[node] |= table.flags(boundary)
         network = network.knowing(boundary=marked)
     if supply or demand:
         terms = [sign * table.numbers(c) for sign, c in ((1, supply), (-1, demand)) if c]
@@ -83,12 +80,3 @@ def apply_node_facts(
             supply=updated(known.supply, net), supply_error=updated(known.supply_error, error)
         )
     return network, used
-
-
-def _flags(table: Table, column: str) -> Mask:
-    words = spelled(table.frame[column]).str.lower()
-    if (unclear := ~words.isin(_YES + _NO)).any():
-        raise table.error(
-            unclear.argmax(), f"{words[unclear][0]!r} ({column}) is neither yes nor no."
-        )
-    return words.isin(_YES)

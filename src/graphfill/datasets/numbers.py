@@ -42,6 +42,11 @@ def parse_numbers(cells: pd.Series, decimal: str | None, semicolons: bool) -> Fl
     """NaN where a cell is empty. Left open, the decimal mark is the one that fits every cell."""
     if pd.api.types.is_numeric_dtype(cells.dtype) and cells.dtype.kind != "c":
         return np.array(cells.to_numpy(dtype=float, na_value=np.nan))
+    if cells.dtype == object:
+        stored = np.array([isinstance(cell, float | np.floating) for cell in cells], bool)
+        values = parse_numbers(pd.Series(spelled(cells.mask(stored))), decimal, semicolons)
+        values[stored] = cells[stored]
+        return values
     text = spelled(cells) if cells.dtype != "str" else cells
     if decimal == "." or (decimal is None and not semicolons):
         try:

@@ -2,8 +2,11 @@
 
 # ruff: noqa: RUF009
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
 
 from graphfill.errors import InputError
 
@@ -27,6 +30,13 @@ Format: TypeAlias = Literal[
     "lastfm-artists",
     "movielens",
 ]
+_KINDS: dict[Any, tuple[Any, str]] = {
+    bool: (bool | np.bool_, "True or False"),
+    bool | None: (bool | np.bool_, "True or False"),
+    float | None: (Real, "a number"),
+    Column | None: (str | Integral, "a column's name or position"),
+    tuple[Column, ...]: (str | Integral, "columns' names or positions"),
+}
 
 
 def _option(description: str, default: Any = None) -> Any:
@@ -64,6 +74,15 @@ class ReadOptions:
     hour: float | None = _option("Hours into an EPANET simulation at which the meters were read.")
 
     def __post_init__(self) -> None:
+        several = np.iterable(self.period_columns) and not isinstance(self.period_columns, str)
+        periods = self.period_columns if several else [self.period_columns]
+        object.__setattr__(self, "period_columns", tuple(p for p in periods if p is not None))
+        for option in fields(ReadOptions):
+            kind, words = _KINDS.get(option.type, (str, "a name"))
+            given = getattr(self, option.name)
+            for value in given if option.default == () else [given]:
+                if value is not None and not isinstance(value, kind):
+                    raise InputError(f"The option {option.name} takes {words}, not {value!r}.")
         if self.format is not None and self.format not in get_args(Format):
             raise InputError(f"Unknown format {self.format!r}. Use {', '.join(get_args(Format))}.")
         if self.decimal not in (None, ".", ","):

@@ -2,17 +2,21 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Mask
-from graphfill.datasets.ids import spell
-from graphfill.datasets.names import plain
+from graphfill.datasets.ids import spell, spelled
+from graphfill.datasets.names import of_ends, plain
 from graphfill.datasets.numbers import BadNumberError, parse_numbers
 from graphfill.datasets.options import Column, ReadOptions, how_to_set
 from graphfill.errors import InputError
+
+_YES = ("1", "true", "yes", "y", "t", "x")
+_NO = ("", "0", "false", "no", "n", "f")
 
 
 class MissingColumnError(InputError):
@@ -27,6 +31,8 @@ class Table:
         row_word: What the index counts: a line, a row, a feature.
         decimal: The decimal mark, where the user or the format fixes it.
         semicolons: Whether fields are split by `;`, which is a sign of decimal commas.
+        stored_numbers: The text of cells that a workbook holds as fractions. Their point is a
+            decimal mark, whatever the cells that were typed as text use.
     """
 
     name: str
@@ -35,24 +41,26 @@ class Table:
     row_word: str = "line"
     decimal: str | None = None
     semicolons: bool = False
+    stored_numbers: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, row_word: str = "row", first: int = 0) -> Self:
         """A table of typed values, whose rows are counted from `first`."""
-        has_header = list(frame.columns) != list(range(frame.shape[1]))
-        header = [spell(column) if has_header else "" for column in frame.columns]
-        frame = frame.set_axis(distinct_names(header), axis="columns")
-        return cls(
-            name, frame.set_axis(pd.RangeIndex(first, first + len(frame))), has_header, row_word
-        )
+        columns = frame.columns.tolist()
+        has_header = columns != list(range(len(columns)))
+        header = distinct_names([spell(column) if has_header else "" for column in columns])
+        frame = frame.set_axis(pd.RangeIndex(first, first + len(frame)))
+        if header != columns:
+            frame.columns = header
+        return cls(name, frame, has_header, row_word)
 
     def __len__(self) -> int:
         return len(self.frame)
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
-        return list(self.frame.columns)
+        return self.frame.columns.tolist()
 
     def rows(self, kept: Mask) -> Self:
         return replace(self, frame=self.frame[kept])
@@ -105,12 +113,17 @@ class Table:
         chosen = getattr(options, option)
         return self.named(names, taken) if chosen is None else self.require(chosen, option)
 
+    def find_ends(self, options: ReadOptions) -> tuple[str | None, str | None]:
+        sources, targets = of_ends(self.columns)
+        source = self.find(options, "source_column", sources)
+        return source, self.find(options, "target_column", targets, [source])
+
     def filled(self, column: str, what: str) -> pd.Series:
         """A column in which no cell may be empty."""
         values = self.frame[column]
-        empty = values.isna()
+        empty = pd.isna(values.array)
         if self.row_word != "line" and values.dtype.kind == "O":
-            empty = empty | (values.astype(object) == "")
+            empty = empty | values.eq("").to_numpy(bool, na_value=False)
         if empty.any():
             raise self.error(empty.argmax(), f"the {what} ({column}) is empty.")
         return values
@@ -118,6 +131,9 @@ class Table:
     def numbers(self, column: str, *, nonnegative: bool = False, unbounded: bool = False) -> Floats:
         """A column as finite numbers, NaN where empty. `unbounded` takes infinity as empty."""
         cells = self.frame[column]
+        if self.stored_numbers:
+            stored = cells.isin(self.stored_numbers)
+            cells = cells.astype(object).mask(stored, cells[stored].astype(float))
         try:
             values = parse_numbers(cells, self.decimal, self.semicolons)
             if unbounded:
@@ -130,6 +146,15 @@ class Table:
             cell = spell(cells.iloc[bad.row])
             raise self.error(bad.row, f"{cell[:80]!r} ({column}) {bad}") from None
         return values
+
+    def flags(self, column: str) -> Mask:
+        """A column of yes and no."""
+        words = spelled(self.frame[column]).str.lower()
+        if (unclear := ~words.isin(_YES + _NO)).any():
+            raise self.error(
+                unclear.argmax(), f"{words[unclear][0]!r} ({column}) is neither yes nor no."
+            )
+        return words.isin(_YES)
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:

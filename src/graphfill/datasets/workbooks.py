@@ -32,11 +32,10 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
             raise InputError(
                 f"{file.name} has no sheet {options.sheet!r}, only {', '.join(book.sheetnames)}."
             )
-        sheets = {
-            sheet.title: rows
-            for sheet in book.worksheets
-            if options.sheet in (None, sheet.title) and (rows := _rows(sheet))
+        cells_of = {
+            s.title: _values(s) for s in book.worksheets if options.sheet in (None, s.title)
         }
+    sheets = {title: rows for title, values in cells_of.items() if (rows := _rows(values))}
     if not sheets:
         raise InputError(f"{file.name} is empty.")
     title = min(sheets, key=lambda title: layout.named_row(sheets[title][:200]) is None)
@@ -52,16 +51,18 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
             f"{file.name}: read the sheet {title!r}, and not {', '.join(map(repr, sheets))}. "
             f"Choose with {how_to_set('sheet' if ids is None else 'values_sheet')}.",
         )
-    return replace(table, notes=notes)
+    fractions = (value for row in cells_of[title] for value in row if isinstance(value, float))
+    return replace(table, notes=notes, stored_numbers=frozenset(map(spell, fractions)))
 
 
-def _rows(sheet: Any) -> list[layout.Row]:
+def _values(sheet: Any) -> list[tuple[Any, ...]]:
     # Some writers state a wrong size, which would cut the table short.
     sheet.reset_dimensions()
-    rows = (
-        list(map(_text, values))
-        for values in islice(sheet.iter_rows(values_only=True), _SHEET_ROWS)
-    )
+    return list(islice(sheet.iter_rows(values_only=True), _SHEET_ROWS))
+
+
+def _rows(values: list[tuple[Any, ...]]) -> list[layout.Row]:
+    rows = (list(map(_text, row)) for row in values)
     return [(number, cells) for number, cells in enumerate(rows, start=1) if any(cells)]
 
 

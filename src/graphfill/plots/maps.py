@@ -113,7 +113,8 @@ def draw_classes(
         (given, colours[classes[given]], BLACK, 1.3),
     ):
         axes.scatter(
-            *coordinates[nodes].T,
+            coordinates[nodes, 0],
+            coordinates[nodes, 1],
             s=scale * area,
             facecolors=fill,
             edgecolors=ring,

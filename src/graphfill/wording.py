@@ -1,4 +1,4 @@
-"""Phrases that the summaries share."""
+"""Phrases that the notes and summaries share."""
 
 from collections.abc import Sequence
 
