@@ -1,16 +1,19 @@
 """The structure of a network, as arrays."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from graphfill.arrays import Floats, Ints
+from graphfill.jit import interpreted, kernel
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
+# Plain Python finds the components of this many nodes and edges sooner than numba loads.
+_INTERPRETED_SIZE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +55,11 @@ class Graph:
 
     @cached_property
     def component(self) -> Ints:
-        """The number of each node's connected component."""
-        links = sparse.coo_array(
-            (np.ones(self.n_edges), (self.tail, self.head)), shape=(self.n_nodes, self.n_nodes)
-        )
-        return connected_components(links, directed=False)[1]
+        """The number of each node's connected component, in the order of their first nodes."""
+        is_small = self.n_nodes + self.n_edges < _INTERPRETED_SIZE
+        with interpreted(is_small and "numba" not in sys.modules):
+            ends = (np.ascontiguousarray(end, np.int64) for end in (self.tail, self.head))
+            return _components(np.arange(self.n_nodes, dtype=np.int32), *ends)
 
     def sorted_entries(self, band_bits: int) -> tuple[Ints, Floats | None]:
         """The entries of W as ascending keys, and their weights if there are any.
@@ -84,6 +87,25 @@ class Graph:
         if weights is not None:
             weights = np.maximum.reduceat(weights, np.flatnonzero(fresh))
         return keys[fresh], weights
+
+
+@kernel
+def _components(parent: Ints, tail: Ints, head: Ints) -> Ints:
+    """Union-find by Rem's method, in which no node comes before its parent."""
+    for edge in range(tail.size):
+        low, high = tail[edge], head[edge]
+        while parent[low] != parent[high]:
+            if parent[low] > parent[high]:
+                low, high = high, low
+            above = parent[high]
+            parent[high] = parent[low]
+            high = above
+    count = 0
+    for node in range(parent.size):
+        is_root = parent[node] == node
+        parent[node] = count if is_root else parent[parent[node]]
+        count += int(is_root)
+    return parent
 
 
 def _keys_both_ways(tail: Ints, head: Ints, band_bits: int) -> Ints:

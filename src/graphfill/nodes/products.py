@@ -68,6 +68,11 @@ def degrees(graph: Graph) -> Floats:
     return neighbour_sums(graph, np.ones(graph.n_nodes))
 
 
+def n_links(graph: Graph) -> int:
+    """The edges of the simple graph, counted in the form of W that products use."""
+    return (graph.adjacency.nnz if graph.n_edges < _FEW_EDGES else _bands(graph).entries.size) // 2
+
+
 @remembered
 def _bands(graph: Graph) -> _Bands:
     bits = int(np.clip(int(graph.n_nodes).bit_length() - 4, 0, _MAX_BAND_BITS))
