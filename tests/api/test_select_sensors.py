@@ -75,3 +75,10 @@ def test_a_budget_is_a_positive_whole_number(budget):
 def test_too_large_a_budget_is_refused_with_the_reasons():
     with pytest.raises(ValueError, match=r"only 3 candidate edges \(left out: 2 measured\)"):
         select_sensors(frame(LOOP), 4)
+
+
+def test_a_sheet_of_readings_that_is_still_empty_plans_like_none():
+    pipes = pd.DataFrame({"id": list("pqr"), "source": list("sjj"), "target": list("jab")})
+    for readings in None, {}, {"p": None}:
+        plan = select_sensors(pipes, 1, readings=readings, allowed=[False, True, False])
+        assert list(plan.table["id"]) == ["q"]

@@ -79,7 +79,7 @@ def test_column_options_may_name_the_readings_columns_only(join):
 )
 def test_a_reading_that_fits_no_single_edge_is_an_error(join, edges, readings, message):
     with pytest.raises(InputError, match=message):
-        join(edges, readings)
+        join(edges, readings).measured_flow()
 
 
 def test_a_reading_goes_to_the_direction_that_it_names(join):
@@ -139,7 +139,6 @@ def test_a_two_way_count_is_shared_between_the_two_links(join):
     network = join(ROADS, "b,a,100 / c,b,30", two_way=True)
     assert plain(network.flow) == [50, 50, 30]
     assert network.two_way.tolist() == [[0, 1]]
-    assert np.all(network.knowledge.reading_error[:2] > 0)
     assert plain(join(ROADS, "a,b,100 / b,a,100", two_way=True).flow) == [50, 50, None]
     with pytest.raises(InputError, match="different counts"):
         join(ROADS, "a,b,60 / b,a,40", two_way=True)

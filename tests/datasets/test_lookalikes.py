@@ -1,12 +1,16 @@
 """Tables that could be read in a second way, which would give a wrong answer without a word."""
 
+from itertools import pairwise
+
+import networkx as nx
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.reading import read_network
+from graphfill.datasets.reading import read_labeled_network, read_network
+from graphfill.datasets.selections import read_edge_set, read_node_set
 from graphfill.errors import InputError
 
 PIPES = pd.DataFrame({"id": [1, 0, 2], "source": list("sjj"), "target": list("jab")})
@@ -50,3 +54,130 @@ def test_period_columns_may_be_one_column_or_any_sequence(write, columns):
 def test_an_option_of_the_wrong_type_is_refused_by_name(option):
     with pytest.raises(InputError, match=f"The option {next(iter(option))} takes"):
         ReadOptions(**option)
+
+
+@pytest.fixture
+def flows(write):
+    def read(readings, **options):
+        readings = write(readings, "meters.csv") if isinstance(readings, str) else readings
+        return read_network(PIPES, ReadOptions(**options), readings=readings)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "readings",
+    [
+        [100, 30, None],
+        np.array([100, 30, np.nan]),
+        [(1, 100), (0, 30)],
+        [("s", "j", 100), ("j", "a", 30)],
+        pd.DataFrame({"flow": [100, 30]}, index=[1, 0]),
+        pd.DataFrame({"flow": [100, 30], "lanes": [2, 2]}, index=[1, 0]),
+        pd.DataFrame({"flow": [100, 30], "id": [1, 0]}, index=[2, 1]),
+        ",asset,litres / 0,1,100 / 1,0,30",
+        "ID,Pipe No.,Flow / 0,1,100 / 2,0,30",
+        "id,start,end,flow / 1,06:00,07:00,100 / 0,06:00,07:00,30",
+        "Site:,North / Day:,Monday /  / Pipe,Q / 1,100 / 0,30",
+        "id,date,count / 1,2020-03-01,100 / 0,2020-04-09,30",
+    ],
+)
+def test_readings_reach_their_own_edges(flows, readings):
+    network = flows(readings)
+    np.testing.assert_array_equal(network.flow, [100, 30, np.nan])
+    assert not network.periods
+
+
+def test_a_named_time_column_makes_periods_though_no_edge_repeats(flows):
+    assert len(flows("id,date,count / 1,May,100 / 0,June,30", time_column="date").periods) == 2
+
+
+@pytest.mark.parametrize(
+    ("readings", "message"),
+    [
+        ("meter,asset,flow / 0,1,100 / 2,0,30", "holds the edge ids"),
+        ([100, 30], "one for each of the 3 edges"),
+        ("id,flow,unit / 1,100,l/s / 0,108,m3/h", "mixes the units l/s and m3/h"),
+        ("time,1 (l/s),0 (gpm) / 06:00,100,30", "mixes the units"),
+        ("id,flow / 002,5", "no edge '002'. Its edges have ids such as '2'"),
+    ],
+)
+def test_unclear_readings_are_refused(flows, readings, message):
+    with pytest.raises(InputError, match=message):
+        flows(readings)
+
+
+@pytest.mark.parametrize(
+    "readings",
+    [
+        "Date,Time,1,0 / 1.1.20,06:00,100,30 / 1.1.20,07:00,90,",
+        "Date/Time,1 (l/s),0 (l/s) / 06:00,100,30 / 07:00,90,",
+        ",1,0 / 06:00,100,30 / 07:00,90,",
+        pd.DataFrame({1: [100, 90], 0: [30, None]}, pd.date_range("2020", periods=2)),
+        pd.Series({(1, "am"): 100, (0, "am"): 30, (1, "pm"): 90}).rename_axis(["id", "time"]),
+    ],
+)
+def test_a_logger_may_save_its_times_in_any_usual_way(flows, readings):
+    found = [period.flow for period in flows(readings).periods]
+    np.testing.assert_array_equal(found, [[100, 30, np.nan], [90, np.nan, np.nan]])
+
+
+@pytest.mark.parametrize("readings", ["pipe,flow,unit / P,18,m3/h", "time,P (m3/h) / 06:00,18"])
+def test_demands_are_converted_to_the_unit_wherever_the_readings_name_it(write, readings):
+    model = "[JUNCTIONS] / A 0 5 / [RESERVOIRS] / R 9 / [PIPES] / P R A 1 1 1 / [OPTIONS]"
+    path = write(f"{model} / Units LPS", "model.inp")
+    network = read_network(path, readings=write(readings))
+    assert network.unit == "m3/h"
+    assert network.knowledge.supply[network.find_nodes(["A"])] == pytest.approx(-18)
+
+
+def test_a_count_against_a_one_way_street_is_refused_unless_flows_are_signed(write):
+    roads = write("source,target / a,b / b,a / b,c")
+    with pytest.raises(InputError, match="runs the other way"):
+        read_network(roads, readings={("c", "b"): 5})
+    assert read_network(roads, readings={("c", "b"): 5}, nonnegative=False).flow[2] == -5
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [(3, "b"), (0, "a")],
+        pd.DataFrame({"sector": ["b", "a"]}, index=[3, 0]),
+        pd.DataFrame({"label": ["b", "a"], "age": [2, 2]}, index=[3, 0]),
+        pd.DataFrame({"firm": [3, 0], "label": ["b", "a"]}, index=[1, 2]),
+        ",firm,label / 0,3,b / 1,0,a",
+        ",firm,sector / 0,3,b / 1,0,a",
+        "id,name,class / 71,3,b / 72,0,a",
+    ],
+)
+def test_labels_reach_their_own_nodes(write, labels):
+    labels = write(labels, "labels.csv") if isinstance(labels, str) else labels
+    network = read_labeled_network(write("0,1 / 1,2 / 2,3"), labels=labels)
+    assert network.labels.fillna("").tolist() == ["a", "", "", "b"]
+
+
+@pytest.mark.parametrize("nodes", [[0, 1, 2, 3], list("abcd")])
+def test_a_frame_with_a_row_and_a_column_per_node_is_a_matrix(nodes):
+    network = read_network(nx.to_pandas_adjacency(nx.path_graph(nodes)))
+    assert list(network.edges.itertuples(index=False, name=None)) == list(pairwise(nodes))
+
+
+def test_lists_of_neighbours_are_not_taken_for_edges(write):
+    with pytest.raises(InputError, match=r"line 1: .* one edge per line"):
+        read_labeled_network(write("0 1 2 3 / 1 2 / 2 3"), labels={0: "a"})
+
+
+def test_node_attributes_for_flows_do_not_stop_a_classification():
+    graph = nx.path_graph(3)
+    graph.nodes[1]["demand"] = "high"
+    assert read_labeled_network(graph, labels={0: "a"}).labels[0] == "a"
+
+
+@pytest.mark.parametrize("text", ["s,b", "node,boundary / s,yes / j,no / b,yes"])
+def test_a_file_of_nodes_may_be_one_line_or_say_yes_and_no(write, text):
+    assert read_node_set(read_network(PIPES), write(text)).tolist() == [0, 3]
+
+
+@pytest.mark.parametrize("text", ["0,2", "id,allowed / 1,no / 0,yes / 2,yes"])
+def test_a_file_of_edges_may_be_one_line_or_say_yes_and_no(write, text):
+    assert read_edge_set(read_network(PIPES), write(text)).tolist() == [False, True, True]

@@ -4,12 +4,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from network_files import plain, rows
 
 from graphfill.datasets import delimited
-from graphfill.datasets.ids import number_nodes
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.reading import read_labeled_network, read_network
 from graphfill.errors import InputError
@@ -210,17 +207,6 @@ def test_a_dataframes_error_names_the_position_of_the_row():
     frame = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "flow": [1, "lots"]}, [7, 7])
     with pytest.raises(InputError, match="row 1: 'lots'"):
         read_network(frame)
-
-
-IDS = st.sampled_from([st.text("017", min_size=1), st.text("aé1-", min_size=1, max_size=10)])
-
-
-@given(IDS.flatmap(lambda ids: st.lists(st.tuples(ids, ids), min_size=1)))
-def test_nodes_are_numbered_by_first_appearance(pairs):
-    source, target = (pd.Series(side, dtype="str") for side in zip(*pairs, strict=True))
-    tail, head, ids = number_nodes(source, target)
-    assert list(ids) == list(dict.fromkeys(node for pair in pairs for node in pair))
-    assert list(zip(ids[tail], ids[head], strict=True)) == pairs
 
 
 def test_a_long_file_reads_whole_and_names_a_late_line(write):

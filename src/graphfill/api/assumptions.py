@@ -15,7 +15,6 @@ from graphfill.datasets.reading import read_network
 from graphfill.datasets.readings import describe_edge
 from graphfill.datasets.selections import read_node_set
 from graphfill.errors import InputError
-from graphfill.graph import Graph
 from graphfill.wording import counted, listed
 
 _FACTS = {
@@ -29,11 +28,18 @@ _FACTS = {
 
 
 def read_flow_network(
-    edges: Any, options: ReadOptions, readings: Any, nodes: Any, boundary: Any
+    edges: Any,
+    options: ReadOptions,
+    readings: Any,
+    nodes: Any,
+    boundary: Any,
+    nonnegative: bool | None,
 ) -> tuple[Network, Mask | None]:
     """The network, and the boundary that the user named, which adds to the file's own."""
     with stage("Reading"):
-        network = read_network(edges, options, readings=readings, nodes=nodes)
+        network = read_network(
+            edges, options, readings=readings, nodes=nodes, nonnegative=nonnegative
+        )
     if boundary is None:
         return network, None
     named = np.zeros(network.graph.n_nodes, bool)
@@ -59,7 +65,7 @@ def for_auto(network: Network, nonnegative: bool | None) -> Network:
             "reading, which a one-way link can't have. Leave out nonnegative (--nonnegative)."
         )
     if nonnegative is None and not negative.any():
-        nonnegative = network.knowledge.nonnegative or _mostly_twins(network.graph)
+        nonnegative = network.has_one_way_links
         if nonnegative:
             reason = "as the input says"
             if not network.knowledge.nonnegative:
@@ -68,7 +74,13 @@ def for_auto(network: Network, nonnegative: bool | None) -> Network:
                 f"Rows are taken as one-way links with nonnegative flows, {reason}. "
                 "If they are not, set nonnegative=False (--signed)."
             )
+    elif nonnegative is None and network.has_one_way_links:
+        network = network.noting(
+            f"Rows look like one-way links, but {describe_edge(network, int(negative.argmax()))} "
+            "has a negative reading, so flows are signed. Leave its cell empty if it is unknown."
+        )
     network = network.knowing(nonnegative=bool(nonnegative))
+    network = _without_broken_capacities(network)
     facts = _known_facts(network)
     return network.noting(f"Auto also uses {listed(facts)}.") if facts else network
 
@@ -108,10 +120,18 @@ def _readings(network: Network) -> list[Floats]:
     return [period.flow for period in network.periods] or [readings_of(network)]
 
 
-def _mostly_twins(graph: Graph) -> bool:
-    tail, head = graph.tail.astype(np.int64), graph.head.astype(np.int64)
-    has_twin = np.isin(tail * graph.n_nodes + head, head * graph.n_nodes + tail) & (tail != head)
-    return bool(has_twin.mean() > 0.5)
+def _without_broken_capacities(network: Network) -> Network:
+    """A capacity per hour beside counts per day would cut every estimate short."""
+    capacity = network.knowledge.capacity
+    if capacity is None:
+        return network
+    excess = np.abs(readings_of(network)) - capacity
+    if np.sum(excess > 0) <= np.sum(excess <= 0):
+        return network
+    return network.knowing(capacity=None).noting(
+        "Most readings exceed their edge's capacity, so the capacities are ignored. "
+        "Are they in another unit?"
+    )
 
 
 def _known_facts(network: Network) -> list[str]:

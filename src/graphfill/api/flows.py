@@ -122,7 +122,7 @@ def impute_flows(
     method = canonical_name(str(method), IMPUTERS)
     function = load_method(method, IMPUTERS)
     reading, parameters = split_options(options, method, function)
-    network, named = read_flow_network(edges, reading, readings, nodes, boundary)
+    network, named = read_flow_network(edges, reading, readings, nodes, boundary, nonnegative)
     measured = network.measured_flow()
     periods = network.periods or (Period(None, measured),)
 

@@ -13,7 +13,7 @@ import pandas as pd
 from graphfill.api.destinations import checked_picture, checked_table
 from graphfill.api.geography import Shapes
 from graphfill.api.writers import write_table
-from graphfill.arrays import Mask
+from graphfill.arrays import Ints, Mask
 from graphfill.datasets.network import Network
 
 if TYPE_CHECKING:
@@ -83,15 +83,22 @@ def status_column(given: Mask, unknown: Mask) -> Any:
     return _STATUSES.take(np.where(unknown, 2, given))
 
 
-def with_own_columns(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Append the input's columns, renaming those whose name is taken. Also returns notes."""
-    taken, names, notes = {*ours.columns, *theirs.columns}, {}, []
-    for column in theirs.columns.intersection(ours.columns):
+def with_own_columns(
+    ours: dict[str, Any], theirs: pd.DataFrame, rows: Ints | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """A table of our arrays, then these `rows` of the input's columns, renamed where their name
+    is taken. Also returns notes.
+    """
+    table = pd.DataFrame(ours, copy=False)
+    if theirs.columns.empty:
+        return table, []
+    taken, names, notes = {*ours, *theirs.columns}, {}, []
+    for column in theirs.columns.intersection(table.columns):
         name = column
         while name in taken:
             name = f"input_{name}"
         taken.add(name)
         names[column] = name
         notes.append(f"The input's column {column!r} comes back as {name!r}.")
-    theirs = theirs.rename(columns=names).reset_index(drop=True)
-    return pd.concat([ours, theirs], axis="columns"), notes
+    theirs = (theirs if rows is None else theirs.take(rows)).rename(columns=names)
+    return pd.concat([table, theirs.reset_index(drop=True)], axis="columns"), notes

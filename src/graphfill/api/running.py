@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
 from difflib import get_close_matches
+from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from graphfill.api.ticker import stage
 from graphfill.datasets.options import ReadOptions
@@ -50,6 +51,7 @@ def split_options(
     )
 
 
+@cache
 def _settable(function: Callable[..., Any]) -> dict[str, type]:
     """The keyword-only parameters that a plain value can set, with their types."""
     return {
@@ -75,5 +77,13 @@ def computing(
 ) -> Iterator[None]:
     """Run numerics with BLAS on one thread, because its sums depend on the number of threads."""
     tiny = n_edges <= interpreted_up_to
-    with stage(description), threadpool_limits(1, "blas"), interpreted(tiny):
+    with stage(description), _blas().limit(limits=1), interpreted(tiny):
         yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    """Finding the libraries takes longer than a small job, so it is done once, with all loaded."""
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController().select(user_api="blas")

@@ -94,7 +94,7 @@ def select_sensors(
     function = load_method(method, _METHODS)
     budget, rng = whole_number(budget, "budget", 1), generator(seed)
     reading, parameters = split_options(options, method, function)
-    network, named = read_flow_network(edges, reading, readings, nodes, boundary)
+    network, named = read_flow_network(edges, reading, readings, nodes, boundary, nonnegative)
     graph, flow = network.graph, readings_of(network)
     candidates, description = _candidates(network, allowed, reading, budget)
 
@@ -137,11 +137,13 @@ def select_sensors(
 
 
 def _allowed_edges(network: Network, allowed: Any, options: ReadOptions) -> Mask:
-    if not pd.api.types.is_bool_dtype(getattr(allowed, "dtype", None)):
+    is_sequence = isinstance(allowed, list | tuple | np.ndarray | pd.Series)
+    if not is_sequence or pd.api.types.infer_dtype(allowed) != "boolean":
         return read_edge_set(network, as_selection(allowed), options)
-    if len(allowed) <= network.rows.max():
+    too_long = network.first_rows is None and len(allowed) > network.graph.n_edges
+    if too_long or len(allowed) <= network.rows.max():
         raise InputError(f"allowed has {len(allowed):,} entries, but a mask needs one per row.")
-    return pd.Series(allowed).to_numpy(bool, na_value=False)[network.rows]
+    return pd.Series(allowed, dtype="boolean").to_numpy(bool, na_value=False)[network.rows]
 
 
 def _candidates(

@@ -8,9 +8,9 @@ import pyarrow as pa
 from scipy import sparse
 
 from graphfill.datasets.archives import File
-from graphfill.datasets.ids import number_nodes
 from graphfill.datasets.netting import net_links
 from graphfill.datasets.network import Network
+from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table
 from graphfill.errors import InputError

@@ -17,7 +17,7 @@ from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.numbers import is_number
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import ReadingColumns, attach_readings, reading_columns
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 
@@ -35,6 +35,12 @@ def from_edge_list(table: Table, options: ReadOptions) -> Network:
         elif options.flow_column is None and not options.period_columns:
             if len(table.columns) > 3 and not options.ignore_flows:
                 raise table.lacks("the flow", "flow_column")
+            if len(table.columns) > 3 and table.frame.iloc[:, 2].hasnans:
+                raise table.error(
+                    table.frame.iloc[:, -1].notna().argmax(),
+                    f"there are {len(table.columns)} fields, and 2 on other lines. Give one edge "
+                    "per line, not a node with all its neighbours.",
+                )
             options = replace(options, flow_column=3)
             if not options.ignore_flows:
                 note = f"{table.name} has no header: its third column is taken as the flow."
@@ -52,7 +58,7 @@ def end_columns(table: Table, options: ReadOptions) -> tuple[str, str]:
         )
     source, target = table.find_ends(options)
     # pandas and R save their row numbers as a first column without a name.
-    free = table.columns[table.has_header and table.columns[0] == "column 1" :]
+    free = table.columns[table.has_header and table.columns[0] == NAMELESS_FIRST :]
     if not table.has_header or len(free) == 2:
         free = [column for column in free if column not in (source, target)]
         source = source or free.pop(0)
@@ -127,7 +133,12 @@ def _other_columns(table: Table, used: list[str]) -> pd.DataFrame:
 
 
 def _edge_of_each_row(
-    table: Table, options: ReadOptions, columns: ReadingColumns, id_column: str | None, tail: Ints, head: Ints
+    table: Table,
+    options: ReadOptions,
+    columns: ReadingColumns,
+    id_column: str | None,
+    tail: Ints,
+    head: Ints,
 ) -> tuple[ReadingColumns, Ints]:
     """Rows are one edge if they share their ends and id, and a column tells their times apart."""
     if columns.flows and (columns.times or id_column):

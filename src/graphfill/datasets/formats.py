@@ -10,10 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphfill.datasets import benchmarks, epanet, geography, graphs, matpower, matrices, tntp
+from graphfill.datasets import (
+    benchmarks,
+    epanet,
+    geography,
+    graphs,
+    matpower,
+    matrices,
+    names,
+    tntp,
+)
 from graphfill.datasets.archives import File, open_file
 from graphfill.datasets.delimited import read_delimited
 from graphfill.datasets.edge_lists import from_edge_list, read_konect
+from graphfill.datasets.keys import without_row_numbers
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table
@@ -81,6 +91,13 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def is_rows(source: Any) -> bool:
+    """Whether this is a table as a list of tuples, or as an array."""
+    if isinstance(source, np.ndarray):
+        return source.ndim == 2
+    return isinstance(source, list) and all(isinstance(row, tuple | list) for row in source)
+
+
 def detect_format(file: File) -> str:
     if file.inner.name.startswith("soc-pokec-profiles"):
         return "pokec"
@@ -107,16 +124,28 @@ def read_table(source: Any, options: ReadOptions, what: str, ids: pd.Index | Non
 
     `what` names an object in messages. A first row that starts with one of `ids` is no header.
     """
+    if is_rows(source):
+        source = pd.DataFrame(list(source))
     if is_path(source):
         file = open_file(Path(source).expanduser(), options.member)
-        return _file_table(file, detect_format(file), options, ids)
-    if isinstance(source, pd.DataFrame):
-        return replace(frame_table(what, source), decimal=options.decimal)
+        table = _file_table(file, detect_format(file), options, ids)
+    elif isinstance(source, pd.DataFrame):
+        table = replace(frame_table(what, source, keyed=ids is not None), decimal=options.decimal)
+    else:
+        table = replace(_keys_and_values(source, what), decimal=options.decimal)
+    return table if ids is None else without_row_numbers(table, ids)
+
+
+def _keys_and_values(source: Any, what: str) -> Table:
     if isinstance(source, list) or (isinstance(source, np.ndarray) and source.ndim == 1):
         source = dict(enumerate(source))
     if isinstance(source, Mapping):
         keys = pd.Index(list(source), dtype=object, tupleize_cols=False)
         source = pd.Series(list(source.values()), keys, dtype=object)
+    if isinstance(source, pd.Series) and any(
+        names.plain(str(level)) in names.TIME for level in source.index.names
+    ):
+        return frame_table(what, source.to_frame("value"))
     if isinstance(source, pd.Series):
         return Table.of(what, pd.DataFrame({0: source.index.to_flat_index(), 1: source.array}))
     raise InputError(

@@ -16,6 +16,7 @@ from graphfill.datasets.network import Network
 from graphfill.datasets.node_tables import apply_node_facts
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table
+from graphfill.errors import InputError
 
 # Strings and comments come first, so that nothing inside them is taken for a keyword.
 _GML_TOKEN = re.compile(r'"[^"]*"|#[^\n]*|\b(?:(directed|multigraph)\s+\d+|(graph|edge)\s*\[)')
@@ -29,7 +30,13 @@ def from_networkx(graph: Any, options: ReadOptions, name: str) -> Network:
         edges = [
             (u, v, {"key": key, **data}) for u, v, key, data in graph.edges(keys=True, data=True)
         ]
-    return _from_parts(name, dict(graph.nodes(data=True)), edges, options)
+    network = _from_parts(name, dict(graph.nodes(data=True)), edges, options)
+    if graph.is_directed() or network.flow is None:
+        return network
+    return network.noting(
+        f"{name} is undirected, so each flow is taken in the direction in which graph.edges lists "
+        "its edge, which may not be how it was added. A DiGraph keeps directions."
+    )
 
 
 def read_gml(file: File, options: ReadOptions) -> Network:
@@ -125,5 +132,11 @@ def _from_parts(
     # In graph learning, an attribute x holds features, not a position.
     if "x" in columns and not all(map(np.isscalar, columns["x"].dropna())):
         table = replace(table, frame=table.frame.drop(columns="x"))
-    network = apply_node_facts(network, table, np.arange(len(nodes)))[0]
+    try:
+        network = apply_node_facts(network, table, np.arange(len(nodes)))[0]
+    except InputError as error:
+        # A job that wants no flows must not fail on an attribute called demand or boundary.
+        if not options.ignore_flows:
+            raise
+        network = network.noting(f"{error} Positions and supplies are ignored.")
     return replace(network, node_columns=columns)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphfill.arrays import Floats
+from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
-from graphfill.datasets.ids import ABSENT, positions
 from graphfill.datasets.matching import edges_between, key_columns, match_edges
+from graphfill.datasets.meters import in_unit, one_row_per_edge, unit_of
 from graphfill.datasets.network import Network, Period
-from graphfill.datasets.options import ReadOptions
+from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import (
     ReadingColumns,
     attach_readings,
@@ -17,38 +17,56 @@ from graphfill.datasets.readings import (
     mean_over_periods,
     reading_columns,
 )
-from graphfill.datasets.table import Table
-from graphfill.datasets.units import litres_per_second
+from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
+from graphfill.wording import counted
 
 # A direction's share of a two-way count is mostly between 40% and 60%.
 _SPLIT_DEVIATION = 0.06
 
 
-def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
+def join_readings(
+    network: Network, table: Table, options: ReadOptions, nonnegative: bool | None = None
+) -> Network:
+    """`nonnegative` says whether the network's rows are one-way links; None leaves that open."""
+    network = replace(network, readings_name=table.name)
     if not len(table):
-        raise _no_readings(table)
-    table = _one_row_per_edge(network, table)
+        return network.noting(f"{table.name} has no readings.")
+    table = one_row_per_edge(network, table, options)
     keys = key_columns(network, table, options, n_values=1)
     capacity = table.lookup(options.capacity_column) or table.named(names.CAPACITY, keys.columns)
     columns = _columns(table, options, [*keys.columns, capacity])
     used = [*keys.columns, *columns.flows, *columns.times, columns.error, capacity]
+    if unit := unit_of(table, columns.flows):
+        used.append(table.named(names.UNIT))
     notes = list(table.notes)
     if ignored := [column for column in table.columns if column not in used]:
         notes.append(f"{table.name}: ignored the columns {', '.join(ignored)}.")
-    unit = names.unit_in(columns.flows[0])
     if unit and network.unit:
-        network, note = _in_unit(network, unit, table.name)
+        network, note = in_unit(network, unit, table.name)
         notes += note
 
-    directed = network.knowledge.nonnegative and not options.two_way
-    edge, sign = match_edges(network, table, keys, directed=directed)
+    edge, sign = match_edges(network, table, keys)
     if options.two_way:
         sign = np.abs(sign)
-    if n_reversed := np.sum(sign < 0):
+    if (reverse := sign < 0).any():
+        if network.has_one_way_links if nonnegative is None else nonnegative:
+            raise table.error(
+                reverse.argmax(),
+                f"the links of {network.name} are one-way, and "
+                f"{describe_edge(network, edge[reverse.argmax()])} runs the other way. "
+                "If flows can be negative, set nonnegative=False (--signed).",
+            )
         notes.append(
-            f"{table.name}: {n_reversed} rows name their edge in reverse, so their sign flips."
+            f"{table.name}: flipped the sign of {counted(reverse.sum(), 'row')} "
+            "with the end nodes in reverse."
         )
+    if columns.times and not options.time_column and _each_edge_once(table, columns.times, edge):
+        notes.append(
+            f"{table.name} names each edge once, so its readings are taken together. To impute "
+            f"each {columns.times[0]!r} on its own, set {how_to_set('time_column')}."
+        )
+        columns = replace(columns, times=())
     joined = attach_readings(replace(network, periods=()), table, columns, edge, sign)
     if capacity:
         known = network.knowledge.capacity
@@ -58,8 +76,6 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         joined = joined.knowing(capacity=bounds)
 
     own, flow = network.flow, joined.flow
-    if own is None and not capacity and flow is not None and np.isnan(flow).all():
-        raise _no_readings(table)
     if own is not None and flow is not None and not np.isnan(own).all():
         # A file with a flow on every edge is a model's solution; one with gaps holds readings.
         if joined.periods or network.periods or not np.isnan(own).any():
@@ -72,48 +88,9 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     return joined.noting(*notes)
 
 
-def _no_readings(table: Table) -> InputError:
-    return InputError(f"{table.name} has no readings, so there is nothing to impute from.")
-
-
-def _in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[str]]:
-    """Restate a water network's amounts in the unit that its readings are in."""
-    ours, theirs = litres_per_second(network.unit or ""), litres_per_second(unit)
-    if ours is None or theirs is None or ours == theirs:
-        same = ours == theirs and (ours or unit.casefold() == (network.unit or "").casefold())
-        note = (
-            f"{readings} is in {unit} and {network.name} in {network.unit}: taken to be the same."
-        )
-        return network, [] if same else [note]
-
-    factor, known, supply_at = ours / theirs, network.knowledge, network.supply_at
-
-    def converted_supply_at(seconds: float, on_clock: bool) -> tuple[Floats, Floats]:
-        assert supply_at is not None
-        supply, error = supply_at(seconds, on_clock)
-        return factor * supply, factor * error
-
-    amounts = {name: getattr(known, name) for name in ("supply", "supply_error", "capacity")}
-    converted = replace(
-        network.knowing(**{name: factor * v for name, v in amounts.items() if v is not None}),
-        flow=None if network.flow is None else factor * network.flow,
-        unit=unit,
-        supply_at=converted_supply_at if supply_at else None,
-    )
-    return converted, [f"{network.name} was converted from {network.unit} to the readings' {unit}."]
-
-
-def _one_row_per_edge(network: Network, table: Table) -> Table:
-    """Loggers write a row per time and a column per meter: turn that into time, id and flow."""
-    first, *others = table.columns
-    if network.edge_ids is None or not others or names.plain(first) not in names.TIME:
-        return table
-    if table.named(names.EDGE_ID + names.SOURCE + names.FLOW):
-        return table
-    if np.all(positions(network.edge_ids, others) == ABSENT):
-        return table
-    long = table.frame.melt(first, var_name="edge_id", value_name="flow", ignore_index=False)
-    return replace(table, frame=long)
+def _each_edge_once(table: Table, times: tuple[str, ...], edge: Ints) -> bool:
+    """Whether times differ only from edge to edge, as when a counter is moved from road to road."""
+    return first_repeat(edge) is None and table.frame[list(times)].nunique().max() > 1
 
 
 def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> ReadingColumns:
@@ -135,11 +112,11 @@ def split_two_way(network: Network) -> Network:
     graph = network.graph
     twin, n_twins = edges_between(network, graph.head, graph.tail)
     n_parallel = edges_between(network, graph.tail, graph.head)[1]
-    counted = ~np.isnan(network.flow) & (n_twins > 0) & (graph.tail != graph.head)
-    if (unclear := counted & (n_twins + n_parallel > 2)).any():
+    shared = ~np.isnan(network.flow) & (n_twins > 0) & (graph.tail != graph.head)
+    if (unclear := shared & (n_twins + n_parallel > 2)).any():
         name = describe_edge(network, int(unclear.argmax()))
         raise InputError(f"{network.name}: {name} has parallel links, so no single opposite one.")
-    pairs = np.unique(np.sort([np.flatnonzero(counted), twin[counted]], axis=0).T, axis=0)
+    pairs = np.unique(np.sort([np.flatnonzero(shared), twin[shared]], axis=0).T, axis=0)
 
     def split(flow: Floats, error: Floats | None) -> tuple[Floats, Floats]:
         one, other = flow[pairs.T]
@@ -165,9 +142,9 @@ def split_two_way(network: Network) -> Network:
         error = mean_over_periods(np.array([p.overrides["reading_error"] for p in periods]))
     else:
         flow, error = split(network.flow, network.knowledge.reading_error)
-    if n_single := np.sum(~np.isnan(network.flow) & ~counted):
+    if n_single := np.sum(~np.isnan(network.flow) & ~shared):
         network = network.noting(
-            f"{n_single} counted links have no opposite, so keep their whole count."
+            f"Kept the whole count on {counted(n_single, 'link')} with no opposite."
         )
     network = network.knowing(reading_error=error, nonnegative=True)
     return replace(network, flow=flow, periods=tuple(periods), two_way=pairs)

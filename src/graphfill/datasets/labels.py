@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from graphfill.datasets import names
-from graphfill.datasets.ids import ABSENT, positions, spell, spelled
+from graphfill.datasets.ids import ABSENT, most_alike, positions, spell, spelled
+from graphfill.datasets.keys import node_column
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
+from graphfill.wording import counted
 
 
 def own_labels(network: Network, options: ReadOptions) -> Network:
@@ -37,7 +39,7 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
     if len(table.columns) == 1 and len(table):
         table, note = _by_line_number(network, table)
         network, options = network.noting(note), replace(options, node_column=1, label_column=2)
-    node, label = _columns(table, options)
+    node, label = _columns(network, table, options)
     table = table.rows(np.asarray(spelled(table.frame[label]) != ""))
     if not len(table):
         raise InputError(f"{table.name} has no labels: it is empty.")
@@ -52,7 +54,8 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
     if absent.all():
         raise InputError(
             f"No labeled node is in the graph: {table.name} has ids such as "
-            f"{spell(ids.iloc[0])!r}, and {network.name} such as {spell(network.node_ids[0])!r}."
+            f"{spell(ids.iloc[0])!r}, and {network.name} such as "
+            f"{most_alike(network.node_ids, ids.iloc[0])!r}."
         )
     codes, _ = pd.factorize(spelled(ids[absent]))
     found[absent] = network.graph.n_nodes + codes
@@ -69,12 +72,10 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
     return replace(network, labels=pd.Series(per_node, dtype=object))
 
 
-def _columns(table: Table, options: ReadOptions) -> tuple[str, str]:
+def _columns(network: Network, table: Table, options: ReadOptions) -> tuple[str, str]:
     label = table.find(options, "label_column", names.LABEL)
-    node = table.find(options, "node_column", names.NODE, [label])
+    node = table.find(options, "node_column", ()) or node_column(table, network.node_ids, label)
     free = [column for column in table.columns if column not in (node, label)]
-    if node is None and free:
-        node = free.pop(0)
     if label is None and len(free) == 1:
         label = free[0]
     if node is None or label is None:
@@ -117,6 +118,6 @@ def _with_more_nodes(network: Network, ids: pd.Index, source: str) -> Network:
         node_ids=known.append(ids),
         coordinates=coordinates,
     ).noting(
-        f"{source}: {len(ids):,} labeled nodes, such as {spell(ids[0])!r}, are in no edge of "
-        f"{network.name}. They come back as given."
+        f"{source} labels {counted(len(ids), 'node')} in no edge of {network.name}, such as "
+        f"{spell(ids[0])!r}. Those come back as given."
     )

@@ -35,10 +35,10 @@ def named_row(rows: Sequence[Row]) -> int | None:
 
 
 def first_row(rows: Sequence[Row]) -> int:
-    """The position of the table's first row: titles have one cell, tables more."""
+    """The position of the table's first row: titles have one cell, or are like "Site: North"."""
     if (header := named_row(rows)) is not None:
         return header
-    wide = [sum(map(bool, cells)) > 1 for _, cells in rows]
+    wide = [sum(map(bool, cells)) > 1 and not cells[0].endswith(":") for _, cells in rows]
     start = wide.index(True) if any(wide[:_MAX_TITLE_ROWS]) else 0
     return 0 if start and names.is_known(rows[0][1][0]) and start == 1 else start
 
@@ -122,6 +122,8 @@ def to_table(
 
 
 def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bool | None:
+    if len(first) > 2 and not first[0] and all(first[1:]) and not body.iloc[:, 0].hasnans:
+        return True  # pandas and R leave the corner above their row names empty.
     keys = [cell for cell in first[:2] if cell]
     if all(map(is_number, keys)):
         return False

@@ -7,7 +7,8 @@ import pandas as pd
 
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
-from graphfill.datasets.ids import ABSENT, positions, spell, spelled
+from graphfill.datasets.ids import ABSENT, most_alike, positions, spell, spelled
+from graphfill.datasets.keys import n_named
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import Column, ReadOptions
 from graphfill.datasets.table import Table
@@ -37,14 +38,22 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
         has_choice = len(table.columns) > n_keys + n_values
         return table.named(usual) or (table.lookup(chosen) if has_choice else None)
 
-    source = find(options.source_column, names.SOURCE, 2)
-    target = find(options.target_column, names.TARGET, 2)
+    sources, targets = names.of_ends(table.columns)
+    source = find(options.source_column, sources, 2)
+    target = find(options.target_column, targets, 2)
     ends = (source, target) if source and target else None
     # Beside a column called pipe, one called id is the meter's.
     id_column = find(options.id_column, tuple(sorted(names.EDGE_ID, key="id".__eq__)), 1)
     edge_ids = network.edge_ids
     if table.has_header and id_column in network.edge_columns:
         edge_ids = pd.Index(network.edge_columns[id_column])
+    if (
+        ends
+        and id_column
+        and edge_ids is not None
+        and not n_named(network.node_ids, table.frame[ends[0]])
+    ):
+        ends = None  # Start and end, or from and to, are times.
     if not ends and not (id_column and edge_ids is not None):
         first = id_column or table.columns[0]
         if table.has_header and first in network.edge_columns:
@@ -54,15 +63,7 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
         ):
             ends = (table.columns[0], table.columns[1])
         elif edge_ids is not None:
-            measures = (
-                table.named(names.FLOW),
-                table.named(names.TIME),
-                table.lookup(options.flow_column),
-            )
-            id_column = max(
-                [c for c in table.columns if c not in measures] or table.columns,
-                key=lambda c: np.sum(positions(edge_ids, table.frame[c]) != ABSENT),
-            )
+            id_column = _column_of_ids(table, options, edge_ids)
         elif id_column or len(table.columns) <= 1 + n_values:
             raise InputError(
                 f"{table.name} names edges by id, but {network.name} has no edge ids. "
@@ -71,6 +72,18 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
         else:
             raise table.lacks("each end of an edge", "source_column", "target_column")
     return Keys(ends, id_column if edge_ids is not None else None, edge_ids)
+
+
+def _column_of_ids(table: Table, options: ReadOptions, ids: pd.Index) -> str:
+    """The column with the most edge ids, which beside a named flow must be the only such one."""
+    flow = table.lookup(options.flow_column) or table.named(names.FLOW)
+    free = [c for c in table.columns if c not in (flow, table.named(names.TIME))] or table.columns
+    columns = [table.frame[column] for column in free]
+    fits = [(np.sum(positions(ids, cells) != ABSENT), n_named(ids, cells)) for cells in columns]
+    best = max(fits)
+    if flow and best[0] == len(table) and fits.count(best) > 1:
+        raise table.lacks("the edge ids", "id_column")
+    return free[fits.index(best)]
 
 
 def _names_ids(network: Network, table: Table) -> bool:
@@ -82,10 +95,8 @@ def _names_ids(network: Network, table: Table) -> bool:
     )
 
 
-def match_edges(
-    network: Network, table: Table, keys: Keys, *, directed: bool
-) -> tuple[Ints, Floats]:
-    """Each row's edge, and −1 where the row names its ends in reverse, which `directed` forbids."""
+def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Floats]:
+    """Each row's edge, and −1 where the row names its ends in reverse."""
     graph = network.graph
     if keys.ends is None:
         return _by_id(network, table, keys), np.ones(len(table))
@@ -99,7 +110,7 @@ def match_edges(
         # Ids tell parallel edges apart, unless they are the meters' own.
         edge = positions(keys.edge_ids, table.frame[keys.id_column])
         along = (graph.tail[edge] == tail) & (graph.head[edge] == head)
-        against = (graph.tail[edge] == head) & (graph.head[edge] == tail) & (not directed)
+        against = (graph.tail[edge] == head) & (graph.head[edge] == tail)
         if np.all((edge != ABSENT) & (along | against)):
             return edge, np.where(along, 1.0, -1.0)
 
@@ -110,7 +121,7 @@ def match_edges(
     n_matches = np.where(
         (n_along == 0) | (is_conduit & (tail != head)), n_along + n_against, n_along
     )
-    if (bad := (n_matches != 1) | (directed & (n_along == 0))).any():
+    if (bad := n_matches != 1).any():
         row = int(bad.argmax())
         source, target = (repr(spell(table.frame[column].iloc[row])) for column in keys.ends)
         cause = f"no edge of {network.name} runs from {source} to {target}."
@@ -119,8 +130,6 @@ def match_edges(
                 f"{n_matches[row]} edges of {network.name} join {source} and {target}. "
                 "Name the one that is meant by its id."
             )
-        elif n_matches[row] == 1:
-            cause += " Its links are one-way, and this one runs the other way."
         raise table.error(row, cause)
     return np.where(n_along, along_edge, against_edge), np.where(n_along, 1.0, -1.0)
 
@@ -145,7 +154,7 @@ def _by_id(network: Network, table: Table, keys: Keys) -> Ints:
         raise table.error(
             absent.argmax(),
             f"{network.name} has no edge {wanted[absent][0]!r}. "
-            f"Its edges have ids such as {known[0]!r}.",
+            f"Its edges have ids such as {most_alike(known, wanted[absent][0])!r}.",
         )
     if (shared := known.duplicated(keep=False)[edge]).any():
         raise table.error(

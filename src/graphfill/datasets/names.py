@@ -1,8 +1,8 @@
 """What people call the columns of their tables."""
 
 import re
-from functools import lru_cache
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def _names(words: str) -> tuple[str, ...]:
@@ -58,6 +58,13 @@ _KNOWN = frozenset().union(
     *(SOURCE, TARGET, EDGE_ID, FLOW, TIME, ERROR, CAPACITY, WEIGHT, NODE, LABEL, X, Y),
     *(BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
 )
+_PERIOD_NAME = re.compile(
+    r"((flow|count|volume)[ _]?)?(\d|(t|h|hour|day|week|period|q)[ _]?\d|"
+    r"(am|pm|mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?$|"
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
+    r"(sept?|oct|nov|dec)([eo]m?ber)?)\b)",
+    re.IGNORECASE,
+)
 _UNIT = re.compile(
     r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]\s*$"
     r"|[ _](l[p/_]?[sm]|gpm|mgd|cfs|cm[shd]|m[3³][/_]?[shd]|[mk]w|vph|veh[/_]?[hd])$",
@@ -85,6 +92,10 @@ def of_ends(columns: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     present = set(map(plain, columns))
     pair = next((pair for pair in _ENDS if present.issuperset(pair)), None)
     return (SOURCE, TARGET) if pair is None else (pair[:1], pair[1:])
+
+
+def is_period(name: str) -> bool:
+    return _PERIOD_NAME.match(name) is not None
 
 
 def is_known(name: str) -> bool:

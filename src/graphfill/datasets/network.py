@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.datasets.ids import ABSENT, positions, spelled
+from graphfill.datasets.ids import ABSENT, most_alike, positions, spelled
 from graphfill.datasets.options import how_to_set
 from graphfill.errors import InputError
 from graphfill.flows.knowledge import Knowledge
 from graphfill.graph import Graph
-from graphfill.nodes.labeled import LabeledGraph
+from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class Network:
 
     Attributes:
         name: The file's name, for messages.
+        readings_name: Likewise for the table of readings, if there is one.
         edge_columns: The input's edge ids and other columns, without end nodes and flows.
         edge_ids: What readings may call each edge.
         first_rows: Where rows were merged or dropped, each edge's first position in the input.
@@ -59,6 +60,7 @@ class Network:
     name: str
     graph: Graph
     node_ids: pd.Index
+    readings_name: str | None = None
     edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     edge_ids: pd.Index | None = None
     first_rows: Ints | None = None
@@ -81,11 +83,14 @@ class Network:
     @cached_property
     def edges(self) -> pd.DataFrame:
         """Columns source and target, then `edge_columns`."""
-        ends = {
-            "source": self.node_ids.take(self.graph.tail),
-            "target": self.node_ids.take(self.graph.head),
+        return pd.concat([pd.DataFrame(self.ends()), self.edge_columns], axis="columns")
+
+    def ends(self, edges: Ints | slice = slice(None)) -> dict[str, pd.Index]:
+        """The ids of these edges' source and target."""
+        return {
+            "source": self.node_ids.take(self.graph.tail[edges]),
+            "target": self.node_ids.take(self.graph.head[edges]),
         }
-        return pd.concat([pd.DataFrame(ends), self.edge_columns], axis="columns")
 
     @property
     def rows(self) -> Ints:
@@ -99,6 +104,16 @@ class Network:
             return np.zeros(self.graph.n_edges, dtype=bool)
         return self.centroids[self.graph.tail] | self.centroids[self.graph.head]
 
+    @property
+    def has_one_way_links(self) -> bool:
+        """Whether the format says so, or most rows have an opposite twin."""
+        if self.knowledge.nonnegative:
+            return True
+        n_nodes = self.graph.n_nodes
+        tail, head = self.graph.tail.astype(np.int64), self.graph.head.astype(np.int64)
+        has_twin = np.isin(tail * n_nodes + head, head * n_nodes + tail) & (tail != head)
+        return bool(has_twin.mean() > 0.5)
+
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
 
@@ -110,10 +125,10 @@ class Network:
         """The numbers of the named nodes, each of which must exist."""
         names = spelled(ids)
         found = positions(self.node_ids, names)
-        if (found == ABSENT).any():
+        if len(absent := names[found == ABSENT]):
             raise InputError(
-                f"{self.name} has no node {names[found == ABSENT][0]!r}. "
-                f"Its nodes have ids such as {spelled(self.node_ids[:1])[0]!r}."
+                f"{self.name} has no node {absent[0]!r}. "
+                f"Its nodes have ids such as {most_alike(self.node_ids, absent[0])!r}."
             )
         return found
 
@@ -121,7 +136,14 @@ class Network:
         """`flow`, for a job that needs at least one reading."""
         if self.flow is not None and not np.isnan(self.flow).all():
             return self.flow
-        advice = "Give readings in a column called flow, or in a file of their own."
+        if self.readings_name is not None:
+            raise InputError(
+                f"{self.readings_name} has no readings, so there is nothing to impute from."
+            )
+        advice = (
+            "Give readings in a column called flow, or in a file of their own with "
+            f"{how_to_set('readings')}."
+        )
         if self.flow is None and len(self.edge_columns.columns):
             advice += (
                 f" Or choose among its columns ({', '.join(map(str, self.edge_columns))}) "
@@ -133,9 +155,11 @@ class Network:
 
     def labeled(self) -> tuple[LabeledGraph, pd.Index]:
         """The input of node methods, and the class that each of its numbers stands for."""
-        if self.labels is None or self.labels.isna().all():
+        known = np.flatnonzero([] if self.labels is None else self.labels.notna())
+        if self.labels is None or not known.size:
             raise InputError(f"No node of {self.name} has a label.")
-        codes, classes = pd.factorize(self.labels)
+        codes, classes = pd.factorize(self.labels.iloc[known])
         order = spelled(classes).argsort()
-        rank = np.append(np.argsort(order), -1)
-        return LabeledGraph(self.graph, rank[codes], len(classes)), classes[order]
+        labels = np.full(len(self.labels), UNKNOWN)
+        labels[known] = np.argsort(order)[codes]
+        return LabeledGraph(self.graph, labels, len(classes)), classes[order]

@@ -6,11 +6,13 @@ import numpy as np
 
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets import names
-from graphfill.datasets.ids import ABSENT, positions, spell
+from graphfill.datasets.ids import ABSENT, most_alike, positions, spell
+from graphfill.datasets.keys import node_column
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
+from graphfill.wording import counted
 
 
 def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
@@ -18,19 +20,20 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
         table = replace(table, frame=table.frame.set_axis(["node", "x", "y"], axis="columns"))
     if not len(table):
         raise InputError(f"{table.name} has no nodes: it is empty.")
-    column = table.lookup(options.node_column) or table.named(names.NODE) or table.columns[0]
+    column = table.lookup(options.node_column) or node_column(table, network.node_ids)
+    assert column is not None
     ids = table.filled(column, "node")
     node = positions(network.node_ids, ids)
     present = node != ABSENT
     if not present.any():
         raise InputError(
             f"No node of {table.name} is in the graph: it has ids such as {spell(ids.iloc[0])!r}, "
-            f"and {network.name} such as {spell(network.node_ids[0])!r}."
+            f"and {network.name} such as {most_alike(network.node_ids, ids.iloc[0])!r}."
         )
     network = network.noting(*table.notes)
     if not present.all():
         network = network.noting(
-            f"{table.name}: ignored {np.sum(~present):,} nodes that are in no edge, "
+            f"{table.name}: ignored {counted(np.sum(~present), 'node')} in no edge, "
             f"such as {spell(ids[~present].iloc[0])!r}."
         )
     table, node = table.rows(present), node[present]

@@ -11,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
+from graphfill.datasets import names
 from graphfill.datasets.edge_lists import from_edge_list
-from graphfill.datasets.formats import is_path, read_network_file, read_table
+from graphfill.datasets.formats import is_path, is_rows, read_network_file, read_table
 from graphfill.datasets.graphs import from_networkx
 from graphfill.datasets.joining import join_readings, split_two_way
 from graphfill.datasets.labels import join_labels, own_labels
@@ -22,17 +23,23 @@ from graphfill.datasets.network import Network
 from graphfill.datasets.node_tables import join_nodes
 from graphfill.datasets.options import DEFAULTS, ReadOptions, how_to_set
 from graphfill.datasets.selections import edge_names, with_pairs_split
-from graphfill.datasets.table import MissingColumnError
+from graphfill.datasets.table import MissingColumnError, Table
 from graphfill.errors import InputError
 
 
 def read_network(
-    source: Any, options: ReadOptions = DEFAULTS, *, readings: Any = None, nodes: Any = None
+    source: Any,
+    options: ReadOptions = DEFAULTS,
+    *,
+    readings: Any = None,
+    nodes: Any = None,
+    nonnegative: bool | None = None,
 ) -> Network:
     """A network for flow jobs, from a path, a DataFrame, a networkx graph or a SciPy matrix.
 
     `readings` and `nodes` are tables: paths or DataFrames. Readings may also be a Series or a
-    dict from edge ids, or from pairs of end nodes, to flows.
+    dict from edge ids, or from pairs of end nodes, to flows, or a sequence with one per edge.
+    `nonnegative` is the user's word on whether edges are one-way, so can't be read in reverse.
     """
     if options.two_way and (options.net or options.drop_zones):
         raise InputError("Sums of both directions give no net flow: leave out net and drop_zones.")
@@ -41,9 +48,12 @@ def read_network(
     else:
         network = _read_for_readings(source, options, nodes)
         table = read_table(
-            readings, _joined(source, options), "The table of readings", edge_names(network)
+            _with_ends(network, readings),
+            _joined(source, options),
+            "The table of readings",
+            edge_names(network),
         )
-        network = join_readings(network, with_pairs_split(table), options)
+        network = join_readings(network, with_pairs_split(table), options, nonnegative)
     if options.id_column is not None and readings is None and network.edge_ids is None:
         raise InputError(
             f"{network.name} has no column {options.id_column!r}, "
@@ -75,6 +85,10 @@ def read_labeled_network(
     `labels` is a path, a DataFrame, or a Series or dict from nodes to classes.
     """
     network = _read_with_nodes(source, replace(options, ignore_flows=True), nodes)
+    if network.graph.weight is None and (weight := _weight_column(network)):
+        network = network.noting(
+            f"The edges' column {weight!r} is ignored. To use it, set {how_to_set('weighted')}."
+        )
     if labels is None:
         return own_labels(network, options)
     return join_labels(
@@ -82,6 +96,22 @@ def read_labeled_network(
         read_table(labels, _joined(source, options), "The table of labels", network.node_ids),
         options,
     )
+
+
+def _weight_column(network: Network) -> str | None:
+    return Table.of(network.name, network.edge_columns).named(names.WEIGHT)
+
+
+def _with_ends(network: Network, readings: Any) -> Any:
+    """A bare sequence of flows goes by the order of the edges, whatever their ids."""
+    if not isinstance(readings, list | np.ndarray) or is_rows(readings):
+        return readings
+    if len(readings) != network.graph.n_edges:
+        raise InputError(
+            f"The readings have {len(readings):,} entries, but a list needs one for each of the "
+            f"{network.graph.n_edges:,} edges of {network.name}."
+        )
+    return network.edges[["source", "target"]].assign(flow=readings)
 
 
 def _demand_note(network: Network) -> str:
@@ -121,6 +151,13 @@ def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:
     return join_nodes(network, table, options)
 
 
+def _is_adjacency(frame: pd.DataFrame) -> bool:
+    """A row and a column per node. Up to three nameless columns are source, target and flow."""
+    is_square = frame.index.equals(frame.columns) and not frame.empty
+    is_edge_list = is_square and len(frame) <= 3 and list(frame.columns) == list(range(len(frame)))
+    return is_square and not is_edge_list and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+
+
 def _read(source: Any, options: ReadOptions) -> Network:
     if isinstance(source, Network):
         return source
@@ -129,6 +166,9 @@ def _read(source: Any, options: ReadOptions) -> Network:
         # Arrow would keep the memory that the text took, which the numerics now need.
         pa.default_memory_pool().release_unused()
         return network
+    if isinstance(source, pd.DataFrame) and _is_adjacency(source):
+        matrix = sparse.coo_array(source.to_numpy(float, na_value=np.nan))
+        return replace(from_matrix(matrix, options, "The matrix"), node_ids=source.index)
     if isinstance(source, pd.DataFrame):
         return from_edge_list(read_table(source, options, "The table of edges"), options)
     if sparse.issparse(source):

@@ -18,13 +18,6 @@ from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
 
 _CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
-_PERIOD_NAME = re.compile(
-    r"((flow|count|volume)[ _]?)?(\d|(t|h|hour|day|week|period|q)[ _]?\d|"
-    r"(am|pm|mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?$|"
-    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
-    r"(sept?|oct|nov|dec)([eo]m?ber)?)\b)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -56,7 +49,7 @@ def reading_columns(
         # A date and an hour may stand in columns of their own.
         times = [c for c in table.columns if c not in taken and names.plain(c) in names.TIME]
     if flow is None:
-        periods = [c for c in table.columns if c not in taken and _PERIOD_NAME.match(c)]
+        periods = [c for c in table.columns if c not in taken and names.is_period(c)]
         if len(periods) > 1:
             return ReadingColumns(tuple(periods), error=error, wide=True)
     return ReadingColumns((flow,) if flow else (), tuple(filter(None, times)), error)

@@ -21,6 +21,9 @@ def read_node_set(network: Network, source: Any) -> Ints:
     if not _is_table(source):
         return np.unique(network.find_nodes(source))
     table = read_table(source, DEFAULTS, "The list of nodes", network.node_ids)
+    table = _chosen_rows(table, names.BOUNDARY)
+    if _is_one_line(table):
+        return np.unique(network.find_nodes(table.frame.iloc[0]))
     ids = table.filled(table.named(names.NODE) or table.columns[0], "node")
     nodes = positions(network.node_ids, ids)
     if (absent := nodes == ABSENT).any():
@@ -35,14 +38,36 @@ def read_edge_set(network: Network, source: Any, options: ReadOptions = DEFAULTS
         table = read_table(
             source, replace(options, sheet=None), "The list of edges", edge_names(network)
         )
+        table = _chosen_rows(table, names.ALLOWED)
+        if _is_one_line(table) and _are_edge_ids(network, table.frame.iloc[0]):
+            return read_edge_set(network, list(table.frame.iloc[0]), options)
     else:
         column = pd.Series(list(source), dtype=object)
         table = with_pairs_split(Table.of("The list of edges", pd.DataFrame({0: column})))
     chosen = np.zeros(network.graph.n_edges, dtype=bool)
     if len(table):
         keys = key_columns(network, table, options, n_values=0)
-        chosen[match_edges(network, table, keys, directed=False)[0]] = True
+        chosen[match_edges(network, table, keys)[0]] = True
     return chosen
+
+
+def _chosen_rows(table: Table, usual: tuple[str, ...]) -> Table:
+    """A table may list everything, with a column that says yes or no."""
+    if len(table.columns) < 2 or (column := table.named(usual)) is None:
+        return table
+    return replace(table, frame=table.frame[table.flags(column)].drop(columns=column))
+
+
+def _is_one_line(table: Table) -> bool:
+    """Whether a file holds A,B,C as the command line would."""
+    return len(table) == 1 and not table.has_header
+
+
+def _are_edge_ids(network: Network, cells: pd.Series) -> bool:
+    if network.edge_ids is None:
+        return False
+    is_pair = len(cells) == 2 and np.all(positions(network.node_ids, cells) != ABSENT)
+    return not is_pair and bool(np.all(positions(network.edge_ids, cells) != ABSENT))
 
 
 def edge_names(network: Network) -> pd.Index:

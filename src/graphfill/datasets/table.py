@@ -15,6 +15,7 @@ from graphfill.datasets.numbers import BadNumberError, parse_numbers
 from graphfill.datasets.options import Column, ReadOptions, how_to_set
 from graphfill.errors import InputError
 
+NAMELESS_FIRST = "column 1"
 _YES = ("1", "true", "yes", "y", "t", "x")
 _NO = ("", "0", "false", "no", "n", "f")
 

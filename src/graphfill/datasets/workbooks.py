@@ -14,7 +14,7 @@ from graphfill.datasets.archives import File, reading_as
 from graphfill.datasets.ids import spell
 from graphfill.datasets.limits import MAX_EDGES, check_count
 from graphfill.datasets.options import ReadOptions, how_to_set
-from graphfill.datasets.table import Table
+from graphfill.datasets.table import NAMELESS_FIRST, Table
 from graphfill.errors import InputError
 
 _SHEET_ROWS = 2**20
@@ -78,11 +78,18 @@ def read_parquet(file: File, options: ReadOptions, ids: pd.Index | None = None) 
     with reading_as(file.name, "Parquet"):
         stored = parquet.ParquetFile(io.BytesIO(file.data))
         check_count(file.name, stored.metadata.num_rows, "rows", MAX_EDGES)
-        return frame_table(file.name, stored.read().to_pandas())
+        return frame_table(file.name, stored.read().to_pandas(), keyed=ids is not None)
 
 
-def frame_table(name: str, frame: pd.DataFrame) -> Table:
-    """A DataFrame as a table. A named index, such as edge ids, counts as columns."""
+def frame_table(name: str, frame: pd.DataFrame, *, keyed: bool = False) -> Table:
+    """A DataFrame as a table. A named index, such as edge ids, counts as columns.
+
+    Where rows are `keyed` by node or edge, any other index becomes a first column with no name.
+    """
     if all(level is not None and level not in frame.columns for level in frame.index.names):
-        frame = frame.reset_index()
-    return Table.of(name, frame)
+        return Table.of(name, frame.reset_index())
+    table = Table.of(name, frame)
+    by_line = frame.shape[1] <= 1 and frame.index.equals(table.frame.index)
+    if keyed and table.has_header and not by_line and NAMELESS_FIRST not in table.columns:
+        table.frame.insert(0, NAMELESS_FIRST, frame.index.to_flat_index())
+    return table
