@@ -1,6 +1,9 @@
 """Tables that could be read in a second way, which would give a wrong answer without a word."""
 
+import json
+import re
 from itertools import pairwise
+from zipfile import ZipFile
 
 import networkx as nx
 import numpy as np
@@ -145,6 +148,7 @@ def test_a_count_against_a_one_way_street_is_refused_unless_flows_are_signed(wri
         pd.DataFrame({"sector": ["b", "a"]}, index=[3, 0]),
         pd.DataFrame({"label": ["b", "a"], "age": [2, 2]}, index=[3, 0]),
         pd.DataFrame({"firm": [3, 0], "label": ["b", "a"]}, index=[1, 2]),
+        pd.DataFrame({"firm": [3, 0], "label": ["b", "a"]}, index=["r1", "r2"]),
         ",firm,label / 0,3,b / 1,0,a",
         ",firm,sector / 0,3,b / 1,0,a",
         "id,name,class / 71,3,b / 72,0,a",
@@ -181,3 +185,55 @@ def test_a_file_of_nodes_may_be_one_line_or_say_yes_and_no(write, text):
 @pytest.mark.parametrize("text", ["0,2", "id,allowed / 1,no / 0,yes / 2,yes"])
 def test_a_file_of_edges_may_be_one_line_or_say_yes_and_no(write, text):
     assert read_edge_set(read_network(PIPES), write(text)).tolist() == [False, True, True]
+
+
+def test_positions_count_the_columns_as_the_user_sees_them(write):
+    edges = write("0,1 / 1,2")
+    frame = pd.DataFrame({"age": [1], "firm": [2], "kind": ["x"]})
+    for labels in frame, write(",firm,kind / 0,2,x", "labels.csv"):
+        options = ReadOptions(node_column=2, label_column=3)
+        assert read_labeled_network(edges, options, labels=labels).labels[2] == "x"
+
+
+def test_a_formula_that_was_never_calculated_is_no_gap(flows, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["id", "flow"], [1, 100], [0, "=10*3"]:
+        book.active.append(row)
+    book.save(tmp_path / "meters.xlsx")
+    with pytest.raises(InputError, match=r"row 3: '=10\*3'"):
+        flows(tmp_path / "meters.xlsx")
+
+    def save_calculated(cell):
+        with ZipFile(tmp_path / "meters.xlsx") as old, ZipFile(tmp_path / "new.xlsx", "w") as new:
+            for name in old.namelist():
+                new.writestr(name, re.sub(rb'<c r="B3".*?</c>', cell, old.read(name)))
+        return tmp_path / "new.xlsx"
+
+    assert flows(save_calculated(b'<c r="B3"><f>10*3</f><v>30</v></c>')).flow[1] == 30
+    assert np.isnan(flows(save_calculated(b'<c r="B3" t="str"><f>""</f><v></v></c>')).flow[1])
+
+
+def test_cross_streets_do_not_join_lines_that_lie_apart(write):
+    features = [
+        {
+            "type": "Feature",
+            "properties": {"from": "High Street", "to": "Mill Lane"},
+            "geometry": {"type": "LineString", "coordinates": [[0, y], [1, y]]},
+        }
+        for y in range(3)
+    ]
+    text = json.dumps({"type": "FeatureCollection", "features": features})
+    assert read_network(write(text, "roads.geojson")).graph.n_nodes == 6
+
+
+def test_classes_that_look_like_slips_are_kept_and_pointed_out(write):
+    labels = {"a": "Red", "b": "red", "c": "NA"}
+    network = read_labeled_network(write("a,b / b,c"), labels=labels)
+    assert network.labels.tolist() == list(labels.values())
+    assert "'Red' and 'red' are two classes" in network.notes[0]
+    assert "'NA' is a class" in network.notes[1]
+
+
+def test_estimates_that_are_read_back_as_readings_are_pointed_out(write):
+    network = read_network(write("source,target,flow,status / a,b,1,given / b,c,1,estimated"))
+    assert "1 flow with the status estimated" in network.notes[0]

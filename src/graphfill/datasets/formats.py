@@ -64,7 +64,7 @@ _SIGNATURES = {
     "mtx": rb"(?i)%%?MatrixMarket",
     "konect": rb"% *(sym|asym|bip)\s",
     "tntp": rb"<NUMBER OF |~\s|\d+\s+\d+\s+:\s",
-    "epanet": rb"(?i)\[(TITLE|JUNCTIONS|PIPES)\]",
+    "epanet": rb"(?i)(;[^\n]*\n\s*)*\[(TITLE|JUNCTIONS|PIPES)\]",
     "matpower": rb"function\s+mpc\b",
     "graphml": rb"(<\?xml[^>]*>\s*)?<graphml",
     "gml": rb"(Creator [^\n]*\s+)?graph\s*\[",
@@ -92,10 +92,8 @@ def is_path(source: Any) -> bool:
 
 
 def is_rows(source: Any) -> bool:
-    """Whether this is a table as a list of tuples, or as an array."""
-    if isinstance(source, np.ndarray):
-        return source.ndim == 2
-    return isinstance(source, list) and all(isinstance(row, tuple | list) for row in source)
+    """Whether this is a table as a list of tuples."""
+    return isinstance(source, list) and set(map(type, source)) in ({tuple}, {list})
 
 
 def detect_format(file: File) -> str:
@@ -124,16 +122,17 @@ def read_table(source: Any, options: ReadOptions, what: str, ids: pd.Index | Non
 
     `what` names an object in messages. A first row that starts with one of `ids` is no header.
     """
+    keyed = ids is not None and not options.counts_columns
     if is_rows(source):
         source = pd.DataFrame(list(source))
     if is_path(source):
         file = open_file(Path(source).expanduser(), options.member)
         table = _file_table(file, detect_format(file), options, ids)
     elif isinstance(source, pd.DataFrame):
-        table = replace(frame_table(what, source, keyed=ids is not None), decimal=options.decimal)
+        table = replace(frame_table(what, source, keyed=keyed), decimal=options.decimal)
     else:
         table = replace(_keys_and_values(source, what), decimal=options.decimal)
-    return table if ids is None else without_row_numbers(table, ids)
+    return without_row_numbers(table, ids, options) if keyed and ids is not None else table
 
 
 def _keys_and_values(source: Any, what: str) -> Table:

@@ -22,6 +22,7 @@ from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table
 from graphfill.errors import InputError
+from graphfill.wording import counted
 
 # Line ends closer than this share of the map's extent are one node: 1 cm on a map of 100 km.
 _SNAP = 1e-7
@@ -49,11 +50,7 @@ def read_lines(file: File, options: ReadOptions) -> Network:
     lines = [points for points, kept in zip(layer.points, is_line, strict=True) if kept]
     ends = np.array([(line[0], line[-1]) for line in lines]).reshape(-1, 2)
 
-    source, target = table.find_ends(options)
-    if source and target:
-        named = table.filled(source, "source node"), table.filled(target, "target node")
-        network = assemble(table, options, *number_nodes(*named), ends=(source, target))
-    else:
+    if (network := _between_named_nodes(table, options, ends)) is None:
         node = _snap(ends)
         network = assemble(table, options, node[::2], node[1::2], pd.RangeIndex(node.max() + 1))
         network = network.noting(f"{file.name} names no end nodes: lines meet where their ends do.")
@@ -63,7 +60,7 @@ def read_lines(file: File, options: ReadOptions) -> Network:
         )
     if not is_line.all():
         network = network.noting(
-            f"{file.name}: ignored {np.sum(~is_line)} features that are no lines."
+            f"{file.name}: ignored {counted(np.sum(~is_line), 'feature')} with no line."
         )
     coordinates = np.empty((network.graph.n_nodes, 2))
     coordinates[np.column_stack([network.graph.tail, network.graph.head]).ravel()] = ends
@@ -80,6 +77,29 @@ def read_features(file: File, options: ReadOptions, ids: pd.Index | None = None)
     x, y = np.array([p[0] for p, kept in zip(layer.points, is_point, strict=True) if kept]).T
     stale = [column for column in table.columns if names.plain(column) in ("x", "y")]
     return replace(table, frame=table.frame.drop(columns=stale).assign(x=x, y=y))
+
+
+def _between_named_nodes(table: Table, options: ReadOptions, ends: Floats) -> Network | None:
+    source, target = table.find_ends(options)
+    if source is None or target is None:
+        return None
+    named = table.filled(source, "source node"), table.filled(target, "target node")
+    tail, head, node_ids = number_nodes(*named)
+    if options.source_column is None and not _fits_the_map(tail, head, ends):
+        return None
+    return assemble(table, options, tail, head, node_ids, ends=(source, target))
+
+
+def _fits_the_map(tail: Ints, head: Ints, ends: Floats) -> bool:
+    """Whether most lines that share a name meet. From and to may be cross streets, or years."""
+    node = np.column_stack([tail, head]).ravel()
+    order = np.argsort(node, kind="stable")
+    shared = np.diff(node[order]) == 0
+    one, other = (ends.reshape(-1, 2, 2)[slots[shared] // 2] for slots in (order[:-1], order[1:]))
+    # Either end may meet either, since lines are often drawn against their direction.
+    gap = np.linalg.norm(one[:, :, None] - other[:, None], axis=-1).min(axis=(1, 2))
+    length = np.maximum(*(np.linalg.norm(line[:, 0] - line[:, 1], axis=1) for line in (one, other)))
+    return bool(np.sum(gap > length / 2) <= gap.size / 4)
 
 
 def _snap(points: Floats) -> Ints:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, positions, spelled
+from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import NAMELESS_FIRST, Table
 
 _KEYS = frozenset(names.NODE + names.EDGE_ID + names.SOURCE)
@@ -15,27 +16,29 @@ _VALUES = frozenset().union(
 )
 
 
-def n_named(ids: pd.Index, cells: pd.Series) -> int:
+def n_named(ids: pd.Index, cells: pd.Series | pd.Index) -> int:
     """How many different `ids` the cells name."""
     found = positions(ids, cells)
     return np.unique(found[found != ABSENT]).size
 
 
-def without_row_numbers(table: Table, ids: pd.Index) -> Table:
+def without_row_numbers(table: Table, ids: pd.Index, options: ReadOptions) -> Table:
     """Drop a first column without a name, which is a DataFrame's index, unless it holds the keys.
 
     Row numbers can't be told from ids that are numbers, but keys are followed by values, and
-    name more ids than any column beside them.
+    name more ids than any column beside them. Above a logger's times, the header names the ids.
     """
     if not table.has_header or len(table.columns) < 2 or table.columns[0] != NAMELESS_FIRST:
         return table
     index, rest = table.frame.iloc[:, 0], table.frame.iloc[:, 1:]
-    rivals = [column for column in rest if not _holds_values(column)]
+    chosen = table.lookup(options.label_column), table.lookup(options.flow_column)
+    rivals = [column for column in rest if column not in chosen and not _holds_values(column)]
     is_text = not spelled(index.head(100)).str.isdecimal().all()
     if is_text or rest.shape[1] == 1 or rest.columns[0] not in rivals:
         named = {column: n_named(ids, rest[column]) for column in rivals}
         has_key = any(count and names.plain(column) in _KEYS for column, count in named.items())
-        if not has_key and (is_text or n_named(ids, index) > max(named.values(), default=0)):
+        is_log = is_text and n_named(ids, rest.columns.map(names.without_unit))
+        if not has_key and (is_log or n_named(ids, index) > max(named.values(), default=0)):
             return table
     return replace(table, frame=rest)
 

@@ -1,5 +1,6 @@
 """Give a network's nodes their classes, from a table or from the network's own file."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.datasets.keys import node_column
 from graphfill.datasets.network import Network
+from graphfill.datasets.numbers import NOT_MEASURED
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
@@ -40,7 +42,9 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
         table, note = _by_line_number(network, table)
         network, options = network.noting(note), replace(options, node_column=1, label_column=2)
     node, label = _columns(network, table, options)
-    table = table.rows(np.asarray(spelled(table.frame[label]) != ""))
+    words = spelled(table.frame[label])
+    if not (is_labeled := words != "").all():
+        table, words = table.rows(is_labeled), words[is_labeled]
     if not len(table):
         raise InputError(f"{table.name} has no labels: it is empty.")
     ids, labels = table.filled(node, "node"), table.frame[label]
@@ -57,9 +61,10 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
             f"{spell(ids.iloc[0])!r}, and {network.name} such as "
             f"{most_alike(network.node_ids, ids.iloc[0])!r}."
         )
-    codes, _ = pd.factorize(spelled(ids[absent]))
-    found[absent] = network.graph.n_nodes + codes
-    rows = np.flatnonzero(~pd.DataFrame({"node": found, "label": spelled(labels)}).duplicated())
+    if absent.any():
+        found[absent] = network.graph.n_nodes + pd.factorize(spelled(ids[absent]))[0]
+    codes, classes = pd.factorize(words)
+    rows = np.flatnonzero(~pd.Index(found * len(classes) + codes).duplicated())
     if repeat := first_repeat(found[rows]):
         one, other = (repr(spell(value)) for value in labels.iloc[rows[repeat]])
         name = spell(ids.iloc[rows[repeat[0]]])
@@ -69,7 +74,17 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
         network = _with_more_nodes(network, pd.Index(ids.iloc[rows[absent[rows]]]), table.name)
     per_node = np.full(network.graph.n_nodes, np.nan, dtype=object)
     per_node[found] = labels.to_numpy(dtype=object)
-    return replace(network, labels=pd.Series(per_node, dtype=object))
+    network = replace(network, labels=pd.Series(per_node, dtype=object, copy=False))
+    return network.noting(*_doubtful_classes(table.name, classes))
+
+
+def _doubtful_classes(source: str, classes: pd.Index) -> Iterator[str]:
+    """Classes stay as they are spelled, which may not be what was meant."""
+    folded = classes.str.casefold()
+    if repeat := first_repeat(folded):
+        yield f"{source}: {classes[repeat[0]]!r} and {classes[repeat[1]]!r} are two classes."
+    if len(missing := classes[folded.isin(NOT_MEASURED)]):
+        yield f"{source}: {missing[0]!r} is a class. Leave the cell empty for an unlabeled node."
 
 
 def _columns(network: Network, table: Table, options: ReadOptions) -> tuple[str, str]:
@@ -118,6 +133,6 @@ def _with_more_nodes(network: Network, ids: pd.Index, source: str) -> Network:
         node_ids=known.append(ids),
         coordinates=coordinates,
     ).noting(
-        f"{source} labels {counted(len(ids), 'node')} in no edge of {network.name}, such as "
+        f"{source} names {counted(len(ids), 'node')} in no edge of {network.name}, such as "
         f"{spell(ids[0])!r}. Those come back as given."
     )

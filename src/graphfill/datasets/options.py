@@ -90,6 +90,12 @@ class ReadOptions:
         if self.hour is not None and not 0 <= self.hour < 1e9:
             raise InputError(f"The hour counts from 0, the start of the simulation: {self.hour}.")
 
+    @property
+    def counts_columns(self) -> bool:
+        """Whether some column is chosen by position, so that none may be added or dropped."""
+        chosen = [value for name, value in vars(self).items() if name.endswith("_column")]
+        return any(str(column).isdecimal() for column in (*chosen, *self.period_columns))
+
 
 DEFAULTS = ReadOptions()
 

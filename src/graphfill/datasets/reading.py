@@ -104,7 +104,8 @@ def _weight_column(network: Network) -> str | None:
 
 def _with_ends(network: Network, readings: Any) -> Any:
     """A bare sequence of flows goes by the order of the edges, whatever their ids."""
-    if not isinstance(readings, list | np.ndarray) or is_rows(readings):
+    is_array = isinstance(readings, np.ndarray) and readings.ndim == 1
+    if not (is_array or isinstance(readings, list)) or is_rows(readings):
         return readings
     if len(readings) != network.graph.n_edges:
         raise InputError(

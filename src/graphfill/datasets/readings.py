@@ -16,6 +16,7 @@ from graphfill.datasets.network import Network, Period
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
+from graphfill.wording import counted
 
 _CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
 
@@ -106,6 +107,12 @@ def attach_readings(
     )
     if errors is not None:
         network = network.knowing(reading_error=mean_over_periods(errors))
+    status = table.named(["status"])
+    if status and (n_estimated := np.sum(table.frame[status].iloc[row].isin(["estimated"]))):
+        network = network.noting(
+            f"{table.name}: took {counted(n_estimated, 'flow')} with the status estimated as "
+            "measured. To estimate them anew, empty their cells."
+        )
     unit = network.unit or (None if columns.wide else names.unit_in(columns.flows[0]))
     return replace(network, flow=mean_over_periods(flows), periods=periods, unit=unit)
 

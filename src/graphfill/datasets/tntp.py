@@ -17,6 +17,7 @@ from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.table import Table, distinct_names
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.wording import counted
 
 _LINK_COLUMNS = [
     "source",
@@ -92,7 +93,7 @@ def _parse(file: File) -> tuple[Table, dict[str, int]]:
         table = replace(
             table,
             frame=table.frame.assign(flow=table.frame["flow"].mask(uncounted)),
-            notes=(f"{file.name}: took {uncounted.sum()} volumes of -1 as unmeasured.",),
+            notes=(f"{file.name}: took {counted(uncounted.sum(), 'volume')} of -1 as unmeasured.",),
         )
     declared = metadata.get("NUMBER OF LINKS", -1)
     if len(rows) < declared:

@@ -27,13 +27,13 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
     if not file.data.startswith(b"PK") or file.suffix == ".ods":
         raise InputError(f"{file.name} is not an .xlsx workbook. Save it as .xlsx or as CSV.")
     with reading_as(file.name, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True)
         if options.sheet is not None and options.sheet not in book.sheetnames:
             raise InputError(
                 f"{file.name} has no sheet {options.sheet!r}, only {', '.join(book.sheetnames)}."
             )
         cells_of = {
-            s.title: _values(s) for s in book.worksheets if options.sheet in (None, s.title)
+            s.title: _values(file, s) for s in book.worksheets if options.sheet in (None, s.title)
         }
     sheets = {title: rows for title, values in cells_of.items() if (rows := _rows(values))}
     if not sheets:
@@ -55,10 +55,31 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
     return replace(table, notes=notes, stored_numbers=frozenset(map(spell, fractions)))
 
 
-def _values(sheet: Any) -> list[tuple[Any, ...]]:
+def _values(file: File, sheet: Any) -> list[tuple[Any, ...]]:
+    """A formula gives its result, or else its own text, so as not to pass for an empty cell."""
+    import openpyxl
+
+    written = _cells(sheet, values_only=True)
+    if not any(_is_formula(value) for row in written for value in row):
+        return written
+    book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+    return [
+        tuple(
+            value if cell.value is None and cell.data_type != "str" else cell.value
+            for value, cell in zip(values, cells, strict=True)
+        )
+        for values, cells in zip(written, _cells(book[sheet.title], values_only=False), strict=True)
+    ]
+
+
+def _is_formula(value: Any) -> bool:
+    return value.startswith("=") if isinstance(value, str) else hasattr(value, "ref")
+
+
+def _cells(sheet: Any, *, values_only: bool) -> list[tuple[Any, ...]]:
     # Some writers state a wrong size, which would cut the table short.
     sheet.reset_dimensions()
-    return list(islice(sheet.iter_rows(values_only=True), _SHEET_ROWS))
+    return list(islice(sheet.iter_rows(values_only=values_only), _SHEET_ROWS))
 
 
 def _rows(values: list[tuple[Any, ...]]) -> list[layout.Row]:
@@ -78,7 +99,8 @@ def read_parquet(file: File, options: ReadOptions, ids: pd.Index | None = None) 
     with reading_as(file.name, "Parquet"):
         stored = parquet.ParquetFile(io.BytesIO(file.data))
         check_count(file.name, stored.metadata.num_rows, "rows", MAX_EDGES)
-        return frame_table(file.name, stored.read().to_pandas(), keyed=ids is not None)
+        keyed = ids is not None and not options.counts_columns
+        return frame_table(file.name, stored.read().to_pandas(), keyed=keyed)
 
 
 def frame_table(name: str, frame: pd.DataFrame, *, keyed: bool = False) -> Table:
