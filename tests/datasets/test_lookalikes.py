@@ -237,3 +237,8 @@ def test_classes_that_look_like_slips_are_kept_and_pointed_out(write):
 def test_estimates_that_are_read_back_as_readings_are_pointed_out(write):
     network = read_network(write("source,target,flow,status / a,b,1,given / b,c,1,estimated"))
     assert "1 flow with the status estimated" in network.notes[0]
+
+
+def test_a_list_of_classes_for_one_node_is_refused(write):
+    with pytest.raises(InputError, match="single value"):
+        read_labeled_network(write("a,b / b,c"), labels={"a": ["x", "y"]}).labeled()

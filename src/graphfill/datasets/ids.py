@@ -19,7 +19,11 @@ def spell(value: Any) -> str:
         return value
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e16:
+    if (
+        isinstance(value, float | np.floating)
+        and float(value).is_integer()
+        and -1e16 < value < 1e16
+    ):
         return str(int(value))
     return str(value)
 

@@ -109,7 +109,7 @@ def to_table(
         notes.append(f"{name}: skipped {row_word} {body.index[-1]}, below the table.")
         body = body.iloc[:-1]
     frame = body.set_axis(distinct_names(first if header else [""] * len(first)), axis="columns")
-    table = Table(name, frame, header, row_word, notes=tuple(notes))
+    table = Table(name, frame, bool(header), row_word, notes=tuple(notes))
 
     overflows = header and not first[-1] and row_word == "line"
     if overflows and (extra := frame.iloc[:, -1].notna()).any():

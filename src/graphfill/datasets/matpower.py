@@ -85,9 +85,8 @@ def _matrix(file_name: str, code: str, name: str) -> Table:
         text, dots, _ = (continued + text).partition("...")
         continued = text + " " if dots else ""
         if not dots:
-            rows += [
-                (line, cells) for row in text.split(";") if (cells := row.replace(",", " ").split())
-            ]
+            split = (row.replace(",", " ").split() for row in text.split(";"))
+            rows += [(line, cells) for cells in split if cells]
     header, n_required = _MATRICES[name][0].split(), _MATRICES[name][1]
     for line, cells in rows:
         if len(cells) < n_required:

@@ -42,7 +42,7 @@ def unit_of(table: Table, flows: tuple[str, ...]) -> str | None:
     """The unit that the headers of these columns name, or a column of units does."""
     units = [names.unit_in(column) for column in flows]
     if column := table.named(names.UNIT):
-        units += filter(litres_per_second, spelled(table.frame[column]).unique())
+        units += [unit for unit in spelled(table.frame[column]).unique() if litres_per_second(unit)]
     return _one_unit(table, units)
 
 

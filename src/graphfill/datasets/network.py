@@ -158,7 +158,10 @@ class Network:
         known = np.flatnonzero([] if self.labels is None else self.labels.notna())
         if self.labels is None or not known.size:
             raise InputError(f"No node of {self.name} has a label.")
-        codes, classes = pd.factorize(self.labels.iloc[known])
+        try:
+            codes, classes = pd.factorize(self.labels.iloc[known])
+        except TypeError as error:
+            raise InputError(f"A node's class must be a single value ({error}).") from None
         order = spelled(classes).argsort()
         labels = np.full(len(self.labels), UNKNOWN)
         labels[known] = np.argsort(order)[codes]
