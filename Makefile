@@ -7,15 +7,21 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(IS_RECENT)' 2>/dev/null && echo $$python && break; done)
 
 VENV := .venv/bin/python
+INSTALL := $(VENV) -m pip install --quiet --disable-pip-version-check \
+	--constraint requirements.lock --editable
 INSTALLED := .venv/.installed
 
-.PHONY: results test lint lock
+.PHONY: results test bench lint lock
 
 results: $(INSTALLED)
 	$(VENV) -m snakemake --cores $(CORES) $(ARGS)
 
 test: $(INSTALLED)
 	$(VENV) -m pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
+
+bench: $(INSTALLED)
+	$(INSTALL) ".[bench]"
+	$(VENV) -m benchmarks $(ARGS)
 
 lint: $(INSTALLED)
 	$(VENV) -m ruff check .
@@ -31,6 +37,5 @@ lock:
 $(INSTALLED): pyproject.toml requirements.lock
 	$(if $(PYTHON),,$(error graphfill needs Python 3.11 or newer. Name one: make PYTHON=/path/to/python))
 	"$(PYTHON)" -m venv .venv
-	$(VENV) -m pip install --quiet --disable-pip-version-check \
-		--constraint requirements.lock --editable ".[dev,geo]"
+	$(INSTALL) ".[dev,geo,slurm]"
 	touch $@

@@ -63,6 +63,10 @@ def interpreted(enabled: bool = True) -> Iterator[None]:
         _interpreting.reset(token)
 
 
+def is_interpreting() -> bool:
+    return _interpreting.get()
+
+
 @cache
 def thread_count() -> int:
     """`NUMBA_NUM_THREADS`, or else the cores that this process may use."""

@@ -107,4 +107,4 @@ def test_offline_the_plan_keeps_what_needs_no_download():
     assert "cora" in plan.skipped
     assert "fig3a-planted" in plan.figures
     assert "fig7a-cora" not in plan.figures
-    assert Plan.recall(plan.config) == plan
+    assert Plan.load(plan.file) == plan

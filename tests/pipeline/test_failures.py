@@ -8,6 +8,10 @@ import pytest
 from loopback import Reply, running_server
 from projects import ROADS, Project, closing_message, outputs
 
+from graphfill.config.loading import load_config
+from graphfill.errors import InputError
+from graphfill.experiments.plan import Plan
+
 SWEEP = "results/flows/sweep.csv"
 FAULTY_METHODS = """
 import os, signal
@@ -100,3 +104,19 @@ def test_settings_too_long_for_a_command_line_reach_the_job(project):
     project.run("--", SWEEP)
     errors = pd.read_csv(project / SWEEP).set_index("method")["relative_error"]
     assert errors["Mine"] == errors["ZeroFill"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"experiments": {"fig6b": {"graph": None}}}, "experiments.fig6b: needs a `graph`"),
+        ({"experiments": {"fig6b": {"trails": 1}}}, "Did you mean 'trials'"),
+        ({"figures": {"a/b": {"section": "flows", "title": "", "caption": ""}}}, "a plain name"),
+        ({"datasets": {"r": {"task": "flows", "path": "~r.csv"}}, "only": "r"}, "no file .*~r.csv"),
+    ],
+)
+def test_a_mistake_is_found_before_any_job_starts(mistake, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRAPHFILL_MIRROR", str(tmp_path))
+    with pytest.raises(InputError, match=message):
+        Plan.survey(load_config(mistake))

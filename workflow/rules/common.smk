@@ -6,6 +6,7 @@ from pathlib import Path
 
 from graphfill.config.loading import load_config
 from graphfill.errors import InputError
+from graphfill.experiments.failures import watch_disk
 from graphfill.experiments.plan import Plan
 
 # Jobs use this interpreter, whether its environment is activated or not.
@@ -19,6 +20,7 @@ def run_step(file_options):
 
 
 if workflow.is_main_process:
+    watch_disk(Path.cwd())
     try:
         plan = Plan.survey(
             load_config(config, [Path(file).parent for file in workflow.configfiles])

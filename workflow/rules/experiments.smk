@@ -35,7 +35,7 @@ use rule run_experiment as time_experiment with:
     log:
         "results/logs/time_experiment/{experiment}.log",
     priority: 4
-    threads: workflow.cores  # Taking every core makes the job run alone.
+    threads: lambda w: workflow.cores  # Taking every core makes the job run alone.
 
 
 rule run_study:

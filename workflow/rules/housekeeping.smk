@@ -1,7 +1,6 @@
 # Before and after a run: leave nothing stale in results/, and end a failure with its cause.
 
 import atexit
-import logging
 import time
 
 from graphfill.experiments import failures, shelf
@@ -10,8 +9,6 @@ from graphfill.files import remove_partials
 started = time.time()
 
 if workflow.is_main_process:
-    logging.raiseExceptions = False  # On a full disk, each lost line would print a traceback.
-    atexit.register(failures.report_full_disk, Path.cwd())
     returned = shelf.bring_back(plan.results)
     if workflow.output_settings.dryrun:
         atexit.register(shelf.set_aside, returned)

@@ -1,6 +1,7 @@
 """One entry of the config's `datasets:`: where its files come from and how they are prepared."""
 
 import hashlib
+import os
 import re
 from dataclasses import fields
 from pathlib import Path, PurePosixPath
@@ -184,7 +185,8 @@ class Dataset(Source, ReadOptions, frozen=True):
     def locate(self, name: str, source: Source) -> Path:
         """Where `source` lies on disk when the dataset is called `name`."""
         if source.path is not None:
-            return source.path.expanduser()
+            # Unlike pathlib, this leaves a name such as ~roads.csv as it is.
+            return Path(os.path.expanduser(source.path))  # noqa: PTH111
         return (
             RAW / (self.folder or (name if _is_file_name(name) else slug(name))) / source.file_name
         )

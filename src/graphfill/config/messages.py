@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import is_dataclass
 from difflib import get_close_matches
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 
@@ -43,6 +43,8 @@ def _keys_at(annotation: Any, path: Sequence[str | int]) -> list[str]:
         fields = {name: field.annotation for name, field in annotation.model_fields.items()}
     elif is_dataclass(annotation):
         fields = get_type_hints(annotation)
+    elif get_origin(annotation) is Annotated:
+        return _keys_at(get_args(annotation)[0], path)
     elif get_origin(annotation) in (dict, tuple):
         if not path:
             return list(Grid.model_fields)  # Only a grid has keys where a list is expected.

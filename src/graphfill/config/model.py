@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
-from graphfill.config.datasets import Dataset
+from graphfill.config.datasets import Dataset, FileName
 from graphfill.config.fields import Removable, Section
 from graphfill.config.figures import Figure
 from graphfill.config.sweeps import FlowSweep, NodeSweep, Study
@@ -14,6 +14,15 @@ Names = Annotated[
     tuple[str, ...],
     BeforeValidator(lambda names: [names] if isinstance(names, str) else names or ()),
 ]
+
+
+def _needs_a_graph(sweep: NodeSweep) -> NodeSweep:
+    if sweep.graph is None:
+        raise ValueError("needs a `graph` to plant, such as {nodes: 2000}")
+    return sweep
+
+
+Experiment = Annotated[NodeSweep, AfterValidator(_needs_a_graph)]
 
 
 class Config(Section):
@@ -38,9 +47,9 @@ class Config(Section):
     nodes: NodeSweep
     flows_per_dataset: dict[str, FlowSweep] = Field(default_factory=dict)
     nodes_per_dataset: dict[str, NodeSweep] = Field(default_factory=dict)
-    experiments: Annotated[dict[str, NodeSweep], Removable]
+    experiments: Annotated[dict[str, Experiment], Removable]
     studies: Annotated[dict[str, Study], Removable]
-    figures: Annotated[dict[str, Figure], Removable]
+    figures: Annotated[dict[FileName, Figure], Removable]
     dataset_figures: dict[Literal["flows", "nodes"], Figure]
 
     def sweep_of(self, name: str) -> FlowSweep | NodeSweep:

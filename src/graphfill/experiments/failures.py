@@ -1,5 +1,7 @@
 """The one message that ends a failed run: each cause, and the log that has more."""
 
+import atexit
+import logging
 import shutil
 import sys
 from collections.abc import Iterable
@@ -27,10 +29,14 @@ def report_failures(logs: Iterable[str]) -> None:
     print(heading, *failures[:_MOST_SHOWN], sep="\n", file=sys.stderr)
 
 
-def report_full_disk(folder: Path) -> None:
-    """A full disk also stops Snakemake itself, wherever it happens to be writing."""
-    if _is_full(folder):
-        print(f"\nNo space is left on the disk of {folder}. Free some. {_RESUME}", file=sys.stderr)
+def watch_disk(folder: Path) -> None:
+    """Say last if the disk is full, for that also stops Snakemake, wherever it is writing."""
+    logging.raiseExceptions = False  # Each line that its log lost would print a traceback.
+
+    @atexit.register
+    def report() -> None:
+        if _is_full(folder):
+            print(f"\nNo space is left on the disk of {folder}. {_RESUME}", file=sys.stderr)
 
 
 def _cause(log: Path) -> str:
@@ -48,4 +54,5 @@ def _cause(log: Path) -> str:
 
 
 def _is_full(folder: Path) -> bool:
-    return shutil.disk_usage(folder).free < _FULL_BELOW_BYTES
+    disk = shutil.disk_usage(folder)
+    return disk.free < _FULL_BELOW_BYTES < disk.total  # Some network drives report no size.
