@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graphfill.arrays import Floats, Mask
+from graphfill.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Knowledge:
             under Hazen-Williams, 2 under Darcy-Weisbach.
         travel_cost: Free-flow time or length of each road.
         closed: Edges that carry no flow.
+        summed: Pairs of edges, shape (n_pairs, 2), that are counted together. The reading of each
+            is half of the count, and their errors add in quadrature.
     """
 
     boundary: Mask | None = None
@@ -33,3 +35,4 @@ class Knowledge:
     resistance_exponent: float = 1.0
     travel_cost: Floats | None = None
     closed: Mask | None = None
+    summed: Ints | None = None

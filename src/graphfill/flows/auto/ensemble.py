@@ -22,7 +22,7 @@ PINNING_ROUNDS = 3
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Weighted fits. `light` leaves out the heavy tails, which bend to each reading and so can't judge it."""
+    """Weighted fits. `light` has no heavy tails, which bend to a reading and so can't judge it."""
 
     members: list[tuple[float, Fit]]
     light: list[tuple[float, Fit]]
@@ -59,11 +59,15 @@ def tuned_ensemble(layout: Layout, expected: Expectation) -> Ensemble:
 
 
 def mean_flow(ensemble: Ensemble, expected: Expectation) -> Floats:
-    return np.sum([weight * _bounded(fit, expected) for weight, fit in ensemble.members], axis=0)
+    flow = np.sum([weight * _bounded(fit, expected) for weight, fit in ensemble.members], axis=0)
+    # Two directions add up to their count exactly.
+    halves = flow[expected.summed]
+    flow[expected.summed] = expected.readings[expected.summed] + (halves - halves[::-1]) / 2
+    return np.clip(flow, expected.lowest, expected.highest)
 
 
 def _bounded(fit: Fit, expected: Expectation) -> Floats:
-    """Pin each estimate that is out of bounds to its bound, so that the excess takes other routes."""
+    """Pin each estimate that is out of bounds, so that the excess takes other routes."""
     flow, targets, noise = fit.flow, expected.readings.copy(), fit.variances.noise.copy()
     for _ in range(PINNING_ROUNDS):
         clipped = np.clip(flow, expected.lowest, expected.highest)

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphfill.arrays import Floats, Mask
+from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.gaussian import solver_for
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.structure import standardised
-from graphfill.flows.incidence import divergence, gradient, sum_at_ends
+from graphfill.flows.incidence import divergence, gradient
 from graphfill.flows.knowledge import Knowledge
 
 # A node's leak variance, over that of its links, when it conserves flow and when it is open.
 TIGHT, OPEN = 1e-9, 1e3
-# Prior slopes of a one-way edge's log count. Counts scatter so widely that it takes many to move them.
+# Prior slopes of a one-way edge's log count. It takes many counts to move them.
 COUNT_SLOPES = {"routes": 0.15, "currents": 0.15, "centrality": 0.15, "capacity": 0.4}
 COUNT_PRECISION = 40.0
 COUNT_ROUNDS = 12
@@ -21,17 +21,20 @@ COUNT_ROUNDS = 12
 LEVEL_ERROR = 0.3
 HYDRAULIC_ROUNDS = 8
 WIDEST_RATIO = 1e3
+# How far one direction's count is from half of the road's, over its size.
+ROUGH_SPLIT = 0.4
 # Flows are taken as at least this share of their mean, where they set a conductance or a size.
 TRICKLE = 0.05
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """Flows are in multiples of `unit`, which makes a typical one about 1.
+    """Flows are in multiples of `unit`, which makes a typical one about 1, or is 0 if all are.
 
     Attributes:
         readings: Per link; NaN where unread.
         noise: The variance of each reading's stated error; ∞ where unread.
+        summed: Pairs of links, shape (2, n_pairs), whose readings are each half of one count.
         lowest: The least flow that each link can carry.
         highest: The most.
         boundary: Nodes that the user has declared open.
@@ -45,6 +48,7 @@ class Expectation:
     one_way: bool
     readings: Floats
     noise: Floats
+    summed: Ints
     lowest: Floats
     highest: Floats
     boundary: Mask
@@ -55,14 +59,21 @@ class Expectation:
 
     @property
     def read(self) -> Mask:
-        return ~np.isnan(self.readings)
+        return np.isfinite(self.noise)
+
+    @property
+    def is_half(self) -> Mask:
+        return np.isin(np.arange(self.noise.size), self.summed)
 
 
 def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
     readings, supply = layout.on_links(flow), layout.on_nodes(knowledge.supply)
     stated = ~np.isnan(supply)
     supply_error = layout.on_nodes(knowledge.supply_error, 0.0)
-    unit = _typical(readings) or _typical(supply) or _typical(supply_error) or 1.0
+    reading_error = layout.on_links(knowledge.reading_error, 0.0)
+    sizes = map(_typical, (readings, supply, supply_error, reading_error))
+    typical = next(filter(None, sizes), 0.0)
+    unit = typical or 1.0
     readings, supply, supply_error = (
         readings / unit,
         np.nan_to_num(supply) / unit,
@@ -90,12 +101,21 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
         trends.append(_carry(layout, size**2, openness, np.sign(supply) * supply_error))
         # Errors grow with the flow. Variances of parallel pipes stay in the ratio of their flows.
         size = size**0.25 * _magnitude(mean) ** 0.375
-    reading_error = layout.on_links(knowledge.reading_error, 0.0) / unit
+    noise = np.where(np.isnan(readings), np.inf, (reading_error / unit) ** 2)
+    summed = _summed_links(layout, knowledge, readings)
+    if knowledge.nonnegative:
+        capacity[summed] = np.minimum(capacity[summed], 2 * readings[summed])
+    if (
+        not layout.exact
+    ):  # With no field for the split, one half is read roughly and stands for both.
+        noise[summed[0]] += (ROUGH_SPLIT * size[summed[0]]) ** 2
+        noise[summed[1]] = np.inf
     return Expectation(
-        unit=unit,
+        unit=typical,
         one_way=knowledge.nonnegative,
         readings=readings,
-        noise=np.where(np.isnan(readings), np.inf, reading_error**2),
+        noise=noise,
+        summed=summed,
         lowest=lowest,
         highest=capacity,
         boundary=boundary,
@@ -104,6 +124,13 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
         trends=np.reshape(trends, (-1, readings.size)),
         size=size,
     )
+
+
+def _summed_links(layout: Layout, knowledge: Knowledge, readings: Floats) -> Ints:
+    pairs = np.zeros((0, 2), np.int64) if knowledge.summed is None else knowledge.summed
+    links = np.searchsorted(layout.edges, pairs[np.isin(pairs, layout.edges).all(axis=1)].T)
+    links = links[:, ~np.isnan(readings[links]).any(axis=0)]
+    return np.take_along_axis(links, np.argsort(layout.rank[links], axis=0), axis=0)
 
 
 def _typical(values: Floats) -> float:
@@ -127,7 +154,7 @@ def _magnitude(flow: Floats) -> Floats:
 def _carry(layout: Layout, conductance: Floats, openness: Floats, supply: Floats) -> Floats:
     """The flow of least energy that takes `supply` to the open nodes."""
     links = layout.links
-    leak = openness * np.maximum(sum_at_ends(links, conductance), 1e-3)
+    leak = openness * layout.around(conductance)
     solver = solver_for(links, conductance, leak, exact=layout.exact)
     return conductance * gradient(links, solver.solve(supply))
 

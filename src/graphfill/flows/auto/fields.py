@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats
+from graphfill.arrays import Floats, Ints
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.incidence import sum_at_ends
@@ -13,6 +13,7 @@ from graphfill.linalg.factor import Factor
 TURN_SHARPNESS, WEAKEST_TURN = 4, 0.01
 # Levels are correlated over about 1 / √anchor edges.
 LEVEL_ANCHOR, POTENTIAL_ANCHOR = 0.02, 1e-4
+SPLIT_ANCHOR = 1e-4
 
 
 def potential(layout: Layout, conductance: Floats) -> Field:
@@ -61,3 +62,14 @@ def districts(layout: Layout, size: Floats) -> Field:
         takes=np.stack([ends.tail, ends.head]),
         loadings=np.stack([counted * size / 2] * 2),
     )
+
+
+def splits(layout: Layout, pairs: Ints) -> Field:
+    """Where only a sum is counted, either half may overstate by what the other understates."""
+    n_links = layout.links.n_edges
+    takes, loadings = np.arange(n_links), np.zeros(n_links)
+    takes[pairs[1]] = pairs[0]
+    loadings[pairs] = [[1.0], [-1.0]]
+    unconnected = Graph(n_links, takes[:0], takes[:0])
+    anchor = np.full(n_links, SPLIT_ANCHOR)
+    return Field(unconnected, np.zeros(0), anchor, takes[None], loadings[None], misreads=True)

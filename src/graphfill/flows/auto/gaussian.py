@@ -33,7 +33,8 @@ ITERATIVE_TOLERANCE = 1e-8
 class Field:
     """A value per node of `graph`, with precision B diag(stiffness) Bᵀ + diag(anchor).
 
-    Edge e of the network takes up Σₛ loadings[s, e] · value[takes[s, e]].
+    Edge e of the network takes up Σₛ loadings[s, e] · value[takes[s, e]]. If `misreads`, that
+    is added to the edge's reading, and not to its flow.
     """
 
     graph: Graph
@@ -41,6 +42,7 @@ class Field:
     anchor: Floats
     takes: Ints
     loadings: Floats
+    misreads: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,12 @@ class Gaussian:
         self._solver: Factor | Solver | None = None
         starts = np.cumsum([graph.n_nodes, *(field.graph.n_nodes for field in fields)])
         placed = list(zip(fields, starts, strict=False))
-        self._takes = [row + start for field, start in placed for row in field.takes]
-        self._loadings = [row for field in fields for row in field.loadings]
+        nothing = np.zeros((0, graph.n_edges), np.int64)
+        self._takes = np.vstack([nothing, *(field.takes + start for field, start in placed)])
+        self._loadings = np.vstack([nothing, *(field.loadings for field in fields)])
+        self._misreads = np.reshape(
+            [field.misreads for field in fields for _ in field.takes], (-1, 1)
+        )
         self._spans = [slice(start, start + field.graph.n_nodes) for field, start in placed]
         blocks = [(graph.tail, graph.head)]
         blocks += [(end, taken) for end in (graph.tail, graph.head) for taken in self._takes]
@@ -112,6 +118,7 @@ class Gaussian:
         self._trust = variances.edge * self._precision
         self._kept = 1 / (1 + variances.edge / np.maximum(variances.noise, 1e-100))
         self._weight = self._kept * variances.edge
+        self._carried = np.where(self._misreads, -self._trust, self._kept) * self._loadings
         entries = self._entries(variances)
         if self._solver is None:
             self._solver = solver_for(self.pattern, *entries, exact=self.exact)
@@ -121,46 +128,45 @@ class Gaussian:
     def _entries(self, variances: Variances) -> tuple[Floats, Floats]:
         """The pattern's weights, which are the negated entries, and the system's row sums."""
         scaled = list(zip(self.fields, variances.field, strict=True))
-        coupling = [self._kept * loading for loading in self._loadings]
-        weights = [self._weight, *(-each for each in coupling), *coupling]
+        weights = [self._weight, *-self._carried, *self._carried]
         weights += [self._precision * one * other for one, other in combinations(self._loadings, 2)]
         weights += [-field.stiffness / variance for field, variance in scaled]
-        row_sums = np.concatenate(
-            [variances.leak, *(-field.anchor / variance for field, variance in scaled)]
+        anchors = [-field.anchor / variance for field, variance in scaled]
+        with_fields = self._gathered(
+            self._carried.sum(axis=0),
+            -self._precision * self._loadings.sum(axis=0) * self._loadings,
         )
-        if self.fields:
-            total = np.sum(self._loadings, axis=0)
-            row_sums += self._gathered(self._kept * total, -self._precision * total)
-        return np.concatenate(weights), row_sums
+        return np.concatenate(weights), np.concatenate([variances.leak, *anchors]) + with_fields
 
     def _gathered(self, for_balances: Floats, for_fields: Floats) -> Floats:
-        """[B x; Aᵀ x′], for a value x and a value x′ on each edge."""
-        total = np.zeros(self.pattern.n_nodes)
+        """B x, then each field value's total of `for_fields`, which is shaped like the loadings."""
+        total = np.bincount(self._takes.ravel(), for_fields.ravel(), self.pattern.n_nodes) * 1.0
         total[: self.graph.n_nodes] = divergence(self.graph, for_balances)
-        for taken, loading in zip(self._takes, self._loadings, strict=True):
-            total += np.bincount(taken, loading * for_fields, total.size)
         return total
 
-    def _respond(self, for_balances: Floats, for_fields: Floats) -> tuple[Floats, Floats, Floats]:
-        """The solution [φ; z] for that right-hand side, with Bᵀφ and A z."""
+    def _respond(self, for_balances: Floats, for_fields: Floats) -> Floats:
         assert self._solver is not None
-        values = self._solver.solve(self._gathered(for_balances, for_fields))
-        shared = np.zeros(self.graph.n_edges)
-        for taken, loading in zip(self._takes, self._loadings, strict=True):
-            shared += loading * values[taken]
-        return values, gradient(self.graph, values), shared
+        return self._solver.solve(self._gathered(for_balances, for_fields))
+
+    def _flow_from(self, values: Floats) -> Floats:
+        """What the solution [φ; z] adds to each flow."""
+        from_fields = (self._carried * values[self._takes]).sum(axis=0)
+        return self._weight * gradient(self.graph, values) + from_fields
 
     def solve(self, readings: Floats) -> Solution:
         """`readings` has an entry per edge, which counts for nothing where the edge is unread."""
-        values, drop, shared = self._respond(-self._trust * readings, -self._precision * readings)
-        surprise = self._precision * (readings - shared)
+        values = self._respond(
+            -self._trust * readings, -self._precision * readings * self._loadings
+        )
+        drop = gradient(self.graph, values)
+        surprise = self._precision * (readings - (self._loadings * values[self._takes]).sum(axis=0))
         energies = [
             field.stiffness @ gradient(field.graph, values[span]) ** 2
             + field.anchor @ values[span] ** 2
             for field, span in zip(self.fields, self._spans, strict=True)
         ]
         return Solution(
-            flow=self._trust * readings + self._kept * shared + self._weight * drop,
+            flow=self._trust * readings + self._flow_from(values),
             edge_pull=surprise + self._kept * drop,
             leak_pull=-values[: self.graph.n_nodes],
             noise_pull=surprise - self._trust * drop,
@@ -169,38 +175,40 @@ class Gaussian:
 
     def covariance_times(self, vector: Floats) -> Floats:
         """The product of the flows' posterior covariance with `vector`."""
-        _, drop, shared = self._respond(self._weight * vector, self._kept * vector)
-        return self._weight * (vector - drop) - self._kept * shared
+        values = self._respond(self._weight * vector, self._carried * vector)
+        return self._weight * vector - self._flow_from(values)
 
     def information(self) -> Information:
-        mixed, shared = np.zeros((2, self.graph.n_edges))
+        n_takes = len(self._takes)
         if isinstance(self._solver, Factor):
             own, across = self._solver.selected_inverse()
-            blocks = iter(np.split(across, self._block_starts))
-            balance = _spread(self.graph, own, next(blocks))
-            for sign in 1, -1:
-                for loading in self._loadings:
-                    mixed += sign * loading * next(blocks)
-            for taken, loading in zip(self._takes, self._loadings, strict=True):
-                shared += loading**2 * own[taken]
-            for one, other in combinations(self._loadings, 2):
-                shared += 2 * one * other * next(blocks)
-            energies = [
-                -field.stiffness @ _spread(field.graph, own[span], block) - field.anchor @ own[span]
-                for field, span, block in zip(self.fields, self._spans, blocks, strict=True)
-            ]
+            blocks = np.split(across, self._block_starts)
+            balance = _spread(self.graph, own, blocks[0])
         else:
             own, balance = local_inverse(self.graph, self._weight, self._leak)
-            energies = []
+            blocks = []
+        at_tail, at_head, among = blocks[1:], blocks[1 + n_takes :], blocks[1 + 2 * n_takes :]
 
-        def quadratic(on_balance: Floats, on_field: Floats) -> Floats:
-            return on_balance * (on_balance * balance + 2 * on_field * mixed) + on_field**2 * shared
+        def quadratic(on_balance: Floats, on_fields: Floats) -> Floats:
+            """jᵀZj for each edge, where j weighs the edge's balances and the values it takes."""
+            total = on_balance**2 * balance + (on_fields**2 * own[self._takes]).sum(axis=0)
+            for row, tail, head in zip(on_fields, at_tail, at_head, strict=False):
+                total += 2 * on_balance * row * (tail - head)
+            for (one, other), between in zip(combinations(on_fields, 2), among, strict=False):
+                total += 2 * one * other * between
+            return total
 
+        of_fields = blocks[len(blocks) - len(self.fields) :]
+        energies = [
+            -field.stiffness @ _spread(field.graph, own[span], block) - field.anchor @ own[span]
+            for field, span, block in zip(self.fields, self._spans, of_fields, strict=True)
+        ]
+        into_readings = self._precision * self._loadings
         return Information(
-            flow_variance=np.maximum(self._weight - quadratic(self._weight, self._kept), 0.0),
-            edge=self._precision + quadratic(self._kept, -self._precision),
+            flow_variance=np.maximum(self._weight - quadratic(self._weight, self._carried), 0.0),
+            edge=self._precision + quadratic(self._kept, -into_readings),
             leak=own[: self.graph.n_nodes],
-            noise=self._precision + quadratic(self._trust, self._precision),
+            noise=self._precision + quadratic(self._trust, into_readings),
             field_energy=np.array(energies),
         )
 

@@ -17,7 +17,7 @@ from graphfill.flows.auto.regression import Regression, Term
 
 # With fewer readings than this, nothing can be learnt about conservation, so it is trusted.
 FEW_READINGS = 20
-# With this many, the flexible account can imitate the plain one.
+# With this many, the flexible account can imitate the strict and the plain one.
 MANY_READINGS = 500
 # Until readings say otherwise, the large flows join distant parts and pass few junctions.
 EDGE_SLOPES = {"routes": 0.1, "currents": 0.2, "busier_end": -0.3}
@@ -30,7 +30,7 @@ class Hypothesis:
 
     Attributes:
         fields: What edges share, each with the log variance expected of it.
-        log_odds: Its prior weight.
+        log_odds: Its prior weight. The more an account trusts conservation, the higher.
         heavy_tailed: Whether single edges, nodes and regions may depart from the regressions.
     """
 
@@ -52,22 +52,22 @@ def hypotheses(layout: Layout, expected: Expectation) -> list[Hypothesis]:
     n_readings = expected.read.sum()
     if n_readings < FEW_READINGS:
         return [strict(layout, expected)]
-    accounts = [plain] if n_readings < MANY_READINGS else []
+    if not layout.exact:  # Weighing accounts takes a determinant.
+        return [(plain if n_readings < MANY_READINGS else flexible)(layout, expected)]
+    accounts = [strict, plain] if n_readings < MANY_READINGS else []
     if layout.n_fields and not expected.one_way:
         accounts.append(downhill)
-    if layout.exact or not accounts:  # Weighing two takes a determinant.
-        accounts.append(flexible)
-    return [account(layout, expected) for account in accounts]
+    return [account(layout, expected) for account in (*accounts, flexible)]
 
 
 def strict(layout: Layout, expected: Expectation) -> Hypothesis:
     """Inner nodes conserve flow exactly, and dead ends are open."""
     leak = _leaks(expected, _open_nodes(layout, expected), [Term(1.0, np.log(10.0), 1.5)])
-    return Hypothesis(_edges(layout, expected, []), leak)
+    return Hypothesis(_edges(layout, expected, []), leak, log_odds=3.0)
 
 
 def plain(layout: Layout, expected: Expectation) -> Hypothesis:
-    """All nodes leak about as much as FlowSSL assumes. It takes clear evidence to drop this."""
+    """All nodes leak about as much as FlowSSL assumes."""
     terms = [Term(1.0, np.log(0.1**2), 0.4), Term(expected.boundary, np.log(100.0), 1.5)]
     leak = _leaks(expected, layout.degree > 0, terms)
     return Hypothesis(_edges(layout, expected, []), leak, log_odds=1.0)
@@ -82,16 +82,17 @@ def downhill(layout: Layout, expected: Expectation) -> Hypothesis:
     terms = [Term(1.0, 0.0, 2.0), Term(expected.boundary, 1.0, 2.0), *_by_degree(layout)]
     fields = [(potential(layout, expected.size**2), 4.0)]
     leak = _leaks(expected, layout.degree > 0, terms)
-    return Hypothesis(edge, leak, fields, log_odds=-1.0, heavy_tailed=True)
+    return Hypothesis(edge, leak, fields, heavy_tailed=True)
 
 
 def flexible(layout: Layout, expected: Expectation) -> Hypothesis:
     """Edges and nodes differ by their place in the network, and flow follows smooth fields."""
     # The expected counts of one-way edges have drawn on the structure already.
     edge = _edges(layout, expected, _by_structure(layout, {} if expected.one_way else EDGE_SLOPES))
+    # A search for the leaks that starts on the tight side can mistake them for large flows.
+    searching = expected.read.sum() >= FEW_READINGS and not expected.boundary.any()
     terms = [
-        # From the tight side, the search can be trapped into explaining leaks as large flows.
-        Term(1.0, np.log(0.03), 2.0, head_start=0.0 if expected.boundary.any() else 2.0),
+        Term(1.0, np.log(0.03), 2.0, head_start=2.0 if searching else 0.0),
         Term(expected.boundary, np.log(30.0), 2.0),
         *_by_degree(layout),
     ]
@@ -106,7 +107,7 @@ def flexible(layout: Layout, expected: Expectation) -> Hypothesis:
 def tightened(hypothesis: Hypothesis, layout: Layout, expected: Expectation) -> Hypothesis:
     """The same account with no leak at all at inner nodes, which tuning can only approach."""
     leak = _leaks(expected, _open_nodes(layout, expected), hypothesis.leak.terms)
-    return replace(hypothesis, leak=leak, log_odds=-3.0)
+    return replace(hypothesis, leak=leak, log_odds=2.0)
 
 
 def _open_nodes(layout: Layout, expected: Expectation) -> Mask:

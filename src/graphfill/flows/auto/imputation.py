@@ -25,7 +25,6 @@ class FlowEstimate:
         flow: Readings as given, and estimates elsewhere.
         low: Lower end of a 90% interval. For a reading, the reading, unless it has a stated error.
         high: Upper end.
-        smoothed: `flow`, but with readings that have a stated error reconciled with the rest.
         predicted: For each reading, what the other readings imply; NaN on unmeasured edges.
         cross_validated_error: The relative error ‖predicted − reading‖ / ‖reading‖ over the
             readings, each left out in turn. 1 is no better than zeros. NaN with under 5 readings.
@@ -35,7 +34,6 @@ class FlowEstimate:
     flow: Floats
     low: Floats
     high: Floats
-    smoothed: Floats
     predicted: Floats
     cross_validated_error: float
     suspects: Ints
@@ -60,18 +58,18 @@ def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = Non
     given, layout = np.where(shut, 0.0, flow), lay_out(graph, knowledge, shut)
     blank = np.full(flow.size, np.nan)
     if layout is None:
-        return FlowEstimate(given, given, given, given, blank, np.nan, np.zeros(0, np.int64))
+        return FlowEstimate(given, given, given, blank, np.nan, np.zeros(0, np.int64))
     expected = expect(layout, flow, knowledge)
     ensemble = tuned_ensemble(layout, expected)
     mean = mean_flow(ensemble, expected)
     low, high, predicted = uncertainty(ensemble, expected, mean)
     estimable, unit = _estimable(layout, expected), expected.unit
     uncertain = estimable | (expected.read & (expected.noise > 0))
+    filled = _filled(given, layout, estimable, unit * mean)
     return FlowEstimate(
-        flow=_filled(given, layout, estimable, unit * mean),
-        low=_filled(given, layout, uncertain, unit * low),
-        high=_filled(given, layout, uncertain, unit * high),
-        smoothed=_filled(given, layout, uncertain, unit * mean),
+        flow=filled,
+        low=np.minimum(filled, _filled(given, layout, uncertain, unit * low)),
+        high=np.maximum(filled, _filled(given, layout, uncertain, unit * high)),
         predicted=_filled(blank, layout, expected.read, unit * predicted),
         cross_validated_error=_relative_error(
             predicted[expected.read], expected.readings[expected.read]
@@ -81,7 +79,7 @@ def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = Non
 
 
 def _estimable(layout: Layout, expected: Expectation) -> Mask:
-    """The unread links that a reading or a stated supply is connected to.
+    """The links, not read on their own, that a reading or a stated supply is connected to.
 
     A boundary node takes up any flow, so it connects nothing, unless there are enough readings to
     learn how flows on either side of it go together.
@@ -94,7 +92,7 @@ def _estimable(layout: Layout, expected: Expectation) -> Mask:
     informed = np.zeros(part.size, bool)
     informed[part[ends[0, expected.read]]] = True
     informed[part[np.flatnonzero(~np.isnan(expected.supply_error))]] = True
-    return informed[part[ends[0]]] & ~expected.read & ~layout.is_difference
+    return informed[part[ends[0]]] & (~expected.read | expected.is_half) & ~layout.is_difference
 
 
 def _filled(per_edge: Floats, layout: Layout, which: Mask, per_link: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from graphfill.arrays import Floats
+from graphfill.arrays import Floats, Mask
 from graphfill.flows.auto.ensemble import Ensemble
 from graphfill.flows.auto.expectation import Expectation
 from graphfill.flows.auto.learning import Fit, conditioned
@@ -18,6 +18,10 @@ MODEL_VOTES = 10
 FITTED_SLOPES = 10
 # A leak this many standard deviations large shows that its node was wrongly held tight.
 IMPOSSIBLE_LEAK = 30.0
+# Standard deviations below this share of a typical flow are rounding.
+RESOLUTION = 1e-3
+# Where conservation settles most edges, the others still get this share of the coverage.
+UNSETTLED_COVERAGE = 0.85
 
 
 class Uncertainty(NamedTuple):
@@ -30,7 +34,7 @@ class Uncertainty(NamedTuple):
 
 def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Uncertainty:
     """Conformal prediction, on leave-one-out residuals."""
-    variance = sum(
+    variance = RESOLUTION**2 + sum(
         weight * (_owning_up(fit, expected).information.flow_variance + (fit.flow - flow) ** 2)
         for weight, fit in ensemble.members
     )
@@ -38,28 +42,33 @@ def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Unce
     misses = np.array([fit.misses()[0] for _, fit in ensemble.light])
     spreads = np.array([_owning_up(fit, expected).misses()[1] for _, fit in ensemble.light])
     miss = weights @ misses
-    spread = np.sqrt(weights @ (spreads + (misses - miss) ** 2))
-    predicted = np.clip(expected.readings - miss, expected.lowest, expected.highest)
+    spread = np.sqrt(RESOLUTION**2 + weights @ (spreads + (misses - miss) ** 2))
+    # Leaving out half of a sum leaves out the sum, whose miss the halves then share.
+    share = np.where(expected.is_half & ensemble.likeliest.model.exact, 0.5, 1.0)
+    predicted = np.maximum(expected.readings - share * miss, expected.lowest)
     read = expected.read
-    scores = (expected.readings - predicted)[read] / spread[read]
-    if (
-        expected.one_way
-    ):  # Counts are skewed. Signed flows can't be, as edges may be written either way.
-        below, above = (_quantile(side, (1 + COVERAGE) / 2) for side in (-scores, scores))
+    scores = (expected.readings - predicted)[read] / (share * spread)[read]
+    settled = spread[read] < 3 * RESOLUTION
+    # Counts are skewed. Signed flows can't be, since an edge may be written either way.
+    if expected.one_way:
+        below, above = (_quantile(side, settled, (1 + COVERAGE) / 2) for side in (-scores, scores))
     else:
-        below = above = _quantile(np.abs(scores), COVERAGE)
-    ends = flow + np.outer([-below, above], np.sqrt(variance))
+        below = above = _quantile(np.abs(scores), settled, COVERAGE)
+    # What one half of a sum gains the other loses, so neither can be skewed.
+    multiples = np.where(expected.is_half, max(below, above), [[below], [above]])
+    ends = flow + [[-1], [1]] * multiples * np.sqrt(variance)
     low, high = np.clip(ends, expected.lowest, expected.highest)
     return Uncertainty(low, high, predicted)
 
 
-def _quantile(scores: Floats, level: float) -> float:
+def _quantile(scores: Floats, settled: Mask, level: float) -> float:
     """The scores' quantile, drawn towards the model's own while they are few."""
-    count = scores.size
+    count = np.count_nonzero(~settled)
     modelled = stdtrit(count + 2, (1 + COVERAGE) / 2)
     if count == 0:
         return float(modelled)
-    observed = max(np.quantile(scores, min(1.0, level * (count + 1) / count)), 0.0)
+    overall = np.quantile(scores, min(1.0, level * (scores.size + 1) / scores.size))
+    observed = max(overall, np.quantile(scores[~settled], UNSETTLED_COVERAGE * level), 0.0)
     blend = (count * observed + MODEL_VOTES * modelled) / (count + MODEL_VOTES)
     return float(blend * np.sqrt(1 + FITTED_SLOPES / (count + MODEL_VOTES)))
 

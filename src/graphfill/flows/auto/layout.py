@@ -7,7 +7,7 @@ import numpy as np
 from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.routes import assign_traffic
 from graphfill.flows.auto.structure import edge_features, fingerprints, neighbour_counts
-from graphfill.flows.incidence import subgraph
+from graphfill.flows.incidence import subgraph, sum_at_ends
 from graphfill.flows.knowledge import Knowledge
 from graphfill.graph import Graph
 from graphfill.linalg.fill import can_factor
@@ -64,6 +64,12 @@ class Layout:
     def on_nodes(self, per_node: Floats | Mask | None, missing: float = np.nan) -> Floats:
         """An array over the network's nodes, extended to the midpoints."""
         return _padded(per_node, self.links.n_nodes, missing)
+
+    def around(self, per_link: Floats) -> Floats:
+        """Each node's total over its links, whichever end of a road has the midpoint."""
+        totals = sum_at_ends(self.links, per_link)
+        totals[: self.ends.n_nodes] = sum_at_ends(self.ends, per_link)
+        return np.maximum(totals, 1e-3)  # A node without links still needs an equation.
 
     def extended(self, values: Floats) -> Floats:
         """`values` of the `edges`, then for each difference the mean over its road's directions."""

@@ -7,16 +7,18 @@ import numpy as np
 
 from graphfill.arrays import Floats
 from graphfill.flows.auto.expectation import TIGHT, Expectation
+from graphfill.flows.auto.fields import splits
 from graphfill.flows.auto.gaussian import Gaussian, Information, Solution, Variances
 from graphfill.flows.auto.hypotheses import Hypothesis
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.regression import Slopes, Tails, Tally
-from graphfill.flows.incidence import sum_at_ends
 from graphfill.progress import track
 
 # Tuning ends early once no log variance's slope moves by more than this.
 SETTLED = 0.05
 LEAST_EDGE_VARIANCE = 1e-6
+# As evidence, balances tighter than this count alike. One exact node would otherwise vouch for all.
+ROUGH_BALANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,12 @@ class Learner:
 
     def __init__(self, layout: Layout, expected: Expectation, hypothesis: Hypothesis) -> None:
         self.hypothesis = hypothesis
-        fields = tuple(field for field, _ in hypothesis.fields)
-        self.model = Gaussian(layout.links, fields, exact=layout.exact)
-        self._expected = expected
+        fields = [field for field, _ in hypothesis.fields]
+        self._n_learnt = len(fields)
+        if expected.summed.size and layout.exact:
+            fields.append(splits(layout, expected.summed))
+        self.model = Gaussian(layout.links, tuple(fields), exact=layout.exact)
+        self._layout, self._expected = layout, expected
         self._edge, self._leak = Slopes(hypothesis.edge), Slopes(hypothesis.leak)
         self._field = Slopes(hypothesis.field_variance)
         self._tails = Tails(layout.ends, layout.links.n_nodes)
@@ -77,8 +82,10 @@ class Learner:
         edge = np.maximum(self._edge.variance() * self._tails.edge, LEAST_EDGE_VARIANCE)
         leak = self._leak.variance() * self._tails.leak
         leak += np.nan_to_num(self._expected.supply_error) ** 2
-        leak += TIGHT * np.maximum(sum_at_ends(self.model.graph, edge), 1e-3)
-        return Variances(edge, leak, self._expected.noise, self._field.variance())
+        leak += TIGHT * self._layout.around(edge)
+        field = np.ones(len(self.model.fields))
+        field[: self._n_learnt] = self._field.variance()
+        return Variances(edge, leak, self._expected.noise, field)
 
     def fit(self) -> Fit:
         return conditioned(self.model, self.variances(), self._expected)
@@ -98,11 +105,15 @@ class Learner:
 
     def log_evidence(self, fit: Fit) -> float:
         """The log probability of the readings, with the slopes integrated out."""
-        self.model.condition(fit.variances)
-        determinant = self.model.log_determinant()
-        self.model.condition(_unread(fit.variances))
-        determinant -= self.model.log_determinant()
-        misfit = np.nan_to_num(self._expected.readings - fit.mean) @ fit.solution.noise_pull
+        floor = ROUGH_BALANCE * self._layout.around(fit.variances.edge)
+        may_leak = np.isnan(self._expected.supply_error) & (self._layout.degree > 0)
+        variances = replace(fit.variances, leak=fit.variances.leak + floor * may_leak)
+        self.model.condition(_unread(variances))
+        determinant = -self.model.log_determinant()
+        self.model.condition(variances)
+        determinant += self.model.log_determinant()
+        residual = np.nan_to_num(self._expected.readings - fit.mean)
+        misfit = residual @ self.model.solve(residual).noise_pull
         complexity = sum(slopes.complexity() for slopes in (self._edge, self._leak, self._field))
         return -float(determinant + misfit) / 2 - complexity
 
@@ -116,10 +127,11 @@ class Learner:
             return Tally(variance * pull**2, np.clip(variance * narrowing, 0.0, 1.0))
 
         field_due = np.maximum(before.field_energy - after.field_energy, 0.0)
+        field = (np.array([means.field_energy, field_due]) / variances.field)[:, : self._n_learnt]
         return (
             tally(variances.edge, means.edge_pull, after.edge - before.edge),
             tally(variances.leak, means.leak_pull, after.leak - before.leak),
-            Tally(means.field_energy / variances.field, field_due / variances.field),
+            Tally(*field),
         )
 
     def _step_slopes(self, edge: Tally, leak: Tally, field: Tally) -> float:

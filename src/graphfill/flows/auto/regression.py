@@ -1,7 +1,8 @@
 """Move variances up the slope of the readings' marginal likelihood.
 
 That slope, in the logarithm of any one unknown's variance, is (seen − due) / 2. Here `seen` is the
-unknown's squared posterior mean and `due` is how much the readings narrow it, both over the variance.
+unknown's squared posterior mean, and `due` is how much the readings narrow it, both as shares of
+the variance.
 """
 
 from typing import NamedTuple
@@ -51,7 +52,7 @@ class Tally(NamedTuple):
 
 
 class Slopes:
-    """The current estimate of one regression. Arrays are replaced, never changed, so copies are safe."""
+    """The estimate of one regression. Arrays are never changed in place, so copies are safe."""
 
     def __init__(self, regression: Regression) -> None:
         self.base, terms = regression.base, regression.terms

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats
+from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
+from graphfill.memo import remembered
 
 SWEEPS = 25
 
@@ -15,11 +16,20 @@ def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Float
     earth lies beyond it. That is exact on trees, and close on graphs with few short cycles, which
     are those whose factors fill in.
     """
-    ends = np.stack([graph.tail, graph.head])
+    ends, bundle = _bundles(graph)
+    weight = np.bincount(bundle, weight)
     through = np.stack([weight, weight])
     for _ in range(SWEEPS):
         total = diagonal + np.bincount(ends.ravel(), through.ravel(), graph.n_nodes)
         besides = np.maximum(total[ends] - through, diagonal[ends])
         through = (weight * besides / (weight + besides))[::-1]
     around = besides[0] * besides[1] / (besides[0] + besides[1])
-    return 1 / total, 1 / (weight + around)
+    return 1 / total, 1 / (weight + around)[bundle]
+
+
+@remembered
+def _bundles(graph: Graph) -> tuple[Ints, Ints]:
+    """The distinct pairs of ends, and each edge's pair. Parallel edges would be short cycles."""
+    low, high = np.sort([graph.tail, graph.head], axis=0).astype(np.int64)
+    pairs, bundle = np.unique(low * graph.n_nodes + high, return_inverse=True)
+    return np.stack(np.divmod(pairs, graph.n_nodes)), bundle

@@ -16,19 +16,19 @@ LEAST_SCORE = 4.5
 LEAST_OWN_SHARE, LEAST_TYPICAL_SHARE = 0.25, 0.05
 # The others must pin it down, to this share of its prior variance. If not, it is merely unusual.
 PINNED = 0.5
-MOST_ROUNDS = 4
+MOST_ROUNDS = 6
 TIE = 0.01
 
 
 def suspects(layout: Layout, expected: Expectation, fit: Fit) -> Ints:
     """Links, worst first. Where the readings can't tell which of several is wrong, all of those.
 
-    One bad reading makes its neighbours look bad. So the worst are set aside before the rest are judged.
+    A bad reading makes its neighbours look bad, so the worst ones are set aside first.
     """
     found: list[int] = []
     for rounds_left in range(MOST_ROUNDS)[::-1]:
         score = _scores(layout, expected, fit)
-        worst = np.flatnonzero((score > 0) & (score >= (0.7 * score.max() if rounds_left else 0.0)))
+        worst = np.flatnonzero(score > ((1 - TIE) * score.max() if rounds_left else 0.0))
         found += worst[np.argsort(-score[worst], kind="stable")].tolist()
         if worst.size == 0 or not rounds_left:
             break

@@ -1,0 +1,51 @@
+"""Networks and flows for the tests of Auto."""
+
+import numpy as np
+from scipy.linalg import null_space
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from shapes import from_pairs, make
+
+from graphfill.graph import Graph
+
+
+def parse(rows):
+    """'a,b,3 / b,c,' as a graph and its readings. Nodes are numbered as they appear."""
+    cells, numbers = [row.strip().split(",") for row in rows.split("/")], {}
+    pairs = [[numbers.setdefault(name, len(numbers)) for name in row[:2]] for row in cells]
+    return from_pairs(pairs), np.array([float(row[2] or "nan") for row in cells])
+
+
+def conserved_flow(graph, rng):
+    """A random flow that enters and leaves at dead ends only."""
+    inner = np.diff(graph.adjacency.indptr) > 1
+    basis = null_space(graph.incidence.toarray()[inner])
+    return basis @ rng.normal(size=basis.shape[1])
+
+
+def traffic(n_roads, rng):
+    """Two-way roads, and the counts from trips of unequal demand along shortest routes."""
+    roads = make("road", n_roads)
+    graph = Graph(roads.n_nodes, np.r_[roads.tail, roads.head], np.r_[roads.head, roads.tail])
+    length = np.tile(rng.lognormal(0, 0.4, n_roads), 2)
+    before = dijkstra(csr_array((length, (graph.tail, graph.head))), return_predecessors=True)[1]
+    link = {pair: e for e, pair in enumerate(zip(graph.tail, graph.head, strict=True))}
+    counts, zones = np.zeros(graph.n_edges), rng.permutation(graph.n_nodes)[: graph.n_nodes // 6]
+    for origin, node in rng.choice(zones, (5 * n_roads, 2)):
+        demand = rng.lognormal()
+        while node != origin:
+            counts[link[before[origin, node], node]] += demand
+            node = before[origin, node]
+    return graph, counts
+
+
+def rewritten(graph, rng, *, flip):
+    """The same network with nodes renumbered and rows shuffled; also the rows and their signs."""
+    number, rows = rng.permutation(graph.n_nodes), rng.permutation(graph.n_edges)
+    signs = rng.choice([-1.0, 1.0] if flip else [1.0], graph.n_edges)
+    ends = number[np.array([graph.tail, graph.head])[:, rows]]
+    return Graph(graph.n_nodes, *np.where(signs > 0, ends, ends[::-1])), rows, signs
+
+
+def rho(truth, estimate):
+    return np.corrcoef(truth, np.nan_to_num(estimate))[0, 1]

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+from auto_flows import conserved_flow, rewritten, rho, traffic
+from numpy.testing import assert_allclose
+from shapes import SHAPES, hide, make
+
+from graphfill.flows.auto import layout
+from graphfill.flows.auto.imputation import estimate_flows, impute
+from graphfill.flows.imputation import flow_ssl
+from graphfill.flows.knowledge import Knowledge
+from graphfill.flows.rrqr import rrqr
+from graphfill.flows.synthetic import synthetic_flow
+
+ONE_WAY = Knowledge(nonnegative=True)
+
+
+def coverage(estimate, truth, readings):
+    judged = np.isnan(readings) & ~np.isnan(estimate.flow)
+    return np.mean(((estimate.low <= truth) & (truth <= estimate.high))[judged])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_tuning_costs_little_where_flowssl_is_the_right_model(shape):
+    rng = np.random.default_rng(0)
+    graph = make(shape, 600)
+    truth = synthetic_flow(graph, rng)
+    readings = hide(truth, 0.4, rng)
+    assert rho(truth, impute(graph, readings)) > rho(truth, flow_ssl(graph, readings)) - 0.01
+
+
+def test_flow_that_enters_everywhere_is_not_forced_to_balance():
+    rng = np.random.default_rng(0)
+    graph = make("grid", 600)
+    truth = np.linalg.lstsq(graph.incidence.toarray(), rng.normal(size=graph.n_nodes))[0]
+    readings = hide(truth, 0.4, rng)
+    published = max(rho(truth, flow_ssl(graph, readings)), rho(truth, readings))
+    assert rho(truth, impute(graph, readings)) > published + 0.1
+
+
+def test_a_conserved_flow_is_recovered_from_one_reading_per_cycle():
+    rng = np.random.default_rng(0)
+    graph = make("grid", 200)
+    truth = conserved_flow(graph, rng)
+    readings = np.full(truth.size, np.nan)
+    chosen = rrqr(graph, graph.n_edges - graph.n_nodes + 1, rng)
+    readings[chosen] = truth[chosen]
+    assert_allclose(impute(graph, readings), truth, atol=0.03 * truth.std())
+
+
+def test_one_way_counts_beat_the_mean_count_and_are_never_negative():
+    rng = np.random.default_rng(0)
+    graph, truth = traffic(300, rng)
+    readings = hide(truth, 0.2, rng)
+    estimate = estimate_flows(graph, readings, ONE_WAY)
+    of_mean = np.where(np.isnan(readings), np.nanmean(readings), readings)
+    assert np.linalg.norm(estimate.flow - truth) < 0.7 * np.linalg.norm(of_mean - truth)
+    assert estimate.low.min() >= 0
+
+
+@pytest.mark.parametrize("noise", [0.0, 0.1])
+@pytest.mark.parametrize("factored", [True, False])
+def test_intervals_and_the_cross_validated_error_hold_for_hidden_edges(
+    noise, factored, monkeypatch
+):
+    if not factored:
+        monkeypatch.setattr(layout, "can_factor", lambda *_: False)
+    rng = np.random.default_rng(0)
+    graph = make("random", 2000)
+    truth = synthetic_flow(graph, rng)
+    readings = hide(truth * (1 + noise * rng.normal(size=truth.size)), 0.5, rng)
+    estimate, unread = estimate_flows(graph, readings), np.isnan(readings)
+    error = np.linalg.norm((np.nan_to_num(estimate.flow) - truth)[unread]) / np.linalg.norm(
+        truth[unread]
+    )
+    assert 0.85 <= coverage(estimate, truth, readings) <= 0.95
+    assert estimate.cross_validated_error == pytest.approx(error, abs=0.07)
+
+
+def test_dead_meters_are_found_among_many_readings():
+    rng = np.random.default_rng(0)
+    graph = make("road", 500)
+    truth = conserved_flow(graph, rng)
+    readings = hide(truth, 0.9, rng)
+    assert estimate_flows(graph, readings).suspects.size == 0
+    dead = np.nanargmax(np.abs(readings))
+    readings[dead] = 0.0
+    assert estimate_flows(graph, readings).suspects.tolist() == [dead]
+
+
+@pytest.mark.parametrize("one_way", [False, True])
+@pytest.mark.parametrize("fraction", [0.03, 0.3])
+def test_units_row_order_and_direction_do_not_matter(one_way, fraction):
+    rng = np.random.default_rng(0)
+    graph, truth = traffic(150, rng)
+    if not one_way:
+        graph, truth = make("road", 150), truth[:150] - truth[150:]
+    readings, knowledge = hide(truth, fraction, rng), Knowledge(nonnegative=one_way)
+    other, rows, signs = rewritten(graph, rng, flip=not one_way)
+    first = estimate_flows(graph, readings, knowledge)
+    second = estimate_flows(other, 1e7 * signs * readings[rows], knowledge)
+    tolerance = 1e-4 * truth.std()
+    assert_allclose(second.flow / 1e7, signs * first.flow[rows], atol=tolerance)
+    assert_allclose(
+        (second.high - second.low) / 1e7, (first.high - first.low)[rows], atol=10 * tolerance
+    )
+    assert np.array_equal(impute(graph, readings, knowledge), first.flow)
