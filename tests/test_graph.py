@@ -52,7 +52,8 @@ def test_components_ignore_direction():
 
 
 @pytest.mark.parametrize("shape", shapes.SHAPES)
-def test_components_are_scipys(shape):
+def test_components_are_scipys(shape, monkeypatch):
+    monkeypatch.setattr("graphfill.graph._FEW_EDGES", 0)
     graph = shapes.make(shape, 600)
     graph = subgraph(graph, np.random.default_rng(0).permutation(graph.n_edges)[:300])
     assert np.array_equal(graph.component, connected_components(graph.adjacency)[1])

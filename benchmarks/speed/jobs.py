@@ -11,6 +11,7 @@ from benchmarks.speed.model import Check, Contender, Job
 # LSQR stops at 1e-8, which leaves an error near 1e-7.
 _LSQR_ERROR = 1e-5
 _SAME_COUNT = Check(nodes.count_gap, 0.01)
+_SAME_CLASSES = Check(nodes.disagreement, 0.01)
 _AS_ACCURATE = Check(nodes.accuracy_shortfall, 0.02)
 _SAME_BYTES = Check(commands.differs, 0)
 
@@ -67,7 +68,7 @@ DCER = Job(
     inputs.opposites,
     partial(nodes.classify, "DCEr"),
     (Contender("SciPy", partial(nodes.classify_by_scipy, references.classify_by_dcer)),),
-    Check(nodes.disagreement, 0.01),
+    _SAME_CLASSES,
 )
 HOMOPHILY = Job(
     "homophily",
@@ -75,11 +76,19 @@ HOMOPHILY = Job(
     inputs.alike,
     partial(nodes.classify, "Homophily"),
     (
-        Contender("scikit-network", nodes.classify_by_sknetwork, ("sknetwork.classification",)),
-        Contender("networkx", nodes.classify_by_networkx, ("networkx",)),
+        Contender("SciPy", partial(nodes.classify_by_scipy, references.classify_by_homophily)),
+        Contender(
+            "scikit-network",
+            nodes.classify_by_sknetwork,
+            ("sknetwork.classification",),
+            comparable=False,
+        ),
+        Contender("networkx", nodes.classify_by_networkx, ("networkx",), comparable=False),
     ),
-    _AS_ACCURATE,
+    _SAME_CLASSES,
 )
+HARMONIC = Job("harmonic", "Harmonic", inputs.alike, partial(nodes.classify, "Harmonic"))
+POISSON = Job("poisson", "Poisson", inputs.alike, partial(nodes.classify, "Poisson"))
 HOLDOUT = Job(
     "holdout",
     "Holdout with LinBP",

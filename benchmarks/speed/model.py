@@ -7,11 +7,17 @@ from typing import Any, NamedTuple
 
 
 class Contender(NamedTuple):
-    """One way from a job's input to its answer. `imports` are loaded before the clock starts."""
+    """One way from a job's input to its answer.
+
+    Attributes:
+        imports: Modules to load before the clock starts.
+        comparable: False if it does the job by another method, so that its answer must differ.
+    """
 
     name: str
     run: Callable[[Any], Any]
     imports: tuple[str, ...] = ()
+    comparable: bool = True
 
 
 class Check(NamedTuple):

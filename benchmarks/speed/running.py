@@ -36,7 +36,8 @@ def run_case(case: Case, folder: Path) -> list[Measurement]:
             row, answer = _in_own_process(_measure, case, contender, source)
         except Exception as error:
             row, answer = Measurement(case.name, contender.name, failure=repr(error)), None
-        if rows and case.job.check and not (row.failure or rows[0].failure):
+        both_answered = rows and not (row.failure or rows[0].failure)
+        if both_answered and contender.comparable and case.job.check:
             gap = case.job.check.gap(_load(source), answers[0], answer)
             agrees = gap <= case.job.check.tolerance
             row = row._replace(gap=gap, failure="" if agrees else "the answers differ")

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from graphfill.arrays import Floats, Ints
 from graphfill.jit import interpreted, kernel
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
-# Plain Python finds the components of this many nodes and edges sooner than numba loads.
-_INTERPRETED_SIZE = 50_000
+# SciPy finds the components of this many edges sooner than numba loads.
+_FEW_EDGES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +57,12 @@ class Graph:
     @cached_property
     def component(self) -> Ints:
         """The number of each node's connected component, in the order of their first nodes."""
-        is_small = self.n_nodes + self.n_edges < _INTERPRETED_SIZE
-        with interpreted(is_small and "numba" not in sys.modules):
-            ends = (np.ascontiguousarray(end, np.int64) for end in (self.tail, self.head))
+        if self.n_edges < _FEW_EDGES and "numba" not in sys.modules:
+            links = np.ones(self.n_edges), (self.tail, self.head)
+            matrix = sparse.coo_array(links, shape=(self.n_nodes,) * 2)
+            return connected_components(matrix, directed=False)[1]
+        ends = (np.ascontiguousarray(end, np.int64) for end in (self.tail, self.head))
+        with interpreted(False):
             return _components(np.arange(self.n_nodes, dtype=np.int32), *ends)
 
     def sorted_entries(self, band_bits: int) -> tuple[Ints, Floats | None]:

@@ -113,3 +113,8 @@ def classify_by_holdout(n_nodes, tail, head, labels, n_classes, rng):
     matrix, seeds = adjacency(n_nodes, tail, head), one_hot(labels, n_classes)
     compatibility = holdout(n_nodes, tail, head, labels, n_classes, rng)
     return predict(linbp(matrix, seeds, compatibility, spectral_radius(matrix)))
+
+
+def classify_by_homophily(n_nodes, tail, head, labels, n_classes, rng):
+    matrix, seeds = adjacency(n_nodes, tail, head), one_hot(labels, n_classes)
+    return predict(linbp(matrix, seeds, np.eye(n_classes), spectral_radius(matrix)))

@@ -19,6 +19,7 @@ from graphfill.jit import interpreted
 
 # Up to these numbers of edges, kernels run sooner as plain Python than numba can be imported.
 INTERPRETED_FOR_AUTO = 60
+INTERPRETED_FOR_RRQR = 600
 INTERPRETED_FOR_OTHERS = 2000
 _KINDS = {
     bool: (bool, "true or false"),

@@ -19,6 +19,8 @@ from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, with_own_columns, without_caches
 from graphfill.api.running import (
     INTERPRETED_FOR_AUTO,
+    INTERPRETED_FOR_OTHERS,
+    INTERPRETED_FOR_RRQR,
     computing,
     generator,
     split_options,
@@ -113,7 +115,8 @@ def select_sensors(
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         known = ~np.isnan(flow) | closed_edges(network)
-        with computing("Choosing sensors", graph.n_edges):
+        limit = INTERPRETED_FOR_RRQR if method == "RRQR" else INTERPRETED_FOR_OTHERS
+        with computing("Choosing sensors", graph.n_edges, limit):
             chosen = function(
                 graph, budget, rng, measured=known, allowed=candidates, **parameters, **told
             )

@@ -8,7 +8,7 @@ from graphfill.arrays import Floats, Mask
 from graphfill.flows.incidence import gradient
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
-from graphfill.linalg.solver import Solver, centred, grounding
+from graphfill.linalg.solver import Solver, centred, grounding, one_off_solver
 
 # Below this ridge, BBᵀ + λ²I is too near to singular to be solved as it stands.
 TINY_RIDGE = 1e-3
@@ -20,7 +20,7 @@ def route(
     graph: Graph,
     supply: Floats,
     ridges: Iterable[float],
-    make_solver: Callable[[Graph, Floats, Floats], Factor | Solver] = Solver,
+    make_solver: Callable[[Graph, Floats, Floats], Factor | Solver] = one_off_solver,
     boundary: Mask | None = None,
 ) -> Iterator[Floats]:
     """For each ridge λ ≥ 0, the f that minimises ‖Bf − supply‖² + λ²‖f‖².

@@ -6,11 +6,17 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from graphfill.arrays import Floats
 from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
-from graphfill.linalg.solver import centred, grounding, reusable_solver
+from graphfill.linalg.factor import Factor
+from graphfill.linalg.fill import can_factor
+from graphfill.linalg.solver import Solver, centred, grounding
 from graphfill.memo import remembered
 
 DENSE_NODES = 200
 TOLERANCE = 1e-6
+# A planar graph's factor takes at most this much work per edge^1.5. A graph that needs more is so
+# well knit that conjugate gradients are quicker, unless it is small.
+PLANAR_WORK = 30
+FACTORED_NODES = 1000
 
 
 @remembered
@@ -32,7 +38,12 @@ def spectral_embedding(graph: Graph, n_dimensions: int) -> Floats:
 
 def _by_lanczos(graph: Graph, count: int) -> Floats:
     """Iterate on the pseudo-inverse, one vector at a time so as to miss no repeated eigenvalue."""
-    solver = reusable_solver(graph, np.ones(graph.n_edges), grounding(graph.component))
+    factored = graph.n_nodes <= FACTORED_NODES or can_factor(
+        graph, PLANAR_WORK * graph.n_edges**1.5
+    )
+    solver = (Factor if factored else Solver)(
+        graph, np.ones(graph.n_edges), grounding(graph.component)
+    )
     found = np.zeros((count, graph.n_nodes))
 
     def deflated(vector: Floats) -> Floats:

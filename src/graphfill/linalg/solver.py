@@ -8,6 +8,7 @@ import numpy as np
 
 from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
+from graphfill.jit import is_interpreting
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor
 from graphfill.linalg.incomplete import IncompleteCholesky
@@ -61,6 +62,11 @@ class Solver:
             else:
                 self._route = SampledCholesky(*self._system, self.tolerance)
         return self._route.solve(rhs)
+
+
+def one_off_solver(graph: Graph, weight: Floats, diagonal: Floats) -> Factor | Solver:
+    """For a solve or a few. Where kernels run as plain Python, a factorisation needs none."""
+    return (Factor if is_interpreting() else Solver)(graph, weight, diagonal)
 
 
 def reusable_solver(graph: Graph, weight: Floats, diagonal: Floats) -> Factor | Solver:
