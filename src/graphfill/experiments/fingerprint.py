@@ -2,10 +2,10 @@
 
 import ast
 import hashlib
-import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
@@ -47,8 +47,9 @@ def _sources(module: str) -> frozenset[Path]:
 
 def _root_of(module: str) -> Path:
     """The folder that holds the top-level package of `module`, found without importing it."""
-    top = module.partition(".")[0]
-    spec = None if top == "graphfill" else PathFinder.find_spec(top, [*sys.path, ""])
+    top = module.partition(".")[0] or "graphfill"
+    # Like a job, look among the installed packages and then in the working folder.
+    spec = find_spec(top) or PathFinder.find_spec(top, [""])
     if spec is None:
         return _PACKAGE_PARENT
     return Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
