@@ -6,10 +6,12 @@ from shapes import SHAPES, hide, make
 
 from graphfill.flows.auto import layout
 from graphfill.flows.auto.imputation import estimate_flows, impute
+from graphfill.flows.auto.sensors import plan_sensors
 from graphfill.flows.imputation import flow_ssl
 from graphfill.flows.knowledge import Knowledge
 from graphfill.flows.rrqr import rrqr
 from graphfill.flows.synthetic import synthetic_flow
+from graphfill.graph import Graph
 
 ONE_WAY = Knowledge(nonnegative=True)
 
@@ -104,3 +106,53 @@ def test_units_row_order_and_direction_do_not_matter(one_way, fraction):
         (second.high - second.low) / 1e7, (first.high - first.low)[rows], atol=10 * tolerance
     )
     assert np.array_equal(impute(graph, readings, knowledge), first.flow)
+
+
+def random_case(rng):
+    """An untidy multigraph, readings of wildly different sizes, and any mix of knowledge."""
+    n, m = rng.integers(2, 40), rng.integers(1, 90)
+    graph, one_way = Graph(n, *rng.integers(n, size=(2, m))), rng.random() < 0.5
+    flow = rng.normal(size=m) * rng.lognormal(0, rng.choice([0, 4]), m) * (rng.random(m) < 0.8)
+    flow = hide(np.abs(flow) if one_way else flow, rng.random(), rng)
+
+    def sizes(count):
+        return rng.choice([np.nan, 0.0, 1.0, 1.0], count) * rng.lognormal(0, 2, count)
+
+    facts = {
+        "boundary": rng.random(n) < 0.2,
+        "closed": rng.random(m) < 0.1,
+        "supply": sizes(n) * rng.choice([-1, 1], n),
+        "supply_error": sizes(n),
+    } | {name: sizes(m) for name in ("capacity", "reading_error", "resistance", "travel_cost")}
+    known = {name: values for name, values in facts.items() if rng.random() < 0.3}
+    return graph, flow, Knowledge(nonnegative=one_way, resistance_exponent=1.852, **known)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_any_input_gives_ordered_bounded_estimates_and_a_full_plan(seed):
+    graph, flow, knowledge = random_case(np.random.default_rng(seed))
+    estimate, unread = estimate_flows(graph, flow, knowledge), np.isnan(flow)
+    assert np.array_equal(estimate.flow[~unread], flow[~unread])
+    known = ~np.isnan(estimate.flow)
+    ordered = np.array([estimate.low, estimate.flow, estimate.high])[:, known]
+    assert np.isfinite(ordered).all()
+    assert np.all(np.diff(ordered, axis=0) >= 0)
+    assert not knowledge.nonnegative or np.all(ordered >= 0)
+    if knowledge.capacity is not None:
+        assert not np.any(np.abs(estimate.flow[unread]) > 1.000001 * knowledge.capacity[unread])
+
+    free = np.flatnonzero(unread & ~layout.shut_edges(flow, knowledge))
+    plan = plan_sensors(graph, free.size, flow, knowledge)
+    assert sorted(plan.edges) == free.tolist()
+    assert np.all(np.diff([1, *plan.expected_error, 0]) <= 0)
+
+
+def test_slightly_noisy_readings_are_not_held_to_exact_conservation():
+    rng = np.random.default_rng(0)
+    graph = make("road", 1200)
+    truth = conserved_flow(graph, rng)
+    readings = hide(truth + 0.03 * truth.std() * rng.normal(size=truth.size), 0.5, rng)
+    estimate = estimate_flows(graph, readings)
+    assert estimate.suspects.size == 0
+    assert 0.85 <= coverage(estimate, truth, readings) <= 0.97

@@ -1,6 +1,7 @@
 """What to expect of each link before conservation spreads the readings: its flow and its size."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -68,46 +69,47 @@ class Expectation:
 
 def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
     readings, supply = layout.on_links(flow), layout.on_nodes(knowledge.supply)
-    stated = ~np.isnan(supply)
-    supply_error = layout.on_nodes(knowledge.supply_error, 0.0)
     reading_error = layout.on_links(knowledge.reading_error, 0.0)
-    sizes = map(_typical, (readings, supply, supply_error, reading_error))
-    typical = next(filter(None, sizes), 0.0)
-    unit = typical or 1.0
-    readings, supply, supply_error = (
-        readings / unit,
-        np.nan_to_num(supply) / unit,
-        supply_error / unit,
-    )
-    capacity = layout.on_links(knowledge.capacity, np.inf) / unit
-    boundary = (layout.on_nodes(knowledge.boundary, 0.0) > 0) & ~stated
-    # Where supplies don't add up and no node is open, the least certain give way.
-    doubt = (supply_error / (_typical(supply_error) or 1.0)) ** 2
-    openness = np.where((boundary | (layout.degree == 1)) & ~stated, OPEN, TIGHT + 1e-6 * doubt)
+    supply_error = np.where(np.isnan(supply), np.nan, layout.on_nodes(knowledge.supply_error, 0.0))
+    typical = max(map(_typical, (readings, supply)))
+    typical = typical or max(map(_typical, (reading_error, supply_error)))
+    capacity = layout.on_links(knowledge.capacity, np.inf)
+    for values in readings, supply, reading_error, supply_error, capacity:
+        values /= typical or 1.0
 
-    lowest, size = -capacity, np.sqrt(_relative(capacity))
-    mean, trends = np.zeros(readings.size), []
+    boundary = (layout.on_nodes(knowledge.boundary, 0.0) > 0) & np.isnan(supply)
+    is_open = (boundary | (layout.degree == 1)) & np.isnan(supply)
+    # Where supplies don't add up and no node is open, the least certain give way.
+    doubt = np.nan_to_num(supply_error / (_typical(supply_error) or 1.0)) ** 2
+    openness = np.where(is_open, OPEN, TIGHT + 1e-6 * doubt)
+    supply = np.nan_to_num(supply)
+    carry = partial(_carry, layout, openness)
+
+    mean: Floats = np.zeros(readings.size)
+    trends: list[Floats] = []
     if knowledge.nonnegative:
-        lowest = np.where(layout.is_difference, -np.inf, 0.0)
         size = _expected_counts(layout, readings, capacity)
         counts = np.where(layout.is_difference, 0.0, size)
-        mean = counts + _carry(layout, size**2, openness, -divergence(layout.links, counts))
+        mean = counts + carry(size**2, -divergence(layout.links, counts))
         trends.append(LEVEL_ERROR * mean)
     elif knowledge.resistance is not None:
         size = np.sqrt(_conductance(layout, knowledge, openness, supply))
+    else:
+        size = np.sqrt(_relative(capacity))
     if supply.any():
-        mean = mean + _carry(layout, size**2, openness, supply)
+        mean = mean + carry(size**2, supply)
         # Demands rise and fall together, with the hour and the weather.
-        trends.append(_carry(layout, size**2, openness, np.sign(supply) * supply_error))
+        trends.append(carry(size**2, np.sign(supply) * np.nan_to_num(supply_error)))
         # Errors grow with the flow. Variances of parallel pipes stay in the ratio of their flows.
         size = size**0.25 * _magnitude(mean) ** 0.375
-    noise = np.where(np.isnan(readings), np.inf, (reading_error / unit) ** 2)
-    summed = _summed_links(layout, knowledge, readings)
+
+    noise = np.where(np.isnan(readings), np.inf, reading_error**2)
+    summed, lowest = _summed_links(layout, knowledge, readings), -capacity
     if knowledge.nonnegative:
+        lowest = np.where(layout.is_difference, -np.inf, 0.0)
         capacity[summed] = np.minimum(capacity[summed], 2 * readings[summed])
-    if (
-        not layout.exact
-    ):  # With no field for the split, one half is read roughly and stands for both.
+    if not layout.exact:
+        # With no field for the split, one half is read roughly and stands for both.
         noise[summed[0]] += (ROUGH_SPLIT * size[summed[0]]) ** 2
         noise[summed[1]] = np.inf
     return Expectation(
@@ -119,7 +121,7 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
         lowest=lowest,
         highest=capacity,
         boundary=boundary,
-        supply_error=np.where(stated, supply_error, np.nan),
+        supply_error=supply_error,
         mean=mean,
         trends=np.reshape(trends, (-1, readings.size)),
         size=size,
@@ -151,7 +153,7 @@ def _magnitude(flow: Floats) -> Floats:
     return np.abs(flow) / (np.abs(flow).mean() or 1.0) + TRICKLE
 
 
-def _carry(layout: Layout, conductance: Floats, openness: Floats, supply: Floats) -> Floats:
+def _carry(layout: Layout, openness: Floats, conductance: Floats, supply: Floats) -> Floats:
     """The flow of least energy that takes `supply` to the open nodes."""
     links = layout.links
     leak = openness * layout.around(conductance)
@@ -166,7 +168,7 @@ def _conductance(layout: Layout, knowledge: Knowledge, openness: Floats, supply:
     least = resistance[resistance > 0].min(initial=np.inf)
     conductance = at_equal_loss = _relative(np.maximum(resistance, least) ** (-1 / exponent))
     for _ in range(HYDRAULIC_ROUNDS if exponent != 1 and supply.any() else 0):
-        flow = _magnitude(_carry(layout, conductance, openness, supply))
+        flow = _magnitude(_carry(layout, openness, conductance, supply))
         implied = _relative(at_equal_loss**exponent / flow ** (exponent - 1))
         conductance = np.sqrt(conductance * implied)  # Undamped, the iteration oscillates.
     return conductance

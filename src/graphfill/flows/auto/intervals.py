@@ -34,43 +34,48 @@ class Uncertainty(NamedTuple):
 
 def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Uncertainty:
     """Conformal prediction, on leave-one-out residuals."""
-    variance = RESOLUTION**2 + sum(
-        weight * (_owning_up(fit, expected).information.flow_variance + (fit.flow - flow) ** 2)
-        for weight, fit in ensemble.members
+    weights, fits = (
+        np.array([weight for weight, _ in ensemble.light]),
+        [fit for _, fit in ensemble.light],
     )
-    weights = np.array([weight for weight, _ in ensemble.light])
-    misses = np.array([fit.misses()[0] for _, fit in ensemble.light])
-    spreads = np.array([_owning_up(fit, expected).misses()[1] for _, fit in ensemble.light])
+    loosened = [_owning_up(fit, expected) for fit in fits]
+    flows = np.array([fit.flow for fit in fits])
+    spread = _spread(weights, flows - flow, [fit.information.flow_variance for fit in loosened])
+    misses = np.array([fit.misses()[0] for fit in fits])
     miss = weights @ misses
-    spread = np.sqrt(RESOLUTION**2 + weights @ (spreads + (misses - miss) ** 2))
+    miss_spread = _spread(weights, misses - miss, [fit.misses()[1] for fit in loosened])
+
     # Leaving out half of a sum leaves out the sum, whose miss the halves then share.
-    share = np.where(expected.is_half & ensemble.likeliest.model.exact, 0.5, 1.0)
+    share = np.where(expected.is_half & fits[0].model.exact, 0.5, 1.0)
     predicted = np.maximum(expected.readings - share * miss, expected.lowest)
-    read = expected.read
-    scores = (expected.readings - predicted)[read] / (share * spread)[read]
-    settled = spread[read] < 3 * RESOLUTION
+    scores = ((expected.readings - predicted) / (share * miss_spread))[expected.read]
+    settled = miss_spread[expected.read] < 3 * RESOLUTION
     # Counts are skewed. Signed flows can't be, since an edge may be written either way.
     if expected.one_way:
         below, above = (_quantile(side, settled, (1 + COVERAGE) / 2) for side in (-scores, scores))
     else:
         below = above = _quantile(np.abs(scores), settled, COVERAGE)
-    # What one half of a sum gains the other loses, so neither can be skewed.
-    multiples = np.where(expected.is_half, max(below, above), [[below], [above]])
-    ends = flow + [[-1], [1]] * multiples * np.sqrt(variance)
-    low, high = np.clip(ends, expected.lowest, expected.highest)
+    # What one half of a sum gains the other loses, so neither is skewed.
+    margins = spread * np.where(expected.is_half, max(below, above), [[below], [above]])
+    low, high = np.clip([flow - margins[0], flow + margins[1]], expected.lowest, expected.highest)
     return Uncertainty(low, high, predicted)
+
+
+def _spread(weights: Floats, offsets: Floats, variances: list[Floats]) -> Floats:
+    """The standard deviation of a mixture."""
+    return np.sqrt(RESOLUTION**2 + weights @ (offsets**2 + variances))
 
 
 def _quantile(scores: Floats, settled: Mask, level: float) -> float:
     """The scores' quantile, drawn towards the model's own while they are few."""
-    count = np.count_nonzero(~settled)
-    modelled = stdtrit(count + 2, (1 + COVERAGE) / 2)
+    count = int(np.count_nonzero(~settled))
+    modelled = float(stdtrit(count + 2, (1 + COVERAGE) / 2))
     if count == 0:
-        return float(modelled)
-    overall = np.quantile(scores, min(1.0, level * (scores.size + 1) / scores.size))
-    observed = max(overall, np.quantile(scores[~settled], UNSETTLED_COVERAGE * level), 0.0)
+        return modelled
+    overall = float(np.quantile(scores, min(1.0, level * (scores.size + 1) / scores.size)))
+    observed = max(overall, float(np.quantile(scores[~settled], UNSETTLED_COVERAGE * level)), 0.0)
     blend = (count * observed + MODEL_VOTES * modelled) / (count + MODEL_VOTES)
-    return float(blend * np.sqrt(1 + FITTED_SLOPES / (count + MODEL_VOTES)))
+    return blend * (1 + FITTED_SLOPES / (count + MODEL_VOTES)) ** 0.5
 
 
 def _owning_up(fit: Fit, expected: Expectation) -> Fit:

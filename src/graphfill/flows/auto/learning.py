@@ -17,7 +17,8 @@ from graphfill.progress import track
 # Tuning ends early once no log variance's slope moves by more than this.
 SETTLED = 0.05
 LEAST_EDGE_VARIANCE = 1e-6
-# As evidence, balances tighter than this count alike. One exact node would otherwise vouch for all.
+# A balance earns no more evidence for being tighter than this, or one exact node would vouch for
+# all. It still loses in full if it is broken.
 ROUGH_BALANCE = 1e-4
 
 
@@ -73,8 +74,8 @@ class Learner:
     def assuming(self, hypothesis: Hypothesis) -> "Learner":
         """A copy with the slopes learnt so far, for a hypothesis that differs in who may leak."""
         twin = copy(self)
-        parts = self._edge, self._leak, self._field, self._tails
-        twin._edge, twin._leak, twin._field, twin._tails = (copy(part) for part in parts)
+        twin._edge, twin._leak, twin._field = map(copy, (self._edge, self._leak, self._field))
+        twin._tails = copy(self._tails)
         twin.hypothesis, twin._leak.base = hypothesis, hypothesis.leak.base
         return twin
 
@@ -112,8 +113,7 @@ class Learner:
         determinant = -self.model.log_determinant()
         self.model.condition(variances)
         determinant += self.model.log_determinant()
-        residual = np.nan_to_num(self._expected.readings - fit.mean)
-        misfit = residual @ self.model.solve(residual).noise_pull
+        misfit = np.nan_to_num(self._expected.readings - fit.mean) @ fit.solution.noise_pull
         complexity = sum(slopes.complexity() for slopes in (self._edge, self._leak, self._field))
         return -float(determinant + misfit) / 2 - complexity
 

@@ -17,7 +17,7 @@ def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Float
     are those whose factors fill in.
     """
     ends, bundle = _bundles(graph)
-    weight = np.bincount(bundle, weight)
+    weight = np.bincount(bundle, weight).astype(float)
     through = np.stack([weight, weight])
     for _ in range(SWEEPS):
         total = diagonal + np.bincount(ends.ravel(), through.ravel(), graph.n_nodes)

@@ -70,7 +70,7 @@ def assign_traffic(
     leaving = np.arange(arriving.size) + (starts[head] - turn_starts[:-1])[arriving]
     used = turn_load > 0
     turns = Graph(arcs.size, arcs[arriving[used]], arcs[leaving[used]], turn_load[used])
-    return Traffic(np.bincount(edge, load, graph.n_edges), closeness, turns)
+    return Traffic(np.bincount(edge, load, graph.n_edges).astype(float), closeness, turns)
 
 
 def _origins(terminals: Mask, marks: Ints, most: int) -> Ints:

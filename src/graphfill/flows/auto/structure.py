@@ -26,7 +26,7 @@ def fingerprints(graph: Graph) -> Ints:
         colour = np.diff(running[adjacency.indptr]) + colour * np.uint64(0x9E3779B97F4A7C15)
         colour = (colour ^ (colour >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
         colour ^= colour >> np.uint64(29)
-        previous, n_colours = n_colours, 1 + np.count_nonzero(np.diff(np.sort(colour)))
+        previous, n_colours = n_colours, 1 + int(np.count_nonzero(np.diff(np.sort(colour))))
         if n_colours == previous:
             break
     return (colour >> np.uint64(3)).astype(np.int64)
