@@ -137,7 +137,7 @@ def test_far_from_a_rare_class_the_commonest_class_does_not_take_over():
     assert set(found.classes[500:]) == {UNKNOWN, 1}
 
 
-@pytest.mark.parametrize("side", [4, 5, 6, 7, 8, 12, 30])
+@pytest.mark.parametrize("side", [4, 6, 7, 8, 9, 10, 12, 30])
 def test_two_labels_split_a_grid_into_regions_not_a_chequerboard(side):
     grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(side, side))
     found = estimate(graph_of(grid.edges), {0: 0, side * side - 2: 1})
@@ -261,3 +261,20 @@ def test_where_all_nodes_look_alike_the_commonest_class_wins_and_a_draw_is_unkno
     star = graph_of((0, leaf) for leaf in range(1, 30))
     assert estimate(star, {1: 0, 2: 0, 3: 1, 4: 1, 5: 1, 6: 1, 7: 1}).classes[-1] == 1
     assert estimate(star, {1: 0, 2: 0, 3: 1, 4: 1}).classes[-1] == UNKNOWN
+
+
+def test_the_one_class_with_several_labels_does_not_swallow_the_others():
+    graph, classes, _ = planted(alike(6, 0.8), 0.1)
+    seeds = [*np.flatnonzero(classes == 0)[:6], *(np.argmax(classes == c) for c in range(1, 6))]
+    found = estimate(graph, {seed: classes[seed] for seed in seeds})
+    assert np.mean(found.classes == classes) > 0.95
+    assert np.isnan(found.cross_validated_accuracy)
+
+
+def test_three_labels_a_side_reveal_a_small_two_sided_graph():
+    network = nx.convert_node_labels_to_integers(nx.davis_southern_women_graph())
+    classes = np.array([side for _, side in network.nodes(data="bipartite")])
+    found = estimate(
+        graph_of(network.edges), {node: classes[node] for node in (0, 8, 13, 20, 25, 29)}
+    )
+    assert_array_equal(found.classes, classes)

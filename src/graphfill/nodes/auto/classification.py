@@ -17,6 +17,7 @@ from graphfill.nodes.products import neighbour_sums
 
 # A regression on the other models' scores needs so many tested labels, in all and for each class.
 _STACK_LABELS, _STACK_LABELS_PER_CLASS = 100, 20
+_EXTRA_LABELS = 4  # For each class: a few labels say little about which classes are common.
 _TIE = 1e-6
 _FILLER_EDGES = 300  # For each class.
 
@@ -91,24 +92,26 @@ def _infer(
 ) -> tuple[Floats, Mask, _Record]:
     """Probabilities, ties and the held-out record, given two or more classes, each with a seed."""
     graph, k = labeled.graph, labeled.n_classes
-    base_rates = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size
+    counts = np.bincount(labeled.labels[labeled.seeds])
+    base_rates = counts / counts.sum()
     tested, scores = cross_validated_scores(labeled, walk_length(labeled, distances), rng)
     truth = labeled.labels[tested]
     features = list(scores.values())
-    constant = np.broadcast_to(np.log(base_rates), (graph.n_nodes, k))
+    constant = np.broadcast_to(np.log(counts + _EXTRA_LABELS), (graph.n_nodes, k))
     scores["base rates"] = Score(constant, constant[tested])
     candidates = accounts(graph, scores, base_rates)
     if not tested.size:
         probabilities = fit_mixture(candidates, scores, truth, base_rates).probabilities(scores)
         return probabilities, _ties(probabilities, scores), _Record()
 
-    targets = np.eye(k)[truth] - base_rates
+    targets = np.eye(k)[truth]
+    targets -= targets.mean(axis=0)
     for describe in (roles, places, surroundings):
         traits = describe(graph)
         features.append(Score(traits, traits[tested]))
         scores[describe.__name__] = regress(features[-1:], targets)
     mixture = fit_mixture(candidates, scores, truth, base_rates)
-    informative = _record(mixture, truth).informative
+    informative = _record(mixture, truth, counts).informative
     # Neighbouring seeds appear in each other's scores, which flatters this regression a little.
     # So it may refine a pattern, but is no witness that there is one.
     if informative and tested.size >= max(_STACK_LABELS, _STACK_LABELS_PER_CLASS * k):
@@ -116,20 +119,22 @@ def _infer(
         mixture = fit_mixture(candidates, scores, truth, base_rates)
 
     probabilities = mixture.probabilities(scores)
-    record = _record(mixture, truth)._replace(informative=informative)
+    record = _record(mixture, truth, counts)._replace(informative=informative)
     return probabilities, _ties(probabilities, scores), record
 
 
-def _record(mixture: Mixture, truth: Ints) -> _Record:
+def _record(mixture: Mixture, truth: Ints, counts: Ints) -> _Record:
     """Empty if the tested labels are so few that even perfect predictions would not convince."""
-    surprise = -np.log(mixture.base_rates[truth]).sum()
     # In nats. More labels let the pools fit more of their noise, so the bar rises slowly.
     convincing = max(2, 0.75 * np.log(truth.size))
-    if surprise <= convincing:
+    if mixture.best_gain <= convincing:
         return _Record()
-    gain = surprise + np.log(mixture.held_out[np.arange(truth.size), truth]).sum()
-    accuracy = float(np.mean(mixture.held_out.argmax(axis=1) == truth))
-    return _Record(accuracy, float(np.bincount(truth).max() / truth.size), bool(gain > convincing))
+    predictable = 1 - np.sum(counts == 1) / counts.sum()  # A class's only label, held out, is lost.
+    return _Record(
+        float(predictable * mixture.right.mean()),
+        float(predictable * np.bincount(truth).max() / truth.size),
+        bool(mixture.gain > convincing),
+    )
 
 
 def _ties(probabilities: Floats, scores: dict[str, Score]) -> Mask:

@@ -87,8 +87,9 @@ def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
             scores["near share"], scores["near lead"] = walk_share(total), lead(total)
         if step == length // 3:
             scores["middle share"] = walk_share(total)
-            scores["middle lead"] = lead(total, local_shares)
-    scores["far lead"] = lead(total, local_shares)
+            scores["middle lead"] = lead(total - state / 2, local_shares)
+    # Half of the last step, because on a two-sided graph the walks swing from side to side.
+    scores["far lead"] = lead(total - state / 2, local_shares)
     scores["even lead"] = even / (_EVEN_STEPS // 2)
 
     verdicts = sharpen(scores["middle lead"] + scores["far lead"])
