@@ -79,7 +79,7 @@ def for_auto(network: Network, nonnegative: bool | None) -> Network:
             f"Rows look like one-way links, but {describe_edge(network, int(negative.argmax()))} "
             "has a negative reading, so flows are signed. Leave its cell empty if it is unknown."
         )
-    network = network.knowing(nonnegative=bool(nonnegative))
+    network = network.knowing(nonnegative=bool(nonnegative), summed=network.two_way)
     network = _without_broken_capacities(network)
     facts = _known_facts(network)
     return network.noting(f"Auto also uses {listed(facts)}.") if facts else network
@@ -136,8 +136,6 @@ def _without_broken_capacities(network: Network) -> Network:
 
 def _known_facts(network: Network) -> list[str]:
     known = vars(network.knowledge) | (network.periods[0].overrides if network.periods else {})
-    if network.two_way is not None:
-        del known["reading_error"]  # That is the doubt about the split, not the user's word.
     return [
         words
         for name, words in _FACTS.items()

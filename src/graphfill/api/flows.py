@@ -158,12 +158,10 @@ def impute_flows(
 
 
 def _fill_by_auto(network: Network, parameters: dict[str, Any], period: Period) -> _Filled:
-    from graphfill.api.two_way import estimate_with_sums
     from graphfill.flows.auto.imputation import estimate_flows
 
     knowledge = period.knowledge(network.knowledge)
-    estimate = partial(estimate_flows, network.graph, knowledge=knowledge, **parameters)
-    found = estimate_with_sums(estimate, network, period.flow, knowledge)
+    found = estimate_flows(network.graph, period.flow, knowledge, **parameters)
     expected = found.predicted[found.suspects]
     return _Filled(
         found.flow, found.low, found.high, found.suspects, expected, found.cross_validated_error
@@ -207,7 +205,9 @@ def _tabulate(
         "status": status_column(given, np.isnan(flow)),
     }
     if network.periods:
-        ours["period"] = pd.Series([period.name for period in network.periods]).array.repeat(n_edges)
+        ours["period"] = pd.Series([period.name for period in network.periods]).array.repeat(
+            n_edges
+        )
     return with_own_columns(ours, network.edge_columns, edges)
 
 
@@ -242,6 +242,6 @@ def _findings(
     if network.two_way is not None:
         lines.append(
             f"On {counted(len(network.two_way), 'road')} the count is the sum of both directions. "
-            "Their shares are estimates, which assume a nearly even split."
+            "Their shares are estimates."
         )
     return lines

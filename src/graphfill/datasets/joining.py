@@ -21,9 +21,6 @@ from graphfill.datasets.table import Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.wording import counted
 
-# A direction's share of a two-way count is mostly between 40% and 60%.
-_SPLIT_DEVIATION = 0.06
-
 
 def join_readings(
     network: Network, table: Table, options: ReadOptions, nonnegative: bool | None = None
@@ -106,7 +103,7 @@ def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> Rea
 
 
 def split_two_way(network: Network) -> Network:
-    """Share each count between a road's two links, with an error for the unknown split."""
+    """Write half of each count, and half of its error's variance, on each of a road's links."""
     if network.flow is None:
         return network
     graph = network.graph
@@ -129,8 +126,7 @@ def split_two_way(network: Network) -> Network:
         total = np.fmax(one, other)
         flow, error = flow.copy(), np.full(flow.size, np.nan) if error is None else error.copy()
         flow[pairs.T] = total / 2
-        own_error = np.nan_to_num(np.fmax(*error[pairs.T]))
-        error[pairs.T] = np.hypot(_SPLIT_DEVIATION * total, own_error / 2)
+        error[pairs.T] = np.fmax(*error[pairs.T]) / np.sqrt(2)
         return flow, error
 
     periods = []
