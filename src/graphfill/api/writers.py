@@ -12,8 +12,10 @@ from graphfill.api.destinations import MAP_SUFFIXES
 from graphfill.api.geography import Shapes, write_map
 from graphfill.errors import InputError
 from graphfill.files import replacing
+from graphfill.jit import map_threads
 
 _ROWS_PER_BLOCK = 2**16
+_BLOCKS_AT_ONCE = 8
 _EXCEL_ROWS = 2**20 - 1
 _EXCEL_DIGITS = 15
 _EXCEL_CHARACTERS = 2**15 - 1
@@ -42,20 +44,31 @@ def write_delimited(table: pd.DataFrame, stream: BinaryIO, delimiter: str = ",")
     pandas takes several times as long, and Arrow's own writer quotes every id.
     """
     header = pd.DataFrame([list(map(str, table.columns))])
-    blocks = (table.iloc[at : at + _ROWS_PER_BLOCK] for at in range(0, len(table), _ROWS_PER_BLOCK))
-    for block in header, *blocks:
-        cells = [_cells(column, delimiter) for _, column in block.items()]
-        lines = pc.binary_join_element_wise(*cells, delimiter).to_pylist()
-        stream.write("\n".join([*lines, ""]).encode())
+    blocks = [table.iloc[at : at + _ROWS_PER_BLOCK] for at in range(0, len(table), _ROWS_PER_BLOCK)]
+    blocks.insert(0, header)
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        batch = blocks[first : first + _BLOCKS_AT_ONCE]
+        stream.writelines(map_threads(lambda block: _lines(block, delimiter), batch))
+
+
+def _lines(block: pd.DataFrame, delimiter: str) -> bytes:
+    cells = [_cells(column, delimiter) for _, column in block.items()]
+    return _joined(pc.binary_join_element_wise(*cells, delimiter), "\n") + b"\n"
+
+
+def _joined(text: pa.Array | pa.ChunkedArray, separator: str) -> bytes:
+    as_one_list = pa.ListArray.from_arrays([0, len(text)], pa.chunked_array(text).combine_chunks())
+    return pc.binary_join(as_one_list, separator)[0].as_buffer().to_pybytes()
 
 
 def _cells(column: pd.Series, delimiter: str) -> pa.Array:
     if column.dtype.kind in "iuf":
         return pa.array(column).cast(pa.string()).fill_null("")
     text = pa.array(column.astype("str")).cast(pa.string()).fill_null("")
-    special = pc.match_substring_regex(text, f'[{delimiter}"\r\n]')
-    if not pc.any(special).as_py():
+    marks, characters = f'{delimiter}"\r\n', _joined(text, "")
+    if not any(mark in characters for mark in marks.encode()):
         return text
+    special = pc.match_substring_regex(text, f"[{marks}]")
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
     return pc.if_else(special, quoted, text)
 

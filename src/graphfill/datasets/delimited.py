@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import pandas as pd
 import pyarrow as pa
@@ -94,7 +94,7 @@ def _rows(name: str, lines: list[str], delimiter: str, *, strict: bool) -> Itera
 
     # Without this last line, a quote that is never closed would swallow the rest unseen.
     reader = csv.reader(
-        (*map(uncommented, lines), "\n", "end"), delimiter=delimiter, skipinitialspace=True
+        chain(map(uncommented, lines), ["\n", "end"]), delimiter=delimiter, skipinitialspace=True
     )
     line = 1
     try:
@@ -114,6 +114,8 @@ def _delimiter(lines: list[str]) -> str:
     """The separator that reveals a header, or else the first that splits most lines."""
     splits = {}
     for delimiter in _DELIMITERS:
+        if delimiter != WHITESPACE and not any(delimiter in line for line in lines):
+            continue
         try:
             splits[delimiter] = rows = list(_rows("", lines, delimiter, strict=False))
         except InputError:
