@@ -73,6 +73,7 @@ def test_rrqr_is_column_pivoting_with_ties_to_the_earliest_edge(
     shape, lazy_paths, effort, monkeypatch
 ):
     monkeypatch.setattr("graphfill.flows.rrqr.LAZY_PATHS_IN_CACHE", lazy_paths)
+    monkeypatch.setattr("graphfill.flows.rrqr.FEW_PIVOTS_EFFORT", 0)
     monkeypatch.setattr("graphfill.flows.rrqr.EFFORT_PER_EDGE", effort)
     graph = make(shape, 300)
     assert_array_equal(rrqr(graph, cycle_rank(graph), seeded()), rrqr_gram_schmidt(graph))

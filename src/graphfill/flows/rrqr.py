@@ -30,6 +30,8 @@ EFFORT_PER_WORK, EFFORT_PER_EDGE = 20.0, 12_000.0
 # A lazy deletion costs as much as a pass over the factor of this many paths; far more while that
 # pass is short enough to stay in the processor's cache.
 LAZY_PATHS, LAZY_PATHS_IN_CACHE, CACHE_ENTRIES = 8, 100, 500_000
+# A few pivots are found eagerly: one lazy deletion can leave a whole long chain stale.
+FEW_PIVOTS_EFFORT = 0.05
 
 
 def rrqr(
@@ -116,7 +118,8 @@ def _delete_some(graph: Graph, candidates: Mask, count: int) -> tuple[Ints, Mask
     effort = EFFORT_PER_WORK * (np.diff(starts) ** 2).sum() + EFFORT_PER_EDGE * graph.n_edges
     whole = rows.size + COLUMN_COST * graph.n_nodes
     path = path_lengths(starts, rows)[ends.min(axis=1)].mean()
-    if whole < path * (LAZY_PATHS_IN_CACHE if whole < CACHE_ENTRIES else LAZY_PATHS):
+    are_few = count * whole < FEW_PIVOTS_EFFORT * effort
+    if are_few or whole < path * (LAZY_PATHS_IN_CACHE if whole < CACHE_ENTRIES else LAZY_PATHS):
         deleted = delete_eagerly(*problem, min(count, int(effort / whole)))
     else:
         deleted = delete_lazily(*problem, count, effort)
