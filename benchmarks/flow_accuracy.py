@@ -7,7 +7,10 @@ knowledge", a method sees the edges and the readings only. An unknown flow count
 """
 
 import argparse
+import sys
 import tempfile
+import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +25,11 @@ from graphfill.flows.auto.imputation import estimate_flows, impute
 from graphfill.flows.auto.sensors import adaptive, plan_sensors
 from graphfill.flows.bisection import recursive_bisection
 from graphfill.flows.imputation import flow_ssl, zero_fill
+from graphfill.flows.incidence import divergence
 from graphfill.flows.knowledge import Knowledge
+from graphfill.flows.routing import route
 from graphfill.flows.rrqr import rrqr
+from graphfill.graph import Graph
 
 CITIES = ["anaheim", "barcelona", "winnipeg", "chicago"]
 WITH_RRQR_CURVE = [*CITIES, "minnesota", "power-grid", "balerma", "internet"]
@@ -242,31 +248,20 @@ def hidden_error(truth, estimate, hidden):
 
 
 def dead_meter(args):
-    print_header(
-        "40% read; a busy meter reads 0",
-        "Hidden error, clean",
-        "With the dead meter",
-        "FlowSSL, clean",
-        "With it",
-        "Found",
-        "Suspects when clean",
-    )
-    for name, data in prepared(args, CITIES):
+    errors = "Hidden error, clean", "With the dead meter", "FlowSSL, clean", "With it"
+    print_header("A busy meter reads 0", *errors, "Share found", "Suspects when clean")
+    for (name, data), fraction in product(prepared(args, CITIES), (0.4, 0.7)):
         rows = []
         for truth, order in trials(data, args.trials):
-            readings = readings_on(truth, order, 0.4)
+            readings = readings_on(truth, order, fraction)
             busy = np.abs(truth) >= np.quantile(np.abs(truth), 0.9)
             dead, broken = order[busy[order]][0], readings.copy()
             broken[dead] = 0.0
             clean, faulty = (estimate_flows(data.graph, each) for each in (readings, broken))
-            estimates = (
-                clean.flow,
-                faulty.flow,
-                *(flow_ssl(data.graph, r) for r in (readings, broken)),
-            )
-            errors = [hidden_error(truth, each, np.isnan(readings)) for each in estimates]
+            flows = clean.flow, faulty.flow, *(flow_ssl(data.graph, r) for r in (readings, broken))
+            errors = [hidden_error(truth, each, np.isnan(readings)) for each in flows]
             rows.append([*errors, dead in faulty.suspects, clean.suspects.size])
-        print_row(name, *np.mean(rows, axis=0))
+        print_row(f"{name}, {fraction:.0%} read", *np.mean(rows, axis=0))
 
 
 def busiest_links(args):
@@ -299,6 +294,32 @@ def busiest_links(args):
         )
 
 
+def times(args):
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from shapes import make
+
+    shapes = "road", "grid", "hubs", "random"
+    estimate_flows(make("road", 3000), np.tile([1.0, np.nan], 1500))  # Loads the kernels.
+    print_header("CPU seconds, 40% read", *shapes, "road, one-way links")
+    for n_edges in args.edges:
+        cells = []
+        for shape, one_way in [*product(shapes, [False]), ("road", True)]:
+            rng = np.random.default_rng(0)
+            graph = make(shape, n_edges // (1 + one_way))
+            truth = rng.normal(size=graph.n_edges)
+            truth -= next(route(graph, divergence(graph, truth), [0.3]))
+            if one_way:
+                graph = Graph(
+                    graph.n_nodes, np.r_[graph.tail, graph.head], np.r_[graph.head, graph.tail]
+                )
+                truth = np.r_[truth, -truth].clip(0) + np.tile(rng.gamma(2, 2, truth.size), 2)
+            readings = readings_on(truth, rng.permutation(truth.size), 0.4)
+            start = time.process_time()
+            estimate_flows(graph, readings, Knowledge(nonnegative=one_way))
+            cells.append(f"{time.process_time() - start:.1f}")
+        print_row(f"{n_edges:,} edges", *cells)
+
+
 PARTS = {
     "random": random_edges,
     "knowledge": file_knowledge,
@@ -309,6 +330,7 @@ PARTS = {
     "intervals": intervals,
     "dead-meter": dead_meter,
     "busiest": busiest_links,
+    "time": times,
 }
 
 
@@ -319,6 +341,7 @@ def main():
     parser.add_argument("--raw", type=Path, default=Path("data/raw"))
     parser.add_argument("--water", nargs="*", type=Path, default=[], help="EPANET files")
     parser.add_argument("--trials", type=int, default=5)
+    parser.add_argument("--edges", nargs="+", type=int, default=[3000, 40_000, 1_000_000])
     args = parser.parse_args()
     for part in args.parts:
         PARTS[part](args)

@@ -87,3 +87,11 @@ def test_belief_propagation_is_exact_on_a_tree_with_parallel_edges():
     own, resistance = local_inverse(graph, weight, diagonal)
     assert_allclose(own, inverse.diagonal())
     assert_allclose(resistance, (incidence.T @ inverse @ incidence).diagonal())
+
+
+def test_belief_propagation_finds_no_earth_in_a_closed_piece_with_cycles():
+    clique = [(one, other) for one in range(5) for other in range(one)]
+    graph = from_pairs([*clique, (4, 5)])
+    weight, diagonal = np.append(np.ones(10), 0.0), np.append(np.full(5, 1e-6), 1.0)
+    own, resistance = local_inverse(graph, weight, diagonal)
+    assert_allclose([*own[:5], resistance[-1]], 1 / 5e-6, rtol=1e-3)

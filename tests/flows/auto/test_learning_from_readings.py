@@ -60,14 +60,16 @@ def test_one_way_counts_beat_the_mean_count_and_are_never_negative():
 
 
 @pytest.mark.parametrize("noise", [0.0, 0.1])
-@pytest.mark.parametrize("factored", [True, False])
+@pytest.mark.parametrize(
+    ("shape", "factored"), [("road", "always"), ("road", "once"), ("random", "never")]
+)
 def test_intervals_and_the_cross_validated_error_hold_for_hidden_edges(
-    noise, factored, monkeypatch
+    noise, shape, factored, monkeypatch
 ):
-    if not factored:
-        monkeypatch.setattr(layout, "can_factor", lambda *_: False)
+    if factored != "always":
+        monkeypatch.setattr(layout, "_affordable", lambda *_: (factored == "once", False, 0))
     rng = np.random.default_rng(0)
-    graph = make("random", 2000)
+    graph = make(shape, 2000)
     truth = synthetic_flow(graph, rng)
     readings = hide(truth * (1 + noise * rng.normal(size=truth.size)), 0.5, rng)
     estimate, unread = estimate_flows(graph, readings), np.isnan(readings)

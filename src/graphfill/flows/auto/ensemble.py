@@ -12,6 +12,8 @@ from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.learning import Fit, Learner
 
 ROUNDS, TAIL_ROUNDS = 8, 5
+# On a network with more links, a round takes seconds, and fewer must do.
+HUGE, HUGE_ROUNDS, HUGE_TAIL_ROUNDS = 300_000, 5, 2
 # Heavy tails are fitted at their mode, which is overconfident, so they get only part of the say.
 TAIL_SHARE = 0.5
 # No hypothesis is quite true, so the evidence overstates the case for the best of them.
@@ -34,11 +36,12 @@ class Ensemble:
 
 def tuned_ensemble(layout: Layout, expected: Expectation) -> Ensemble:
     learners = [Learner(layout, expected, each) for each in hypotheses(layout, expected)]
+    huge = layout.links.n_edges > HUGE
     for learner in learners:
-        learner.tune(ROUNDS)
+        learner.tune(HUGE_ROUNDS if huge else ROUNDS)
     if layout.exact and learners[-1].hypothesis.heavy_tailed:
         learners.append(learners[-1].assuming(tightened(learners[-1].hypothesis, layout, expected)))
-    tuned = [(learner, learner.fit()) for learner in learners]
+    tuned = [(learner, learner.careful_fit()) for learner in learners]
     weights = np.ones(1)
     if len(tuned) > 1:
         weights = softmax(
@@ -51,7 +54,7 @@ def tuned_ensemble(layout: Layout, expected: Expectation) -> Ensemble:
             continue
         light.append((weight, fit))
         if learner.hypothesis.heavy_tailed:
-            learner.tune_tails(TAIL_ROUNDS)
+            learner.tune_tails(HUGE_TAIL_ROUNDS if huge else TAIL_ROUNDS)
             members += [(weight * (1 - TAIL_SHARE), fit), (weight * TAIL_SHARE, learner.fit())]
         else:
             members.append((weight, fit))

@@ -46,7 +46,7 @@ def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Unce
     miss_spread = _spread(weights, misses - miss, [fit.misses()[1] for fit in loosened])
 
     # Leaving out half of a sum leaves out the sum, whose miss the halves then share.
-    share = np.where(expected.is_half & fits[0].model.exact, 0.5, 1.0)
+    share = np.where(expected.is_half & expected.read[expected.summed].all(), 0.5, 1.0)
     predicted = np.maximum(expected.readings - share * miss, expected.lowest)
     scores = ((expected.readings - predicted) / (share * miss_spread))[expected.read]
     settled = miss_spread[expected.read] < 3 * RESOLUTION

@@ -38,7 +38,8 @@ class Layout:
         turns: How likely traffic passes from one of the `edges` to the next.
         degree: Distinct neighbours of each node; 0 for a midpoint.
         rank: A hash of each link's surroundings, to break ties.
-        exact: Whether the system is cheap enough to factor.
+        factorable: Whether the system can be factored a few times.
+        exact: Whether it is cheap enough to factor at every step of tuning.
         n_fields: With how many fields it still is.
     """
 
@@ -50,6 +51,7 @@ class Layout:
     turns: Graph
     degree: Ints
     rank: Ints
+    factorable: bool
     exact: bool
     n_fields: int
 
@@ -100,7 +102,7 @@ def _bare_layout(graph: Graph, nonnegative: bool) -> Layout:
 def _layout(network: Graph, edges: Ints, knowledge: Knowledge) -> Layout:
     graph, one_way = subgraph(network, edges), knowledge.nonnegative
     degree, marks = neighbour_counts(graph), fingerprints(graph)
-    exact, n_fields = _affordable(graph, marks, one_way)
+    factorable, exact, n_fields = _affordable(graph, marks, one_way)
     # Unless costs are known, routes avoid junctions, the more so the larger these are.
     terminals, cost = degree > 0, 1.0 * (degree[graph.tail] + degree[graph.head])
     if knowledge.travel_cost is not None:
@@ -122,22 +124,23 @@ def _layout(network: Graph, edges: Ints, knowledge: Knowledge) -> Layout:
         degree=np.pad(degree, (0, links.n_nodes - degree.size)),
         # Unequal multiples tell a road's two directions apart.
         rank=marks[ends.tail] * (1 + one_way) + marks[ends.head],
+        factorable=factorable,
         exact=exact,
         n_fields=n_fields,
     )
 
 
-def _affordable(graph: Graph, marks: Ints, one_way: bool) -> tuple[bool, int]:
-    """Whether to factor, and with how many fields. Renumbering keeps row order out of it."""
+def _affordable(graph: Graph, marks: Ints, one_way: bool) -> tuple[bool, bool, int]:
+    """`factorable`, `exact` and `n_fields`. Renumbering keeps row order out of it."""
     number = np.argsort(np.argsort(marks))
     renumbered = Graph(graph.n_nodes, number[graph.tail], number[graph.head])
     work = float(np.clip(WORK_PER_EDGE * graph.n_edges, LEAST_WORK, MOST_WORK))
     if not can_factor(renumbered, work):
-        return False, 0
+        return can_factor(renumbered), False, 0
     if graph.n_edges > MOST_EDGES_WITH_FIELDS:
-        return True, 0
+        return True, True, 0
     costs = ONE_WAY_FIELD_COSTS if one_way else SIGNED_FIELD_COSTS
-    return True, sum(can_factor(renumbered, work / cost) for cost in costs)
+    return True, True, sum(can_factor(renumbered, work / cost) for cost in costs)
 
 
 def _tie_directions(graph: Graph) -> tuple[Graph, Graph, Ints]:

@@ -91,6 +91,13 @@ class Learner:
     def fit(self) -> Fit:
         return conditioned(self.model, self.variances(), self._expected)
 
+    def careful_fit(self) -> Fit:
+        """With exact variances if they can be had at all, though tuning made do with rough ones."""
+        if self._layout.exact or not self._layout.factorable:
+            return self.fit()
+        model = Gaussian(self._layout.links, (), exact=True)
+        return conditioned(model, self.variances(), self._expected)
+
     def tune(self, rounds: int) -> None:
         """Fit the regressions."""
         for _ in track(range(rounds), "Tuning the model"):

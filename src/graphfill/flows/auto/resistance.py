@@ -7,6 +7,7 @@ from graphfill.graph import Graph
 from graphfill.memo import remembered
 
 SWEEPS = 25
+WEAK = 0.02
 
 
 def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Floats, Floats]:
@@ -23,8 +24,23 @@ def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Float
         total = diagonal + np.bincount(ends.ravel(), through.ravel(), graph.n_nodes)
         besides = np.maximum(total[ends] - through, diagonal[ends])
         through = (weight * besides / (weight + besides))[::-1]
+    # Messages that circle a cycle act as an earth, even in a piece of the graph that has none.
+    piece, outlet = _pieces(ends, weight, diagonal)
+    total = np.minimum(total, outlet[piece])
+    other_outlets = np.maximum(outlet[piece[ends]] - weight, diagonal[ends])
+    besides = np.where(
+        piece[ends[0]] != piece[ends[1]], np.minimum(besides, other_outlets), besides
+    )
     around = besides[0] * besides[1] / (besides[0] + besides[1])
     return 1 / total, 1 / (weight + around)[bundle]
+
+
+def _pieces(ends: Ints, weight: Floats, diagonal: Floats) -> tuple[Ints, Floats]:
+    """Each node's piece once weak edges are cut, and the conductance that leads out of each."""
+    piece = Graph(diagonal.size, *ends[:, weight > WEAK * weight.mean()]).component
+    cut = weight * (piece[ends[0]] != piece[ends[1]])
+    at_nodes = diagonal + np.bincount(ends.ravel(), np.tile(cut, 2), diagonal.size)
+    return piece, np.bincount(piece, at_nodes).astype(float)
 
 
 @remembered

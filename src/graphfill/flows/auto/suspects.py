@@ -16,7 +16,8 @@ LEAST_SCORE = 4.5
 LEAST_OWN_SHARE, LEAST_TYPICAL_SHARE = 0.25, 0.05
 # The others must pin it down, to this share of its prior variance. If not, it is merely unusual.
 PINNED = 0.5
-MOST_ROUNDS = 6
+# Each round costs a solve, so a large network gets fewer.
+MOST_ROUNDS, FEWEST_ROUNDS, LINKS_IN_ALL_ROUNDS = 6, 2, 1_000_000
 TIE = 0.01
 
 
@@ -26,7 +27,8 @@ def suspects(layout: Layout, expected: Expectation, fit: Fit) -> Ints:
     A bad reading makes its neighbours look bad, so the worst ones are set aside first.
     """
     found: list[int] = []
-    for rounds_left in range(MOST_ROUNDS)[::-1]:
+    rounds = np.clip(LINKS_IN_ALL_ROUNDS // layout.links.n_edges, FEWEST_ROUNDS, MOST_ROUNDS)
+    for rounds_left in range(rounds)[::-1]:
         score = _scores(layout, expected, fit)
         worst = np.flatnonzero(score > ((1 - TIE) * score.max() if rounds_left else 0.0))
         found += worst[np.argsort(-score[worst], kind="stable")].tolist()
