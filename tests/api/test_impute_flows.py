@@ -147,6 +147,7 @@ def test_a_dead_meter_is_pointed_out():
     full = impute_flows(EXAMPLES / "roads.csv", readings=counts).table.set_index("id")["flow"]
     dead = full.filter(items=["L40"])
     result = impute_flows(EXAMPLES / "roads.csv", readings=full.mask(full.index == "L40", 0))
+    del result.table["id"]
     assert result.suspects["id"].iloc[0] == "L40"
     assert result.suspects["expected"].iloc[0] == pytest.approx(dead.item(), rel=0.2)
     assert "L40" in result.summary

@@ -49,6 +49,7 @@ class FlowResult(Result):
 
     cross_validated_error: float
     _network: Network
+    _unedited: pd.DataFrame  # The user may change `table` before asking for `suspects`.
     _suspects: Ints
     _expected: Floats
 
@@ -58,7 +59,7 @@ class FlowResult(Result):
 
         The column expected holds the flow that the others imply.
         """
-        rows = self.table.loc[self._suspects]
+        rows = self._unedited.take(self._suspects)
         ours = {name: column.array for name, column in rows.iloc[:, :3].items()}
         table, _ = with_own_columns(ours | {"expected": self._expected}, rows.iloc[:, 6:])
         return table.set_axis(self._suspects)
@@ -152,6 +153,7 @@ def impute_flows(
         inputs=paths_among(edges, readings, nodes, boundary),
         cross_validated_error=error,
         _network=without_caches(network),
+        _unedited=table.copy(deep=False),
         _suspects=suspects,
         _expected=np.concatenate([answer.expected for answer in answers]),
     )
