@@ -7,7 +7,7 @@ import pytest
 from network_files import GML, GRAPHML, geojson, plain, rows
 from scipy import sparse
 
-from graphfill.datasets.benchmarks import read_minnesota
+from graphfill.datasets.formats.benchmarks import read_minnesota
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.quotes import read_quotes
 from graphfill.datasets.reading import read_labeled_network, read_network

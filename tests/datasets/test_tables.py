@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from network_files import plain, rows
 
-from graphfill.datasets import delimited
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.reading import read_labeled_network, read_network
+from graphfill.datasets.tables import delimited
 from graphfill.errors import InputError
 
 CLEAN = [("a", "b", 1250.5), ("b", "c", None), ("c", "a", -3.0)]

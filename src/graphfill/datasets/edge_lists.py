@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import names
 from graphfill.datasets.archives import File
-from graphfill.datasets.delimited import WHITESPACE, read_delimited
 from graphfill.datasets.ids import spell, spelled
 from graphfill.datasets.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.datasets.network import Network
 from graphfill.datasets.numbering import number_nodes
-from graphfill.datasets.numbers import is_number
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import ReadingColumns, attach_readings, reading_columns
-from graphfill.datasets.table import NAMELESS_FIRST, Table, first_repeat
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.delimited import WHITESPACE, read_delimited
+from graphfill.datasets.tables.numbers import is_number
+from graphfill.datasets.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats
-from graphfill.datasets import names
-from graphfill.datasets.formats import read_table
+from graphfill.datasets.formats.detection import read_table
 from graphfill.datasets.ids import spelled
 from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import DEFAULTS, ReadOptions
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 

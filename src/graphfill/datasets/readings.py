@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import names
 from graphfill.datasets.ids import spell, spelled
 from graphfill.datasets.limits import MAX_CELLS, check_count
 from graphfill.datasets.network import Network, Period
 from graphfill.datasets.options import ReadOptions, how_to_set
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.wording import counted
 

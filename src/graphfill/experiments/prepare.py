@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from graphfill.config.datasets import Dataset, Source
-from graphfill.datasets.benchmarks import read_minnesota
 from graphfill.datasets.download import verify
+from graphfill.datasets.formats.benchmarks import read_minnesota
 from graphfill.datasets.ids import spelled
+from graphfill.datasets.joins.selections import read_node_set
 from graphfill.datasets.netting import net_links
 from graphfill.datasets.network import Network
 from graphfill.datasets.quotes import read_quotes
 from graphfill.datasets.reading import read_labeled_network, read_network
-from graphfill.datasets.selections import read_node_set
 from graphfill.errors import InputError
 from graphfill.experiments.prepared import Prepared, save_prepared
 from graphfill.experiments.seeding import generator

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import layout
 from graphfill.datasets.archives import File
 from graphfill.datasets.edge_lists import assemble
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import layout
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
 
 # MATPOWER's own names for the leading columns, and how many of them a case must have.

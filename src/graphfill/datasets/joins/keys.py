@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, positions, spelled
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import NAMELESS_FIRST, Table
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import NAMELESS_FIRST, Table
 
 _KEYS = frozenset(names.NODE + names.EDGE_ID + names.SOURCE)
 _VALUES = frozenset().union(

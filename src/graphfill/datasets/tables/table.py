@@ -10,9 +10,9 @@ import pandas as pd
 
 from graphfill.arrays import Floats, Mask
 from graphfill.datasets.ids import spell, spelled
-from graphfill.datasets.names import of_ends, plain
-from graphfill.datasets.numbers import BadNumberError, parse_numbers
 from graphfill.datasets.options import Column, ReadOptions, how_to_set
+from graphfill.datasets.tables.names import of_ends, plain
+from graphfill.datasets.tables.numbers import BadNumberError, parse_numbers
 from graphfill.errors import InputError
 
 NAMELESS_FIRST = "column 1"

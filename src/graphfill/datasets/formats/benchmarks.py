@@ -12,7 +12,7 @@ from graphfill.datasets.netting import net_links
 from graphfill.datasets.network import Network
 from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 

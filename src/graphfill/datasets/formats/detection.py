@@ -10,24 +10,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphfill.datasets import (
+from graphfill.datasets.archives import File, open_file
+from graphfill.datasets.edge_lists import from_edge_list, read_konect
+from graphfill.datasets.formats import (
     benchmarks,
     epanet,
     geography,
     graphs,
     matpower,
     matrices,
-    names,
     tntp,
 )
-from graphfill.datasets.archives import File, open_file
-from graphfill.datasets.delimited import read_delimited
-from graphfill.datasets.edge_lists import from_edge_list, read_konect
-from graphfill.datasets.keys import without_row_numbers
+from graphfill.datasets.joins.keys import without_row_numbers
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table
-from graphfill.datasets.workbooks import frame_table, read_excel, read_parquet
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.delimited import read_delimited
+from graphfill.datasets.tables.table import Table
+from graphfill.datasets.tables.workbooks import frame_table, read_excel, read_parquet
 from graphfill.errors import InputError
 
 _NETWORK_READERS = {

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import names
-from graphfill.datasets.matching import edges_between, key_columns, match_edges
-from graphfill.datasets.meters import in_unit, one_row_per_edge, unit_of
+from graphfill.datasets.joins.matching import edges_between, key_columns, match_edges
+from graphfill.datasets.joins.meters import in_unit, one_row_per_edge, unit_of
 from graphfill.datasets.network import Network, Period
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import (
@@ -17,7 +16,8 @@ from graphfill.datasets.readings import (
     mean_over_periods,
     reading_columns,
 )
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.wording import counted
 

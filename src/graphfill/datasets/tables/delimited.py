@@ -11,12 +11,12 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
 
-from graphfill.datasets import layout, names
 from graphfill.datasets.archives import File
-from graphfill.datasets.layout import Row
-from graphfill.datasets.numbers import NOT_MEASURED, is_number
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables import layout, names
+from graphfill.datasets.tables.layout import Row
+from graphfill.datasets.tables.numbers import NOT_MEASURED, is_number
+from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 
 WHITESPACE = " "

@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from graphfill.datasets import layout
 from graphfill.datasets.archives import File, reading_as
 from graphfill.datasets.ids import spell
 from graphfill.datasets.limits import MAX_EDGES, check_count
 from graphfill.datasets.options import ReadOptions, how_to_set
-from graphfill.datasets.table import NAMELESS_FIRST, Table
+from graphfill.datasets.tables import layout
+from graphfill.datasets.tables.table import NAMELESS_FIRST, Table
 from graphfill.errors import InputError
 
 _SHEET_ROWS = 2**20

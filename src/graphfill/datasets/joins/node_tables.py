@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, most_alike, positions, spell
-from graphfill.datasets.keys import node_column
+from graphfill.datasets.joins.keys import node_column
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.wording import counted
 

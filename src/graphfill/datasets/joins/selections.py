@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Ints, Mask
-from graphfill.datasets import names
-from graphfill.datasets.formats import is_path, read_table
+from graphfill.datasets.formats.detection import is_path, read_table
 from graphfill.datasets.ids import ABSENT, positions, spell, spelled
-from graphfill.datasets.matching import key_columns, match_edges
+from graphfill.datasets.joins.matching import key_columns, match_edges
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import DEFAULTS, ReadOptions
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table
 
 
 def read_node_set(network: Network, source: Any) -> Ints:

@@ -14,13 +14,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import names
 from graphfill.datasets.archives import File, reading_as
 from graphfill.datasets.edge_lists import assemble
 from graphfill.datasets.network import Network
 from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions, how_to_set
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 from graphfill.wording import counted
 

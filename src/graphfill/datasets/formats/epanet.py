@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.datasets import layout
 from graphfill.datasets.archives import File
-from graphfill.datasets.demands import Demands
 from graphfill.datasets.edge_lists import assemble
+from graphfill.datasets.formats.demands import Demands
 from graphfill.datasets.ids import ABSENT, positions
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import layout
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.datasets.units import litres_per_second
 from graphfill.errors import InputError
 

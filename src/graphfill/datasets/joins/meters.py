@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from graphfill.arrays import Floats
-from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, positions, spelled
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import NAMELESS_FIRST, Table
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import NAMELESS_FIRST, Table
 from graphfill.datasets.units import litres_per_second
 from graphfill.errors import InputError
 

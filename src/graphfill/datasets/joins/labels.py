@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, most_alike, positions, spell, spelled
-from graphfill.datasets.keys import node_column
+from graphfill.datasets.joins.keys import node_column
 from graphfill.datasets.network import Network
-from graphfill.datasets.numbers import NOT_MEASURED
 from graphfill.datasets.options import ReadOptions, how_to_set
-from graphfill.datasets.table import Table, first_repeat
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.numbers import NOT_MEASURED
+from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
 from graphfill.wording import counted
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, most_alike, positions, spell, spelled
-from graphfill.datasets.keys import n_named
+from graphfill.datasets.joins.keys import n_named
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import Column, ReadOptions
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Ints, Mask
-from graphfill.datasets import layout, names
 from graphfill.datasets.archives import File
 from graphfill.datasets.edge_lists import assemble
 from graphfill.datasets.limits import MAX_NODES, check_count
 from graphfill.datasets.network import Network
-from graphfill.datasets.numbers import is_number
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table, distinct_names
+from graphfill.datasets.tables import layout, names
+from graphfill.datasets.tables.numbers import is_number
+from graphfill.datasets.tables.table import Table, distinct_names
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.wording import counted

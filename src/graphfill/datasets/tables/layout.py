@@ -6,11 +6,11 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from graphfill.datasets import names
 from graphfill.datasets.ids import ABSENT, positions
 from graphfill.datasets.limits import MAX_CELLS, MAX_COLUMNS, check_count
-from graphfill.datasets.numbers import NOT_MEASURED, is_number
-from graphfill.datasets.table import Table, distinct_names
+from graphfill.datasets.tables import names
+from graphfill.datasets.tables.numbers import NOT_MEASURED, is_number
+from graphfill.datasets.tables.table import Table, distinct_names
 from graphfill.errors import InputError
 
 # A line number and that line's cells.

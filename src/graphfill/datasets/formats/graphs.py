@@ -12,10 +12,10 @@ import pandas as pd
 
 from graphfill.datasets.archives import File, reading_as
 from graphfill.datasets.edge_lists import assemble
+from graphfill.datasets.joins.node_tables import apply_node_facts
 from graphfill.datasets.network import Network
-from graphfill.datasets.node_tables import apply_node_facts
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 
 # Strings and comments come first, so that nothing inside them is taken for a keyword.

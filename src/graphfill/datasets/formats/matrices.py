@@ -13,7 +13,7 @@ from graphfill.datasets.edge_lists import assemble
 from graphfill.datasets.limits import MAX_EDGES, MAX_NODES, check_count, check_unpacking
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
-from graphfill.datasets.table import Table
+from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 
 

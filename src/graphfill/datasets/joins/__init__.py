@@ -1,0 +1,1 @@
+"""Join other tables to a network: flows, labels, facts about nodes, and selections."""

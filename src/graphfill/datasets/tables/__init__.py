@@ -1,0 +1,1 @@
+"""Rows and columns, from text and workbooks as people really save them."""
