@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from network_files import geojson, plain, rows
 
-from graphfill.datasets.joins.selections import read_edge_set, read_node_set
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.reading import read_network
+from graphfill.datasets.selections import read_edge_set, read_node_set
 from graphfill.errors import InputError
 
 PIPES = "id,source,target / 101,a,b / 102,b,c / 103,c,d / 104,c,d"

@@ -11,9 +11,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from graphfill.datasets.joins.selections import read_edge_set, read_node_set
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.reading import read_labeled_network, read_network
+from graphfill.datasets.selections import read_edge_set, read_node_set
 from graphfill.errors import InputError
 
 PIPES = pd.DataFrame({"id": [1, 0, 2], "source": list("sjj"), "target": list("jab")})

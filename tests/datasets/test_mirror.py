@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from graphfill.datasets.joins.selections import read_node_set
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.quotes import read_quotes
 from graphfill.datasets.reading import read_labeled_network, read_network
+from graphfill.datasets.selections import read_node_set
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import numpy as np
 
 from graphfill.api.ticker import stage
 from graphfill.arrays import Floats, Mask
-from graphfill.datasets.joins.selections import read_node_set
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.reading import read_network
 from graphfill.datasets.readings import describe_edge
+from graphfill.datasets.selections import read_node_set
 from graphfill.errors import InputError
 from graphfill.wording import counted, listed
 

@@ -33,7 +33,7 @@ class RatesResult(Result):
     arbitrage_after: float
 
     def _figure(self) -> "Figure":
-        from graphfill.plots.results_rates import rates_figure
+        from graphfill.plots.rates import rates_figure
 
         return rates_figure(self.table)
 

@@ -27,9 +27,9 @@ from graphfill.api.running import (
     whole_number,
 )
 from graphfill.arrays import Ints, Mask
-from graphfill.datasets.joins.selections import read_edge_set
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions, how_to_set
+from graphfill.datasets.selections import read_edge_set
 from graphfill.errors import InputError
 from graphfill.methods import SENSOR_CHOOSERS, canonical_name, load_method
 from graphfill.wording import counted, listed

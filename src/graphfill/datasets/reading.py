@@ -18,10 +18,10 @@ from graphfill.datasets.formats.matrices import from_matrix
 from graphfill.datasets.joins.flows import join_readings, split_two_way
 from graphfill.datasets.joins.labels import join_labels, own_labels
 from graphfill.datasets.joins.node_tables import join_nodes
-from graphfill.datasets.joins.selections import edge_names, with_pairs_split
 from graphfill.datasets.netting import drop_zones, net_links
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import DEFAULTS, ReadOptions, how_to_set
+from graphfill.datasets.selections import edge_names, with_pairs_split
 from graphfill.datasets.tables import names
 from graphfill.datasets.tables.table import MissingColumnError, Table
 from graphfill.errors import InputError

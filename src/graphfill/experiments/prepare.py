@@ -10,11 +10,11 @@ from graphfill.config.datasets import Dataset, Source
 from graphfill.datasets.download import verify
 from graphfill.datasets.formats.benchmarks import read_minnesota
 from graphfill.datasets.ids import spelled
-from graphfill.datasets.joins.selections import read_node_set
 from graphfill.datasets.netting import net_links
 from graphfill.datasets.network import Network
 from graphfill.datasets.quotes import read_quotes
 from graphfill.datasets.reading import read_labeled_network, read_network
+from graphfill.datasets.selections import read_node_set
 from graphfill.errors import InputError
 from graphfill.experiments.prepared import Prepared, save_prepared
 from graphfill.experiments.seeding import generator

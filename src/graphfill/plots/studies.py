@@ -15,7 +15,7 @@ from graphfill.flows.scoring import correlation
 from graphfill.nodes.labeled import UNKNOWN
 from graphfill.plots.maps import draw_chosen, draw_flows
 from graphfill.plots.matrices import draw_compatibility
-from graphfill.plots.results_rates import rates_figure
+from graphfill.plots.rates import rates_figure
 from graphfill.plots.style import BLACK, GREY, MARKERS, PALETTE
 
 
