@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_PARTIAL = ".partial-"
+PARTIAL_PREFIX = ".partial-"
 
 
 @contextmanager
@@ -15,7 +15,7 @@ def replacing(path: Path) -> Iterator[Path]:
     The temporary name ends like `path`, because writers choose their format by the suffix.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{_PARTIAL}{os.urandom(4).hex()}-{path.name}")
+    partial = path.with_name(f"{PARTIAL_PREFIX}{os.urandom(4).hex()}-{path.name}")
     try:
         yield partial
         partial.replace(path)
@@ -25,7 +25,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def remove_partials(folder: Path, before: float) -> None:
     """Delete what killed writers left below `folder`. A file written since `before` is in use."""
-    for partial in folder.rglob(f"{_PARTIAL}*"):
+    for partial in folder.rglob(f"{PARTIAL_PREFIX}*"):
         with suppress(OSError):
             if partial.stat().st_mtime < before:
                 partial.unlink()

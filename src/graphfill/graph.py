@@ -93,6 +93,11 @@ class Graph:
         return keys[fresh], weights
 
 
+def pair_keys(tail: Ints, head: Ints, n_nodes: int) -> Ints:
+    """lower · n_nodes + higher: one number for all edges that join the same two nodes."""
+    return np.minimum(tail, head, dtype=np.int64) * n_nodes + np.maximum(tail, head)
+
+
 @kernel
 def _components(parent: Ints, tail: Ints, head: Ints) -> Ints:
     """Union-find by Rem's method, in which no node comes before its parent."""

@@ -1,6 +1,7 @@
-"""Phrases that the notes and summaries share."""
+"""Phrases that the notes, summaries and error messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -22,3 +23,17 @@ def tally(given: Mask, unknown: Mask) -> str:
     return (
         f"{given.sum():,} given, {np.sum(~given & ~unknown):,} estimated, {unknown.sum():,} unknown"
     )
+
+
+def closest(word: object, choices: Iterable[str]) -> str | None:
+    """The choice that `word` may be a misspelling of, in any letter case."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(str(word).casefold(), by_folded, n=1)
+    return by_folded[close[0]] if close else None
+
+
+def suggestion(word: object, choices: Collection[str]) -> str:
+    """A sentence that offers the choice nearest to `word`, or else all of them."""
+    if close := closest(word, choices):
+        return f"Did you mean {close!r}?"
+    return f"Choose from {', '.join(dict.fromkeys(choices))}."

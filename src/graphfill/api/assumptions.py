@@ -12,7 +12,6 @@ from graphfill.arrays import Floats, Mask
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions
 from graphfill.datasets.reading import read_network
-from graphfill.datasets.readings import describe_edge
 from graphfill.datasets.selections import read_node_set
 from graphfill.errors import InputError
 from graphfill.wording import counted, listed
@@ -56,30 +55,7 @@ def as_selection(selection: Any) -> Any:
 
 def for_auto(network: Network, nonnegative: bool | None) -> Network:
     """Settle whether flows can be negative, and note everything that `auto` is told."""
-    if nonnegative not in (None, True, False):
-        raise InputError(f"nonnegative is True, False or None, not {nonnegative!r}.")
-    negative = np.any([flow < 0 for flow in _readings(network)], axis=0)
-    if nonnegative and negative.any():
-        raise InputError(
-            f"{network.name}: {describe_edge(network, int(negative.argmax()))} has a negative "
-            "reading, which a one-way link can't have. Leave out nonnegative (--nonnegative)."
-        )
-    if nonnegative is None and not negative.any():
-        nonnegative = network.has_one_way_links
-        if nonnegative:
-            reason = "as the input says"
-            if not network.knowledge.nonnegative:
-                reason = "since most rows have an opposite twin and no reading is negative"
-            network = network.noting(
-                f"Rows are taken as one-way links with nonnegative flows, {reason}. "
-                "If they are not, set nonnegative=False (--signed)."
-            )
-    elif nonnegative is None and network.has_one_way_links:
-        network = network.noting(
-            f"Rows look like one-way links, but {describe_edge(network, int(negative.argmax()))} "
-            "has a negative reading, so flows are signed. Leave its cell empty if it is unknown."
-        )
-    network = network.knowing(nonnegative=bool(nonnegative), summed=network.two_way)
+    network = _with_sign_settled(network, nonnegative).knowing(summed=network.two_way)
     network = _without_broken_capacities(network)
     facts = _known_facts(network)
     return network.noting(f"Auto also uses {listed(facts)}.") if facts else network
@@ -93,7 +69,7 @@ def for_published_method(
     nonnegative: bool | None,
 ) -> tuple[Network, dict[str, Mask]]:
     """Note what the method ignores. Also returns the named `boundary`, if the method takes one."""
-    ignored = _known_facts(network) + ["nonnegative"] * bool(nonnegative)
+    ignored = _known_facts(network) + (["nonnegative"] if nonnegative else [])
     arguments = {}
     takes_boundary = "boundary" in inspect.signature(function).parameters
     if takes_boundary and boundary is not None and boundary.any():
@@ -118,6 +94,31 @@ def closed_edges(network: Network) -> Mask:
 
 def _readings(network: Network) -> list[Floats]:
     return [period.flow for period in network.periods] or [readings_of(network)]
+
+
+def _with_sign_settled(network: Network, nonnegative: bool | None) -> Network:
+    if nonnegative not in (None, True, False):
+        raise InputError(f"nonnegative is True, False or None, not {nonnegative!r}.")
+    negative = np.any([flow < 0 for flow in _readings(network)], axis=0)
+    if nonnegative and negative.any():
+        raise InputError(
+            f"{network.name}: {network.describe_edge(int(negative.argmax()))} has a negative "
+            "reading, which a one-way link can't have. Leave out nonnegative (--nonnegative)."
+        )
+    if nonnegative is not None or not network.has_one_way_links:
+        return network.knowing(nonnegative=bool(nonnegative))
+    if negative.any():
+        return network.knowing(nonnegative=False).noting(
+            f"Rows look like one-way links, but {network.describe_edge(int(negative.argmax()))} "
+            "has a negative reading, so flows are signed. Leave its cell empty if it is unknown."
+        )
+    reason = "as the input says"
+    if not network.knowledge.nonnegative:
+        reason = "since most rows have an opposite twin and no reading is negative"
+    return network.knowing(nonnegative=True).noting(
+        f"Rows are taken as one-way links with nonnegative flows, {reason}. "
+        "If they are not, set nonnegative=False (--signed)."
+    )
 
 
 def _without_broken_capacities(network: Network) -> Network:

@@ -11,13 +11,7 @@ import pandas as pd
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, node_shapes
 from graphfill.api.results import Result, status_column, with_own_columns, without_caches
-from graphfill.api.running import (
-    INTERPRETED_FOR_AUTO,
-    INTERPRETED_FOR_OTHERS,
-    computing,
-    generator,
-    split_options,
-)
+from graphfill.api.running import computing, generator, split_options
 from graphfill.api.ticker import stage
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets.ids import spelled
@@ -125,8 +119,7 @@ def classify_nodes(
     labeled, names = network.labeled()
     names = names.infer_objects()
     run = _by_auto if method == "Auto" else _by_linbp if method in ESTIMATORS else _by_baseline
-    limit = INTERPRETED_FOR_AUTO if method == "Auto" else INTERPRETED_FOR_OTHERS
-    with computing("Classifying", network.graph.n_edges, limit):
+    with computing("Classifying", method, network.graph.n_edges):
         answer = run(labeled, function)
 
     given = labeled.labels != UNKNOWN

@@ -23,7 +23,8 @@ def paths_among(*sources: Any) -> tuple[Path, ...]:
 
 
 def checked_table(path: Any, inputs: Iterable[Path], *, maps: bool = True) -> Path:
-    path = _checked(path, inputs, TABLE_SUFFIXES + MAP_SUFFIXES * maps, "a table")
+    suffixes = TABLE_SUFFIXES + MAP_SUFFIXES if maps else TABLE_SUFFIXES
+    path = _checked(path, inputs, suffixes, "a table")
     if path.suffix.lower() in (".gpkg", ".shp") and find_spec("pyogrio") is None:
         raise InputError(
             f"{path}: GeoPackage and Shapefile need an extra: pip install 'graphfill[geo]'"

@@ -17,15 +17,9 @@ from graphfill.api.assumptions import (
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, status_column, with_own_columns, without_caches
-from graphfill.api.running import (
-    INTERPRETED_FOR_AUTO,
-    INTERPRETED_FOR_OTHERS,
-    computing,
-    split_options,
-)
+from graphfill.api.running import computing, split_options
 from graphfill.arrays import Floats, Ints, Mask
 from graphfill.datasets.network import Network, Period
-from graphfill.datasets.readings import describe_edge
 from graphfill.methods import IMPUTERS, canonical_name, load_method
 from graphfill.progress import track
 from graphfill.wording import counted, listed, tally
@@ -133,8 +127,7 @@ def impute_flows(
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         fill = partial(_fill_as_published, network, partial(function, **parameters, **told))
-    limit = INTERPRETED_FOR_AUTO if method == "Auto" else INTERPRETED_FOR_OTHERS
-    with computing("Imputing", network.graph.n_edges * len(periods), limit):
+    with computing("Imputing", method, network.graph.n_edges * len(periods)):
         answers = [
             _without_interval(period.flow) if np.isnan(period.flow).all() else fill(period)
             for period in (track(periods, "period") if network.periods else periods)
@@ -230,7 +223,7 @@ def _findings(
         lines.append(f"low and high bound a 90% interval. {check}")
     if len(suspects):
         names = [
-            describe_edge(network, row % n_edges)
+            network.describe_edge(row % n_edges)
             + (f" at {network.periods[row // n_edges].name}" if network.periods else "")
             for row in suspects[:_SUSPECTS_NAMED]
         ]

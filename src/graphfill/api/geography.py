@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets.network import Network
+from graphfill.datasets.network import LONGITUDE_LATITUDE, Network
 from graphfill.errors import InputError
-from graphfill.files import replacing
+from graphfill.files import PARTIAL_PREFIX, replacing
 
-LONGITUDE_LATITUDE = "EPSG:4326"
 # A Shapefile's optional parts, which would misdescribe the new file if they stayed.
 _SHAPEFILE_EXTRAS = (".prj", ".qix", ".sbn", ".sbx")
 
@@ -86,7 +85,7 @@ def _write_with_gdal(table: pd.DataFrame, shapes: Shapes, path: Path) -> None:
     binary = [_well_known_binary(points) for points in shapes.points]
     is_package = path.suffix.lower() == ".gpkg"
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
         try:
             # GDAL warns of a missing reference system, and of names that a Shapefile cuts short.
             with warnings.catch_warnings(action="ignore"):

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+_METHOD = "FairRates"
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RatesResult(Result):
     """`table` has a row per pair, with the columns base, quote, bid, ask, mid, rate and shift.
@@ -53,7 +56,7 @@ def fair_rates(quotes: Any, **options: Any) -> RatesResult:
     market = read_quotes(quotes, reading)
     graph, bid, ask = market.graph, market.bid, market.ask
     mid = (bid + ask) / 2
-    with computing("Finding fair rates", graph.n_edges):
+    with computing("Finding fair rates", _METHOD, graph.n_edges):
         rate = exchange.fair_rates(graph, bid, ask, **parameters)
         curl = exchange.curl(graph)
         before, after = (float(np.linalg.norm(curl @ prices)) for prices in (mid, rate))
@@ -61,7 +64,7 @@ def fair_rates(quotes: Any, **options: Any) -> RatesResult:
     pairs = {"base": market.currencies[graph.tail], "quote": market.currencies[graph.head]}
     logarithms = {"bid": bid, "ask": ask, "mid": mid, "rate": rate}
     table = pd.DataFrame(pairs | {name: np.exp(values) for name, values in logarithms.items()})
-    table["shift"] = np.divide(rate - mid, ask - bid, out=np.zeros_like(mid), where=ask > bid)
+    table["shift"] = exchange.shift_within_spread(rate, bid, ask)
     lines = (
         f"Fair rates for {counted(graph.n_edges, 'pair')} of {graph.n_nodes:,} currencies. "
         "A rate is the price of one unit of base, in quote.",
@@ -70,7 +73,7 @@ def fair_rates(quotes: Any, **options: Any) -> RatesResult:
     )
     return RatesResult(
         table=table,
-        method="FairRates",
+        method=_METHOD,
         notes=(*lines, *market.notes),
         inputs=paths_among(quotes),
         arbitrage_before=before,

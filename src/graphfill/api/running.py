@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
-from difflib import get_close_matches
 from functools import cache
 from numbers import Integral, Real
 from typing import Any
@@ -16,11 +15,11 @@ from graphfill.api.ticker import stage
 from graphfill.datasets.options import ReadOptions
 from graphfill.errors import InputError
 from graphfill.jit import interpreted
+from graphfill.wording import closest
 
 # Up to these numbers of edges, kernels run sooner as plain Python than numba can be imported.
-INTERPRETED_FOR_AUTO = 60
-INTERPRETED_FOR_RRQR = 600
-INTERPRETED_FOR_OTHERS = 2000
+_INTERPRETED_EDGES = {"Auto": 60, "RRQR": 600}
+_INTERPRETED_EDGES_OTHERWISE = 2000
 _KINDS = {
     bool: (bool, "true or false"),
     int: (Integral, "a whole number"),
@@ -40,8 +39,8 @@ def split_options(
             if not isinstance(value, kind):
                 raise InputError(f"{method}'s parameter {name} takes {words}, not {value!r}.")
         elif name not in reading:
-            close = get_close_matches(name, [*parameters, *reading], n=1)
-            advice = f" Did you mean {close[0]}?" if close else ""
+            close = closest(name, [*parameters, *reading])
+            advice = f" Did you mean {close}?" if close else ""
             raise InputError(
                 f"Unknown option {name!r}.{advice} "
                 f"{method}'s parameters are: {', '.join(parameters) or 'none'}."
@@ -73,11 +72,9 @@ def generator(seed: Any) -> np.random.Generator:
 
 
 @contextmanager
-def computing(
-    description: str, n_edges: int, interpreted_up_to: int = INTERPRETED_FOR_OTHERS
-) -> Iterator[None]:
+def computing(description: str, method: str, n_edges: int) -> Iterator[None]:
     """Run numerics with BLAS on one thread, because its sums depend on the number of threads."""
-    tiny = n_edges <= interpreted_up_to
+    tiny = n_edges <= _INTERPRETED_EDGES.get(method, _INTERPRETED_EDGES_OTHERWISE)
     with stage(description), _blas().limit(limits=1), interpreted(tiny):
         yield
 

@@ -17,15 +17,7 @@ from graphfill.api.assumptions import (
 from graphfill.api.destinations import paths_among
 from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, with_own_columns, without_caches
-from graphfill.api.running import (
-    INTERPRETED_FOR_AUTO,
-    INTERPRETED_FOR_OTHERS,
-    INTERPRETED_FOR_RRQR,
-    computing,
-    generator,
-    split_options,
-    whole_number,
-)
+from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.arrays import Ints, Mask
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions, how_to_set
@@ -103,7 +95,7 @@ def select_sensors(
     lines = [f"{counted(budget, 'sensor')} by {method}, best first, among {description}."]
     if _METHODS[method] == _PLANNER:
         network = for_auto(network, nonnegative)
-        with computing("Choosing sensors", graph.n_edges, INTERPRETED_FOR_AUTO):
+        with computing("Choosing sensors", "Auto", graph.n_edges):
             plan = function(
                 graph, budget, flow, network.knowledge, allowed=candidates, **parameters
             )
@@ -115,8 +107,7 @@ def select_sensors(
     else:
         network, told = for_published_method(network, method, function, named, nonnegative)
         known = ~np.isnan(flow) | closed_edges(network)
-        limit = INTERPRETED_FOR_RRQR if method == "RRQR" else INTERPRETED_FOR_OTHERS
-        with computing("Choosing sensors", graph.n_edges, limit):
+        with computing("Choosing sensors", method, graph.n_edges):
             chosen = function(
                 graph, budget, rng, measured=known, allowed=candidates, **parameters, **told
             )
@@ -172,6 +163,6 @@ def _candidates(
         advice = f" To plan as if nothing were measured, set {how_to_set('ignore_flows')}."
         raise InputError(
             f"{network.name} has only {description}, too few for a budget of {budget:,}."
-            + advice * bool(measured.all())
+            + (advice if measured.all() else "")
         )
     return candidates, description

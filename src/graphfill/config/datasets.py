@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
+from graphfill.config.fields import OneOrMore
 from graphfill.datasets.options import ReadOptions
 
 RAW = Path("data/raw")
@@ -50,12 +51,8 @@ def _checksum(text: str) -> str:
     return digest
 
 
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value or ()
-
-
 FileName = Annotated[str, AfterValidator(_file_name)]
-Urls = Annotated[tuple[Annotated[str, AfterValidator(_web_address)], ...], BeforeValidator(_listed)]
+Urls = Annotated[tuple[Annotated[str, AfterValidator(_web_address)], ...], OneOrMore]
 
 
 class Source(BaseModel, frozen=True):

@@ -50,6 +50,11 @@ def _drop_removed(value: Any) -> Any:
     return {name: entry for name, entry in value.items() if entry not in (None, "null")}
 
 
+def _as_sequence(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value or ()
+
+
+OneOrMore = BeforeValidator(_as_sequence)
 Removable = BeforeValidator(_drop_removed)
 Scalar = Annotated[Any, BeforeValidator(_parse_scalar)]
 Values = Annotated[tuple[Scalar, ...], BeforeValidator(_expand_grid), Field(min_length=1)]

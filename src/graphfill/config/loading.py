@@ -8,10 +8,11 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
-from graphfill.config.messages import describe_errors, suggestion
+from graphfill.config.messages import describe_errors
 from graphfill.config.model import Config, Scale
 from graphfill.errors import InputError
 from graphfill.resources import shipped
+from graphfill.wording import suggestion
 
 Layer = Mapping[str, Any]
 
@@ -105,14 +106,11 @@ def _sweeps_per_dataset(layers: Sequence[Layer], task: str) -> dict[str, Any]:
     own = [layer.get(f"{task}_per_dataset") or {} for layer in layers]
     if not all(isinstance(entries, dict) for entries in own):
         raise InputError(f"Config: {task}_per_dataset: must hold `dataset: settings` lines.")
-    return {
-        name: reduce(
-            _merge,
-            [
-                {task: part}
-                for layer, entries in zip(layers, own, strict=True)
-                for part in (layer.get(task), entries.get(name))
-            ],
-        )[task]
-        for name in dict.fromkeys(name for entries in own for name in entries)
-    }
+    sweeps = {}
+    for name in dict.fromkeys(name for entries in own for name in entries):
+        merged: dict[str, Any] = {}
+        for layer, entries in zip(layers, own, strict=True):
+            merged = _merge(merged, {task: layer.get(task)})
+            merged = _merge(merged, {task: entries.get(name)})
+        sweeps[name] = merged.get(task)
+    return sweeps

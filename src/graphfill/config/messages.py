@@ -1,22 +1,13 @@
 """Turn a validation failure into one message that names the key and suggests the right one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import is_dataclass
-from difflib import get_close_matches
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 
 from graphfill.config.fields import Grid
-
-
-def suggestion(word: object, choices: Iterable[str]) -> str:
-    """A sentence that offers the choice nearest to `word`, or else all of them."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(str(word).casefold(), by_folded, n=1)
-    if close:
-        return f"Did you mean {by_folded[close[0]]!r}?"
-    return f"Choose from {', '.join(by_folded.values())}."
+from graphfill.wording import suggestion
 
 
 def describe_errors(failure: ValidationError, model: type[BaseModel]) -> str:
@@ -48,7 +39,8 @@ def _keys_at(annotation: Any, path: Sequence[str | int]) -> list[str]:
     elif get_origin(annotation) in (dict, tuple):
         if not path:
             return list(Grid.model_fields)  # Only a grid has keys where a list is expected.
-        return _keys_at(get_args(annotation)[get_origin(annotation) is dict], path[1:])
+        item = get_args(annotation)[1 if get_origin(annotation) is dict else 0]
+        return _keys_at(item, path[1:])
     else:
         return [key for part in get_args(annotation) for key in _keys_at(part, path)]
     return _keys_at(fields.get(str(path[0])), path[1:]) if path else list(fields)

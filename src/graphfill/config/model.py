@@ -2,18 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
+from pydantic import AfterValidator, Field, NonNegativeInt
 
 from graphfill.config.datasets import Dataset, FileName
-from graphfill.config.fields import Removable, Section
+from graphfill.config.fields import OneOrMore, Removable, Section
 from graphfill.config.figures import Figure
 from graphfill.config.sweeps import FlowSweep, NodeSweep, Study
 
 Scale = Literal["smoke", "standard", "paper"]
-Names = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda names: [names] if isinstance(names, str) else names or ()),
-]
+Names = Annotated[tuple[str, ...], OneOrMore]
 
 
 def _needs_a_graph(sweep: NodeSweep) -> NodeSweep:

@@ -1,13 +1,11 @@
 """From a table with one row per edge to a network."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints
-from graphfill.datasets.archives import File
 from graphfill.datasets.ids import spell, spelled
 from graphfill.datasets.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.datasets.network import Network
@@ -15,7 +13,6 @@ from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import ReadingColumns, attach_readings, reading_columns
 from graphfill.datasets.tables import names
-from graphfill.datasets.tables.delimited import WHITESPACE, read_delimited
 from graphfill.datasets.tables.numbers import is_number
 from graphfill.datasets.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.errors import InputError
@@ -49,8 +46,7 @@ def from_edge_list(table: Table, options: ReadOptions) -> Network:
 
 
 def end_columns(table: Table, options: ReadOptions) -> tuple[str, str]:
-    if not len(table):
-        raise InputError(f"{table.name} has no edges: it is empty.")
+    _refuse_empty(table)
     if len(table.columns) < 2:
         raise InputError(
             f"{table.name} has one column, but an edge needs a source and a target. "
@@ -58,7 +54,8 @@ def end_columns(table: Table, options: ReadOptions) -> tuple[str, str]:
         )
     source, target = table.find_ends(options)
     # pandas and R save their row numbers as a first column without a name.
-    free = table.columns[table.has_header and table.columns[0] == NAMELESS_FIRST :]
+    has_row_numbers = table.has_header and table.columns[0] == NAMELESS_FIRST
+    free = table.columns[1:] if has_row_numbers else table.columns
     if not table.has_header or len(free) == 2:
         free = [column for column in free if column not in (source, target)]
         source = source or free.pop(0)
@@ -77,8 +74,7 @@ def assemble(
     ends: tuple[str, ...] = (),
 ) -> Network:
     """Read the ids, flows and other facts in `table`, whose row e runs from tail[e] to head[e]."""
-    if not len(table):
-        raise InputError(f"{table.name} has no edges: it is empty.")
+    _refuse_empty(table)
     check_count(table.name, len(table), "edges", MAX_EDGES)
     check_count(table.name, len(node_ids), "nodes", MAX_NODES)
     id_column = table.lookup(options.id_column)
@@ -123,6 +119,11 @@ def assemble(
                 raise
             network = network.noting(f"{error} That column is ignored.")
     return attach_readings(network, table, columns, edge) if columns.flows else network
+
+
+def _refuse_empty(table: Table) -> None:
+    if not len(table):
+        raise InputError(f"{table.name} has no edges: it is empty.")
 
 
 def _other_columns(table: Table, used: list[str]) -> pd.DataFrame:
@@ -180,15 +181,3 @@ def _weights(table: Table, options: ReadOptions, ends: tuple[str, ...]) -> Float
     if np.isnan(weight).any():
         raise table.error(np.isnan(weight).argmax(), f"the weight ({column}) is empty.")
     return weight
-
-
-def read_konect(file: File, options: ReadOptions) -> Network:
-    """KONECT's third and fourth columns are a weight and a timestamp, never a flow."""
-    table = read_delimited(file, replace(options, header=False), delimiter=WHITESPACE)
-    header = ["source", "target", "weight", "created", *table.columns[4:]][: len(table.columns)]
-    frame = table.frame.set_axis(header, axis="columns")
-    notes = table.notes
-    if re.match(rb"%\s*bip\b", file.utf8) and len(header) > 1:
-        frame = frame.assign(source="left:" + frame["source"], target="right:" + frame["target"])
-        notes += (f"{file.name} numbers its two sides apart, so ids start with left: or right:.",)
-    return from_edge_list(replace(table, frame=frame, has_header=True, notes=notes), options)

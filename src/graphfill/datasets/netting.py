@@ -8,7 +8,7 @@ import numpy as np
 from graphfill.arrays import Floats, Mask
 from graphfill.datasets.network import Network, Period
 from graphfill.errors import InputError
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 
 _PER_NODE = ("boundary", "supply", "supply_error")
 _PER_EDGE = ("capacity", "reading_error", "resistance", "travel_cost", "closed")
@@ -24,8 +24,9 @@ def net_links(network: Network) -> Network:
     links = np.flatnonzero(graph.tail != graph.head)
     if not links.size:
         raise InputError(f"{network.name} has only loops, which netting drops.")
-    low, high = np.sort([graph.tail[links], graph.head[links]], axis=0).astype(np.int64)
-    _, first, edge = np.unique(low * graph.n_nodes + high, return_index=True, return_inverse=True)
+    keys = pair_keys(graph.tail[links], graph.head[links], graph.n_nodes)
+    low, high = np.divmod(keys, graph.n_nodes)
+    _, first, edge = np.unique(keys, return_index=True, return_inverse=True)
     sign = np.where(graph.tail[links] == low, 1.0, -1.0)
 
     def total(values: Any, factor: Any = 1.0) -> Any:
@@ -104,6 +105,7 @@ def drop_zones(network: Network) -> Network:
         graph=Graph(int(nodes.sum()), tail, head, kept(graph.weight, edges)),
         node_ids=network.node_ids[nodes],
         edge_columns=network.edge_columns[edges].reset_index(drop=True),
+        edge_ids=kept(network.edge_ids, edges),
         first_rows=network.rows[edges],
         flow=kept(network.flow, edges),
         periods=tuple(Period(p.name, p.flow[edges], facts(p.overrides)) for p in network.periods),

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.datasets.ids import ABSENT, most_alike, positions, spelled
+from graphfill.datasets.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.datasets.options import how_to_set
 from graphfill.errors import InputError
 from graphfill.flows.knowledge import Knowledge
 from graphfill.graph import Graph
 from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+
+LONGITUDE_LATITUDE = "EPSG:4326"
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +122,12 @@ class Network:
     def knowing(self, **facts: Any) -> Self:
         """A copy with these fields of `knowledge` replaced."""
         return replace(self, knowledge=replace(self.knowledge, **facts))
+
+    def describe_edge(self, edge: int) -> str:
+        if self.edge_ids is not None:
+            return f"the edge {spell(self.edge_ids[edge])!r}"
+        tail, head = self.node_ids[self.graph.tail[edge]], self.node_ids[self.graph.head[edge]]
+        return f"the edge from {spell(tail)!r} to {spell(head)!r}"
 
     def find_nodes(self, ids: Iterable[Any]) -> Ints:
         """The numbers of the named nodes, each of which must exist."""

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Floats
-from graphfill.datasets.formats.detection import read_table
 from graphfill.datasets.ids import spelled
 from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import DEFAULTS, ReadOptions
+from graphfill.datasets.sources import read_table
 from graphfill.datasets.tables import names
 from graphfill.datasets.tables.table import Table, first_repeat
 from graphfill.errors import InputError
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def read_quotes(source: Any, options: ReadOptions = DEFAULTS) -> Quotes:
         pair = "/".join(spelled(currencies[[tail[repeat[0]], head[repeat[0]]]]))
         raise table.error(rows[repeat], f"two quotes for {pair}.")
 
-    keys = np.minimum(tail, head) * n_currencies + np.maximum(tail, head)
+    keys = pair_keys(tail, head, n_currencies)
     pairs, edge, counts = np.unique(keys, return_inverse=True, return_counts=True)
     low, high = np.where(tail < head, [bid, ask], [-ask, -bid])
     notes = table.notes

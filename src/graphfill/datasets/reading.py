@@ -12,18 +12,20 @@ import pyarrow as pa
 from scipy import sparse
 
 from graphfill.datasets.edge_lists import from_edge_list
-from graphfill.datasets.formats.detection import is_path, is_rows, read_network_file, read_table
+from graphfill.datasets.formats.detection import read_network_file
 from graphfill.datasets.formats.graphs import from_networkx
 from graphfill.datasets.formats.matrices import from_matrix
-from graphfill.datasets.joins.flows import join_readings, split_two_way
+from graphfill.datasets.joins.flows import join_readings
 from graphfill.datasets.joins.labels import join_labels, own_labels
 from graphfill.datasets.joins.node_tables import join_nodes
 from graphfill.datasets.netting import drop_zones, net_links
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import DEFAULTS, ReadOptions, how_to_set
 from graphfill.datasets.selections import edge_names, with_pairs_split
+from graphfill.datasets.sources import is_path, is_rows, read_table
 from graphfill.datasets.tables import names
 from graphfill.datasets.tables.table import MissingColumnError, Table
+from graphfill.datasets.two_way import split_two_way
 from graphfill.errors import InputError
 
 

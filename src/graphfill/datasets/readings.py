@@ -87,7 +87,7 @@ def attach_readings(
             else f"with no time. If they differ in time, name that column with "
             f"{how_to_set('time_column')}."
         )
-        name = describe_edge(network, edge[row[repeat[0]]])
+        name = network.describe_edge(edge[row[repeat[0]]])
         raise table.error(row[repeat], f"two readings for {name}, {when}")
 
     def spread(per_reading: Floats) -> Floats:
@@ -115,13 +115,6 @@ def attach_readings(
         )
     unit = network.unit or (None if columns.wide else names.unit_in(columns.flows[0]))
     return replace(network, flow=mean_over_periods(flows), periods=periods, unit=unit)
-
-
-def describe_edge(network: Network, edge: int) -> str:
-    if network.edge_ids is not None:
-        return f"the edge {spell(network.edge_ids[edge])!r}"
-    tail, head = (network.node_ids[end[edge]] for end in (network.graph.tail, network.graph.head))
-    return f"the edge from {spell(tail)!r} to {spell(head)!r}"
 
 
 def mean_over_periods(values: Floats) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from graphfill.arrays import Ints, Mask
-from graphfill.datasets.formats.detection import is_path, read_table
 from graphfill.datasets.ids import ABSENT, positions, spell, spelled
 from graphfill.datasets.joins.matching import key_columns, match_edges
 from graphfill.datasets.network import Network
 from graphfill.datasets.options import DEFAULTS, ReadOptions
+from graphfill.datasets.sources import is_path, read_table
 from graphfill.datasets.tables import names
 from graphfill.datasets.tables.table import Table
 

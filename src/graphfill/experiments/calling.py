@@ -11,8 +11,8 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-from graphfill.config.messages import suggestion
 from graphfill.errors import InputError
+from graphfill.wording import suggestion
 
 
 def call(

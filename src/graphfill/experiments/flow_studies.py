@@ -11,7 +11,7 @@ from graphfill.experiments.flow_sweep import labeled_count
 from graphfill.experiments.prepared import Prepared
 from graphfill.experiments.seeding import generator
 from graphfill.flows.bisection import recursive_bisection
-from graphfill.flows.exchange import curl, fair_rates
+from graphfill.flows.exchange import curl, fair_rates, shift_within_spread
 from graphfill.flows.imputation import flow_ssl
 from graphfill.flows.rrqr import rrqr
 from graphfill.flows.sensors import random_edges
@@ -135,7 +135,7 @@ def exchange_rates(datasets: Datasets, seed: int) -> pd.DataFrame:
         bid=market.bid,
         ask=market.ask,
         rate=rate,
-        shift=(rate - mid) / (market.ask - market.bid),
+        shift=shift_within_spread(rate, market.bid, market.ask),
         curl_of_mids=np.linalg.norm(curl(graph) @ mid),
         curl_of_rates=np.linalg.norm(curl(graph) @ rate),
     )

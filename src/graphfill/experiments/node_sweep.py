@@ -21,6 +21,7 @@ from graphfill.nodes.scoring import accuracy
 
 _SEES_THE_TRUTH = {*REFERENCES.values(), *PROBES.values()}
 _SCORE_COLUMN = {"balanced_accuracy": "accuracy"}
+_warmed_up: set[str] = set()
 
 
 def sweep_nodes(
@@ -115,6 +116,3 @@ class _Run:
                 f"{self._method.functions[0]} must return {meaning}, of shape {shape}, "
                 f"but gave {result.shape}."
             )
-
-
-_warmed_up: set[str] = set()

@@ -11,12 +11,12 @@ from pydantic_core import to_json
 
 from graphfill.config.datasets import Dataset, slug
 from graphfill.config.figures import Figure
-from graphfill.config.messages import suggestion
 from graphfill.config.model import Config
 from graphfill.config.sweeps import FlowSweep, Method, NodeSweep
 from graphfill.errors import InputError
 from graphfill.experiments.availability import survey
 from graphfill.experiments.steps import stored
+from graphfill.wording import suggestion
 
 PAPERS_BATCH = "papers"
 

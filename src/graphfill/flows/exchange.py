@@ -5,7 +5,7 @@ from scipy import sparse
 
 from graphfill.arrays import Floats
 from graphfill.errors import ConvergenceError, InputError
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 
 
 def curl(graph: Graph) -> sparse.csr_array:
@@ -19,11 +19,11 @@ def curl(graph: Graph) -> sparse.csr_array:
     leaving = sparse.csr_array((np.ones(edges.size), (low[edges], edges)), shape=shape)
     first, second = leaving[high].nonzero()  # Every path i → j → k.
 
-    pairs, pair = np.unique(low.astype(np.int64) * graph.n_nodes + high, return_inverse=True)
+    pairs, pair = np.unique(pair_keys(low, high, graph.n_nodes), return_inverse=True)
     joining = sparse.csr_array(
         (np.ones(graph.n_edges), (pair, np.arange(graph.n_edges))), shape=(pairs.size, shape[1])
     )
-    wanted = low[first].astype(np.int64) * graph.n_nodes + high[second]
+    wanted = pair_keys(low[first], high[second], graph.n_nodes)
     closed = np.flatnonzero(np.isin(wanted, pairs) & (low != high)[first])
     path, third = joining[np.searchsorted(pairs, wanted[closed])].nonzero()
 
@@ -66,3 +66,8 @@ def fair_rates(graph: Graph, bid: Floats, ask: Floats, *, ridge: float = 0.1) ->
     if np.abs(np.clip(result.x - result.jac, bounds.lb, bounds.ub) - result.x).max() > 1e-6:
         raise ConvergenceError(f"The fair rates did not converge in {result.nit} iterations.")
     return np.clip(mid + unit * result.x, bid, ask)
+
+
+def shift_within_spread(rate: Floats, bid: Floats, ask: Floats) -> Floats:
+    """(rate − mid) / (ask − bid): −0.5 at the bid, 0.5 at the ask, and 0 without a spread."""
+    return np.divide(rate - (bid + ask) / 2, ask - bid, out=np.zeros_like(rate), where=ask > bid)

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphfill.arrays import Floats, Ints
 from graphfill.errors import InputError
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 
 _EXPONENTS = {"power-law": 0.3, "uniform": 0.0}
 # Rewiring gives up after this many rounds, or redrawn edges, without progress.
@@ -133,7 +133,7 @@ def _rewire_until_simple(tail: Ints, head: Ints, classes: Ints, rng: np.random.G
 
 def _loops_and_repeats(tail: Ints, head: Ints, n_nodes: int) -> Ints:
     """Edges that are loops, or that join the same two nodes as an earlier edge."""
-    pairs = np.minimum(tail, head) * n_nodes + np.maximum(tail, head)
+    pairs = pair_keys(tail, head, n_nodes)
     ordered = np.sort(pairs)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     # Sorting values is far quicker than sorting positions, so only a few edges get the latter.

@@ -15,7 +15,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
 from graphfill.arrays import Floats, Ints, Mask
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 from graphfill.nodes.labeled import UNKNOWN
 from graphfill.plots.style import BLACK, BLUE, GREY, ORANGE, PALETTE, RED
 
@@ -123,8 +123,10 @@ def draw_classes(
             rasterized=graph.n_nodes > _MOST_VECTOR_SHAPES,
         )
     keys = [(name, colour, "none") for name, colour in zip(class_names, colours, strict=True)]
-    keys += [("given", "white", BLACK)] * bool(given.any())
-    keys += [("unknown", "white", _FAINT)] * bool(unknown.any())
+    if given.any():
+        keys.append(("given", "white", BLACK))
+    if unknown.any():
+        keys.append(("unknown", "white", _FAINT))
     return [
         Line2D([], [], linestyle="", marker="o", mfc=fill, mec=ring, label=name)
         for name, fill, ring in keys
@@ -155,8 +157,8 @@ def _segments(axes: Axes, graph: Graph, coordinates: Floats) -> Floats:
     axes.set_aspect("equal")
     axes.set_axis_off()
 
-    low, high = np.sort([graph.tail, graph.head], axis=0).astype(np.int64)
-    pair = low * graph.n_nodes + high
+    pair = pair_keys(graph.tail, graph.head, graph.n_nodes)
+    low, high = np.divmod(pair, graph.n_nodes)
     order = np.lexsort([graph.tail, pair])
     _, starts, counts = np.unique(pair[order], return_index=True, return_counts=True)
     lane = np.empty(graph.n_edges)

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from graphfill.arrays import Floats, Ints, Mask
 from graphfill.datasets.ids import spelled
-from graphfill.datasets.network import Network
+from graphfill.datasets.network import LONGITUDE_LATITUDE, Network
 from graphfill.plots.canvas import Canvas
 from graphfill.plots.layout import layout
 from graphfill.plots.maps import MOST_LINES, draw_chosen, draw_classes, draw_flows, name_nodes
@@ -103,7 +103,7 @@ def _places(network: Network) -> tuple[Floats, str]:
     caveat = " (not every edge is drawn)" if network.graph.n_edges > MOST_LINES else ""
     if places is None or np.isnan(places).any(axis=1).all() or not np.nanstd(places, axis=0).any():
         return layout(network.graph), caveat
-    if network.crs == "EPSG:4326" and np.nanmax(np.abs(places[:, 1])) < 90:
+    if network.crs == LONGITUDE_LATITUDE and np.nanmax(np.abs(places[:, 1])) < 90:
         places = places * [np.cos(np.radians(np.nanmean(places[:, 1]))), 1]
     if n_lost := np.isnan(places).any(axis=1).sum():
         caveat += f" (nodes left out for want of coordinates: {n_lost:,})"

@@ -57,9 +57,8 @@ def series_looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
         variants = [other for other in names if _method_of(other) == method]
         rank = variants.index(name)
         if rank:
-            marker = MARKERS[
-                (MARKERS.index(marker) if marker in MARKERS else 0) + rank - len(MARKERS)
-            ]
+            first = MARKERS.index(marker) if marker in MARKERS else 0
+            marker = MARKERS[(first + rank) % len(MARKERS)]
         shade = 1 - 0.75 * rank / len(variants)
         looks[name] = {
             "color": tuple(shade * np.array(to_rgb(colour))),

@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from graphfill.arrays import Floats, Ints
 from graphfill.datasets.archives import File, reading_as
 from graphfill.datasets.edge_lists import assemble
-from graphfill.datasets.network import Network
+from graphfill.datasets.network import LONGITUDE_LATITUDE, Network
 from graphfill.datasets.numbering import number_nodes
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.tables import names
@@ -26,7 +26,6 @@ from graphfill.wording import counted
 
 # Line ends closer than this share of the map's extent are one node: 1 cm on a map of 100 km.
 _SNAP = 1e-7
-_LONGITUDE_LATITUDE = "EPSG:4326"
 _GIS_SUFFIXES = {b"SQLi": ".gpkg", b"\0\0\x27\x0a": ".shp"}
 
 
@@ -124,14 +123,14 @@ def _read_layer(file: File, options: ReadOptions, wanted: str) -> _Layer:
     elif file.suffix in _GIS_SUFFIXES.values():
         raise InputError(f"{file.name} is neither a GeoPackage nor a Shapefile.")
     else:
-        text, default_crs = file.text, _LONGITUDE_LATITUDE
+        text, default_crs = file.text, LONGITUDE_LATITUDE
     with reading_as(file.name, "GeoJSON"):
         document = json.loads(text)
         if not isinstance(document, dict) or "features" not in document:
             raise ValueError("it is no FeatureCollection")
         features = document["features"]
         crs = ((document.get("crs") or {}).get("properties") or {}).get("name", default_crs)
-        crs = _LONGITUDE_LATITUDE if str(crs).endswith("CRS84") else crs
+        crs = LONGITUDE_LATITUDE if str(crs).endswith("CRS84") else crs
         rows = [
             ({"id": feature["id"]} if "id" in feature else {}) | (feature.get("properties") or {})
             for feature in features

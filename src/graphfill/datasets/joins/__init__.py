@@ -1,1 +1,1 @@
-"""Join other tables to a network: flows, labels, facts about nodes, and selections."""
+"""Join other tables to a network: flows, labels and facts about nodes."""

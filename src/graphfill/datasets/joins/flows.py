@@ -4,21 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
-from graphfill.datasets.joins.matching import edges_between, key_columns, match_edges
+from graphfill.arrays import Ints
+from graphfill.datasets.joins.matching import key_columns, match_edges
 from graphfill.datasets.joins.meters import in_unit, one_row_per_edge, unit_of
-from graphfill.datasets.network import Network, Period
+from graphfill.datasets.network import Network
 from graphfill.datasets.options import ReadOptions, how_to_set
 from graphfill.datasets.readings import (
     ReadingColumns,
     attach_readings,
-    describe_edge,
-    mean_over_periods,
     reading_columns,
 )
 from graphfill.datasets.tables import names
 from graphfill.datasets.tables.table import Table, first_repeat
-from graphfill.errors import InputError
 from graphfill.wording import counted
 
 
@@ -51,7 +48,7 @@ def join_readings(
             raise table.error(
                 reverse.argmax(),
                 f"the links of {network.name} are one-way, and "
-                f"{describe_edge(network, edge[reverse.argmax()])} runs the other way. "
+                f"{network.describe_edge(edge[reverse.argmax()])} runs the other way. "
                 "If flows can be negative, set nonnegative=False (--signed).",
             )
         notes.append(
@@ -66,23 +63,32 @@ def join_readings(
         columns = replace(columns, times=())
     joined = attach_readings(replace(network, periods=()), table, columns, edge, sign)
     if capacity:
-        known = network.knowledge.capacity
-        bounds = np.full(network.graph.n_edges, np.nan) if known is None else known.copy()
-        given = table.numbers(capacity, nonnegative=True, unbounded=True)
-        bounds[edge[~np.isnan(given)]] = given[~np.isnan(given)]
-        joined = joined.knowing(capacity=bounds)
+        joined = _with_capacities(joined, table, capacity, edge)
+    return _with_own_readings(joined.noting(*notes), network, table, edge)
 
-    own, flow = network.flow, joined.flow
-    if own is not None and flow is not None and not np.isnan(own).all():
-        # A file with a flow on every edge is a model's solution; one with gaps holds readings.
-        if joined.periods or network.periods or not np.isnan(own).any():
-            notes.append(f"The flows in {network.name} give way to the readings in {table.name}.")
-        elif (twice := ~np.isnan(own + flow)[edge]).any():
-            name = describe_edge(network, edge[twice.argmax()])
-            raise table.error(twice.argmax(), f"{name} has a reading in {network.name} too.")
-        else:
-            joined = replace(joined, flow=np.where(np.isnan(flow), own, flow))
-    return joined.noting(*notes)
+
+def _with_capacities(network: Network, table: Table, column: str, edge: Ints) -> Network:
+    known = network.knowledge.capacity
+    bounds = np.full(network.graph.n_edges, np.nan) if known is None else known.copy()
+    given = table.numbers(column, nonnegative=True, unbounded=True)
+    bounds[edge[~np.isnan(given)]] = given[~np.isnan(given)]
+    return network.knowing(capacity=bounds)
+
+
+def _with_own_readings(joined: Network, before: Network, table: Table, edge: Ints) -> Network:
+    """Keep the readings that the network's file had `before` those of `table` were joined."""
+    own, flow = before.flow, joined.flow
+    if own is None or flow is None or np.isnan(own).all():
+        return joined
+    # A file with a flow on every edge is a model's solution; one with gaps holds readings.
+    if joined.periods or before.periods or not np.isnan(own).any():
+        return joined.noting(
+            f"The flows in {before.name} give way to the readings in {table.name}."
+        )
+    if (twice := ~np.isnan(own + flow)[edge]).any():
+        name = before.describe_edge(edge[twice.argmax()])
+        raise table.error(twice.argmax(), f"{name} has a reading in {before.name} too.")
+    return replace(joined, flow=np.where(np.isnan(flow), own, flow))
 
 
 def _each_edge_once(table: Table, times: tuple[str, ...], edge: Ints) -> bool:
@@ -100,47 +106,3 @@ def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> Rea
     if len(free) != 1:
         raise table.lacks("the flow", "flow_column", "period_columns", joined_by="or")
     return replace(columns, flows=(free[0],))
-
-
-def split_two_way(network: Network) -> Network:
-    """Write half of each count, and half of its error's variance, on each of a road's links."""
-    if network.flow is None:
-        return network
-    graph = network.graph
-    twin, n_twins = edges_between(network, graph.head, graph.tail)
-    n_parallel = edges_between(network, graph.tail, graph.head)[1]
-    shared = ~np.isnan(network.flow) & (n_twins > 0) & (graph.tail != graph.head)
-    if (unclear := shared & (n_twins + n_parallel > 2)).any():
-        name = describe_edge(network, int(unclear.argmax()))
-        raise InputError(f"{network.name}: {name} has parallel links, so no single opposite one.")
-    pairs = np.unique(np.sort([np.flatnonzero(shared), twin[shared]], axis=0).T, axis=0)
-
-    def split(flow: Floats, error: Floats | None) -> tuple[Floats, Floats]:
-        one, other = flow[pairs.T]
-        if (differ := np.abs(one - other) > 0).any():
-            name = describe_edge(network, pairs[differ.argmax(), 0])
-            raise InputError(
-                f"{network.name}: {name} and its opposite have different counts, "
-                "so these are not sums of both directions."
-            )
-        total = np.fmax(one, other)
-        flow, error = flow.copy(), np.full(flow.size, np.nan) if error is None else error.copy()
-        flow[pairs.T] = total / 2
-        error[pairs.T] = np.fmax(*error[pairs.T]) / np.sqrt(2)
-        return flow, error
-
-    periods = []
-    for period in network.periods:
-        flow, error = split(period.flow, period.overrides.get("reading_error"))
-        periods.append(Period(period.name, flow, {**period.overrides, "reading_error": error}))
-    if periods:
-        flow = mean_over_periods(np.array([period.flow for period in periods]))
-        error = mean_over_periods(np.array([p.overrides["reading_error"] for p in periods]))
-    else:
-        flow, error = split(network.flow, network.knowledge.reading_error)
-    if n_single := np.sum(~np.isnan(network.flow) & ~shared):
-        network = network.noting(
-            f"Kept the whole count on {counted(n_single, 'link')} with no opposite."
-        )
-    network = network.knowing(reading_error=error, nonnegative=True)
-    return replace(network, flow=flow, periods=tuple(periods), two_way=pairs)

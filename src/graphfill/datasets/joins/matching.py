@@ -14,6 +14,9 @@ from graphfill.datasets.tables import names
 from graphfill.datasets.tables.table import Table
 from graphfill.errors import InputError
 
+# Beside a column called pipe, one called id is the meter's, so that name comes last.
+_EDGE_ID = (*(name for name in names.EDGE_ID if name != "id"), "id")
+
 
 @dataclass(frozen=True)
 class Keys:
@@ -42,8 +45,7 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
     source = find(options.source_column, sources, 2)
     target = find(options.target_column, targets, 2)
     ends = (source, target) if source and target else None
-    # Beside a column called pipe, one called id is the meter's.
-    id_column = find(options.id_column, tuple(sorted(names.EDGE_ID, key="id".__eq__)), 1)
+    id_column = find(options.id_column, _EDGE_ID, 1)
     edge_ids = network.edge_ids
     if table.has_header and id_column in network.edge_columns:
         edge_ids = pd.Index(network.edge_columns[id_column])

@@ -60,12 +60,8 @@ def apply_node_facts(
         new[node] = np.where(np.isnan(values), new[node], values)
         return new
 
-    used = list(
-        map(
-            table.named,
-            (names.X, names.Y, names.BOUNDARY, names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR),
-        )
-    )
+    usual = names.X, names.Y, names.BOUNDARY, names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR
+    used = [table.named(spellings) for spellings in usual]
     x, y, boundary, supply, demand, supply_error = used
     if x and y:
         points = np.column_stack([table.numbers(x), table.numbers(y)])

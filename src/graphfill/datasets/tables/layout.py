@@ -40,7 +40,7 @@ def first_row(rows: Sequence[Row]) -> int:
         return header
     wide = [sum(map(bool, cells)) > 1 and not cells[0].endswith(":") for _, cells in rows]
     start = wide.index(True) if any(wide[:_MAX_TITLE_ROWS]) else 0
-    return 0 if start and names.is_known(rows[0][1][0]) and start == 1 else start
+    return 0 if start == 1 and names.is_known(rows[0][1][0]) else start
 
 
 def title_note(name: str, titles: Sequence[Row]) -> tuple[str, ...]:

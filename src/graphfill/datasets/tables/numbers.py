@@ -58,11 +58,9 @@ def parse_numbers(cells: pd.Series, decimal: str | None, semicolons: bool) -> Fl
     text = text.mask(text.str.lower().isin(NOT_MEASURED))
     decimal = decimal or _decimal_mark(text, semicolons)
     if (bad := ~_fits(text, decimal)).any():
-        mixed = is_number(text.iloc[bad.argmax()])
-        cause = f"is not a number with {decimal!r} as the decimal mark." if mixed else None
-        raise BadNumberError(
-            bad, cause or "is not a number. Leave the cell empty if it is unknown."
-        )
+        if is_number(text.iloc[bad.argmax()]):
+            raise BadNumberError(bad, f"is not a number with {decimal!r} as the decimal mark.")
+        raise BadNumberError(bad, "is not a number. Leave the cell empty if it is unknown.")
     digits = text.str.replace(f"[{_GROUPING[decimal]}{_SPACES}]", "", regex=True)
     return _floats(digits.str.replace(",", "."))
 
