@@ -4,8 +4,8 @@ import pytest
 
 from graphfill.config.loading import load_config
 from graphfill.errors import InputError
-from graphfill.experiments.plan import Plan
 from graphfill.methods import IMPUTERS
+from graphfill.pipeline.plan import Plan
 
 
 @pytest.fixture(autouse=True)

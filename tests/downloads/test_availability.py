@@ -5,7 +5,7 @@ from loopback import Reply
 
 from graphfill.config.datasets import Dataset
 from graphfill.errors import InputError
-from graphfill.experiments.availability import survey
+from graphfill.pipeline.availability import survey
 
 
 def roads(url, **keys):

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from graphfill.config.loading import load_config
-from graphfill.experiments.agreement import compare
-from graphfill.experiments.curves import published_curves
+from graphfill.experiments.judging.agreement import compare
+from graphfill.experiments.judging.curves import published_curves
 
 
 def curve(x, value, std=np.nan, repetitions=1):

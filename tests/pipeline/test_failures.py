@@ -10,7 +10,7 @@ from projects import ROADS, Project, closing_message, outputs
 
 from graphfill.config.loading import load_config
 from graphfill.errors import InputError
-from graphfill.experiments.plan import Plan
+from graphfill.pipeline.plan import Plan
 
 SWEEP = "results/flows/sweep.csv"
 FAULTY_METHODS = """

@@ -1,6 +1,6 @@
 import pytest
 
-from graphfill.experiments import fingerprint as module
+from graphfill.pipeline import fingerprint as module
 
 
 def fingerprint(reference):

@@ -1,5 +1,5 @@
-from graphfill.experiments import dataset_steps
-from graphfill.experiments.availability import pending_downloads
+from graphfill.pipeline import dataset_steps
+from graphfill.pipeline.availability import pending_downloads
 
 downloads = pending_downloads(plan.datasets)
 

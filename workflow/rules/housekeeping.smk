@@ -3,8 +3,8 @@
 import atexit
 import time
 
-from graphfill.experiments import failures, shelf
 from graphfill.files import remove_partials
+from graphfill.pipeline import failures, shelf
 
 started = time.time()
 

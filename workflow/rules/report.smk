@@ -1,4 +1,4 @@
-from graphfill.experiments import rule_steps
+from graphfill.pipeline import rule_steps
 from graphfill.resources import shipped
 
 

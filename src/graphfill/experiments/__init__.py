@@ -1,1 +1,1 @@
-"""The pipeline's steps: files in, a tidy table out."""
+"""The papers' experiments: files in, a tidy table out."""

@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from graphfill.config import figures
-from graphfill.experiments.curves import our_curves, published_curves
+from graphfill.experiments.judging.curves import our_curves, published_curves
 from graphfill.plots.series import series_looks
 from graphfill.plots.style import GREY, SKY
 

@@ -11,9 +11,9 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 
 from graphfill.config.model import Config
-from graphfill.experiments.plan import Plan
 from graphfill.experiments.tables import read_table
 from graphfill.files import replacing
+from graphfill.pipeline.plan import Plan
 
 _PACKAGES = ("graphfill", "snakemake", "numpy", "scipy", "numba", "qdldl", "pandas", "matplotlib")
 

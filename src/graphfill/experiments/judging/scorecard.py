@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from graphfill.config.figures import Figure, Panel
-from graphfill.experiments.agreement import Agreement, compare
-from graphfill.experiments.curves import our_curves, published_curves
+from graphfill.experiments.judging.agreement import Agreement, compare
+from graphfill.experiments.judging.curves import our_curves, published_curves
 from graphfill.experiments.tables import Results, write_table
 
 _COLUMNS = ["figure", "dataset", "method", "quantity", *Agreement._fields, "verdict", "reason"]

@@ -1,4 +1,4 @@
-"""`python -m graphfill.experiments STEP LOG --name FILE...`: the command behind every rule."""
+"""`python -m graphfill.pipeline STEP LOG --name FILE...`: the command behind every rule."""
 
 import gc
 import os
@@ -26,7 +26,7 @@ def _main() -> int:
     # Most objects come with the libraries, and searching them for garbage is a waste of time.
     gc.set_threshold(200_000)
 
-    from graphfill.experiments.jobs import run_step
+    from graphfill.pipeline.jobs import run_step
 
     code = run_step(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
     gc.freeze()

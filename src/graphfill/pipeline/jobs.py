@@ -14,7 +14,7 @@ from typing import Any, get_origin
 from pydantic import validate_call
 
 from graphfill.errors import ConvergenceError, InputError
-from graphfill.experiments.failures import FAILED, INTERRUPTED
+from graphfill.pipeline.failures import FAILED, INTERRUPTED
 from graphfill.progress import reporting
 
 _SECONDS_BETWEEN_REPORTS = 20

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from graphfill.experiments.agreement import SCORE_READING_ERROR
-from graphfill.experiments.evidence import Claim, Finding, leads
+from graphfill.experiments.judging.agreement import SCORE_READING_ERROR
+from graphfill.experiments.judging.evidence import Claim, Finding, leads
 
 _SYNTHETIC = ("minnesota", "power-grid", "balerma", "internet")
 _TRAFFIC = ("anaheim", "barcelona", "winnipeg", "chicago")

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from graphfill.experiments.fingerprint import digest, fingerprint
 from graphfill.files import replacing
+from graphfill.pipeline.fingerprint import digest, fingerprint
 
 _FOLDER = Path(".snakemake/graphfill")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from graphfill.config.figures import Figure
 from graphfill.config.sweeps import FlowSweep, NodeSweep
-from graphfill.experiments.plan import Plan
-from graphfill.experiments.steps import step
+from graphfill.pipeline.plan import Plan
+from graphfill.pipeline.steps import step
 from graphfill.resources import shipped
 
 
@@ -69,7 +69,7 @@ def scorecard_step(plan: Plan) -> str:
     reduced = "Smoke scale plants smaller graphs than the paper."
     not_compared = {name: reduced for name in plan.sources if not _is_comparable(plan, [name])}
     return step(
-        "graphfill.experiments.scorecard:score_figures",
+        "graphfill.experiments.judging.scorecard:score_figures",
         reads=_published_files(plan.all_figures.values()),
         figures={
             name: figure.model_copy(update={"caption": ""})
@@ -82,7 +82,7 @@ def scorecard_step(plan: Plan) -> str:
 
 def claims_step(plan: Plan) -> str:
     comparable = [name for name in plan.sources if _is_comparable(plan, [name])]
-    return step("graphfill.experiments.claims:check_claims", sources=comparable)
+    return step("graphfill.experiments.judging.claims:check_claims", sources=comparable)
 
 
 def report_step(plan: Plan) -> str:

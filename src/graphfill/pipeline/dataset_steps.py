@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from graphfill.config.datasets import RAW, Source
-from graphfill.experiments.plan import Plan
-from graphfill.experiments.steps import step
+from graphfill.pipeline.plan import Plan
+from graphfill.pipeline.steps import step
 
 _NO_BEARING_ON_THE_ARRAYS = {"title", "credit", "terms", "optional", "opt_in"}
 _MATCHES_NOTHING = "(?!)"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from graphfill.experiments.flow_claims import FLOW_CLAIMS
-from graphfill.experiments.node_claims import NODE_CLAIMS
+from graphfill.experiments.judging.flow_claims import FLOW_CLAIMS
+from graphfill.experiments.judging.node_claims import NODE_CLAIMS
 from graphfill.experiments.tables import Results, write_table
 
 

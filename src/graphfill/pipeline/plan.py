@@ -14,8 +14,8 @@ from graphfill.config.figures import Figure
 from graphfill.config.model import Config
 from graphfill.config.sweeps import FlowSweep, Method, NodeSweep
 from graphfill.errors import InputError
-from graphfill.experiments.availability import survey
-from graphfill.experiments.steps import stored
+from graphfill.pipeline.availability import survey
+from graphfill.pipeline.steps import stored
 from graphfill.wording import suggestion
 
 PAPERS_BATCH = "papers"

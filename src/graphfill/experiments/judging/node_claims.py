@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from graphfill.experiments.agreement import EXPONENT_READING_ERROR, growth
-from graphfill.experiments.evidence import Claim, Finding, leads
+from graphfill.experiments.judging.agreement import EXPONENT_READING_ERROR, growth
+from graphfill.experiments.judging.evidence import Claim, Finding, leads
 from graphfill.nodes.planted import skewed_compatibility
 
 _REAL = ("cora", "citeseer", "hepth", "movielens", "enron", "prop37", "pokec-gender", "flickr")
