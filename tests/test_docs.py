@@ -66,3 +66,15 @@ def test_every_option_is_in_the_reference():
         for option in command.params:
             if option.param_type_name == "option" and option.name not in reading:
                 assert all(f"`{flag}" in reference for flag in option.opts)
+
+
+def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
+    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {link}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
+                anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor in anchors, f"{page.name} links to {link}"
