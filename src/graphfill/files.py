@@ -1,5 +1,6 @@
-"""Write a file so that it is either whole or absent."""
+"""Write a file so that it is either whole or absent, and tell whether one has changed."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -29,3 +30,8 @@ def remove_partials(folder: Path, before: float) -> None:
         with suppress(OSError):
             if partial.stat().st_mtime < before:
                 partial.unlink()
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

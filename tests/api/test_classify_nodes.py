@@ -82,3 +82,9 @@ def test_classes_may_come_from_the_graph_itself():
     table = classify_nodes(graph).table
     assert table["label"].tolist() == ["red", "red", "blue", "blue"]
     assert table["input_label"].notna().tolist() == [True, False, False, True]
+
+
+def test_dcer_takes_an_optimizer_as_dce_does():
+    edges = pd.DataFrame({"source": [0, 1, 2], "target": [1, 2, 3]})
+    with pytest.raises(ValueError, match="Unknown optimizer 'Newton'"):
+        classify_nodes(edges, {0: "a", 1: "b"}, "dcer", optimizer="Newton")

@@ -54,6 +54,12 @@ def test_dropping_zones_opens_the_nodes_that_they_fed(write):
     assert list(network.node_ids[network.knowledge.boundary]) == [2]
 
 
+def test_dropping_zones_keeps_each_id_with_its_edge(write):
+    options = ReadOptions(drop_zones=True, id_column="length")
+    network = read_network(write(TNTP_NET, "net.tntp"), options)
+    assert list(network.edge_ids) == list(network.edge_columns["length"])
+
+
 def test_a_count_against_a_one_way_link_is_an_error(write):
     with pytest.raises(InputError, match="one-way"):
         read_network(write(TNTP_NET, "net.tntp"), readings={(4, 3): 5})

@@ -10,7 +10,7 @@ from scipy.optimize import lsq_linear
 from shapes import from_pairs, make
 
 from graphfill.errors import InputError
-from graphfill.flows.exchange import curl, fair_rates
+from graphfill.flows.exchange import curl, fair_rates, shift_within_spread
 
 QUOTES = Path(os.environ.get("GRAPHFILL_MIRROR", ""), "exchange-rates", "FX_1538758800.csv")
 
@@ -66,3 +66,8 @@ def test_the_papers_quotes_give_the_values_of_an_independent_solve():
     assert f"{np.linalg.norm(cycles @ mid):.2e}" == "8.86e-04"
     assert f"{np.linalg.norm(cycles @ rates):.2e}" == "1.44e-06"
     assert f"{np.sum((cycles @ rates) ** 2) + 0.01 * np.sum((rates - mid) ** 2):.3e}" == "6.162e-10"
+
+
+def test_the_shift_is_half_at_either_quote_and_zero_without_a_spread():
+    bid, ask = np.array([1.0, 1.0, 2.0]), np.array([3.0, 3.0, 2.0])
+    assert list(shift_within_spread(np.array([1.0, 3.0, 2.0]), bid, ask)) == [-0.5, 0.5, 0.0]

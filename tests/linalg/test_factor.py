@@ -7,6 +7,7 @@ from shapes import SHAPES, make
 from graphfill.jit import interpreted
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor, predicted_work
+from graphfill.linalg.rank_one import climb
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
@@ -17,12 +18,20 @@ def random_values(graph, rng):
 
 
 def assert_factors(factor, weight, diagonal):
+    inverse = np.linalg.inv(dense_system(factor.graph, weight, diagonal))
+    rhs = np.random.default_rng(1).standard_normal((factor.graph.n_nodes, 9))
+    for sides in (rhs[:, 0], rhs[:, :2]):
+        assert_allclose(factor.solve(sides), inverse @ sides, atol=1e-10)
+    assert_triangle(factor, weight, diagonal)
+
+
+def assert_triangle(factor, weight, diagonal):
+    """Check all that is computed from `factor.triangle`, which `climb` changes in place."""
     graph = factor.graph
     matrix = dense_system(graph, weight, diagonal)
     inverse, incidence = np.linalg.inv(matrix), graph.incidence.toarray()
     rhs = np.random.default_rng(1).standard_normal((graph.n_nodes, 9))
-    for sides in (rhs[:, 0], rhs[:, :2], rhs):
-        assert_allclose(factor.solve(sides), inverse @ sides, atol=1e-10)
+    assert_allclose(factor.solve(rhs), inverse @ rhs, atol=1e-10)
     own, across = factor.selected_inverse()
     assert_allclose(own, inverse.diagonal(), atol=1e-10)
     assert_allclose(across, inverse[graph.tail, graph.head], atol=1e-10)
@@ -41,9 +50,11 @@ def test_a_factor_agrees_with_the_dense_inverse_through_every_change(shape, plai
 
         for edge in rng.permutation(graph.n_edges)[:40]:
             change = rng.choice([-weight[edge], 2.0])
-            factor.update(edge, change)
+            first, second = factor.position[[graph.tail[edge], graph.head[edge]]]
+            if first != second:
+                climb(*factor.triangle, first, second, change, np.zeros((3, graph.n_nodes)))
             weight[edge] += change
-        assert_factors(factor, weight, diagonal)
+        assert_triangle(factor, weight, diagonal)
 
         weight, diagonal = random_values(graph, rng)
         factor.refactor(weight, diagonal)

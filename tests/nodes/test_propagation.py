@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from labeled_graphs import labeled_path, path_graph, planted_labeled, random_graph, random_labeled
+from labeled_graphs import labeled_path, path_graph, random_graph, random_labeled
 from numpy.testing import assert_allclose
 from references import nodes as reference
 
@@ -43,13 +43,6 @@ def test_beliefs_are_those_of_the_plain_iteration(compatibility, weighted, centr
     )
     beliefs = linbp(labeled, compatibility, centred=centred, reuse_walks=reuse_walks)
     assert_allclose(beliefs, expected, atol=1e-12)
-
-
-def test_settled_beliefs_are_an_early_iterate_with_nearly_the_same_classes():
-    labeled, planted = planted_labeled(np.random.default_rng(0), 0.05)
-    settled = linbp(labeled, planted, settled=True)
-    assert any(np.array_equal(settled, linbp(labeled, planted, iterations=n)) for n in range(2, 10))
-    assert np.mean(predict(settled) == predict(linbp(labeled, planted))) > 0.99
 
 
 @pytest.mark.parametrize("reuse_walks", [False, True])

@@ -127,7 +127,7 @@ def classify_nodes(
     unknown = classes == UNKNOWN
     chances = answer.probabilities.copy(order="K")
     chances[np.flatnonzero(unknown)] = np.nan
-    chances[labeled.seeds] = np.eye(labeled.n_classes)[classes[labeled.seeds]]
+    chances[labeled.seeds] = labeled.seed_rows()
     ours = {
         "node": network.node_ids.copy(deep=True),
         "label": _label_column(names, classes),

@@ -9,9 +9,9 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from graphfill.api.ticker import stage
+from graphfill.blas import one_blas_thread
 from graphfill.datasets.options import ReadOptions
 from graphfill.errors import InputError
 from graphfill.jit import interpreted
@@ -25,6 +25,7 @@ _KINDS = {
     int: (Integral, "a whole number"),
     float: (Real, "a number"),
 }
+_PLAIN_TYPES = (*_KINDS, str, str | None)
 
 
 def split_options(
@@ -57,7 +58,7 @@ def _settable(function: Callable[..., Any]) -> dict[str, type]:
     return {
         name: parameter.annotation
         for name, parameter in inspect.signature(function).parameters.items()
-        if parameter.kind is parameter.KEYWORD_ONLY and parameter.annotation in (*_KINDS, str)
+        if parameter.kind is parameter.KEYWORD_ONLY and parameter.annotation in _PLAIN_TYPES
     }
 
 
@@ -73,15 +74,7 @@ def generator(seed: Any) -> np.random.Generator:
 
 @contextmanager
 def computing(description: str, method: str, n_edges: int) -> Iterator[None]:
-    """Run numerics with BLAS on one thread, because its sums depend on the number of threads."""
+    """Run numerics reproducibly, with progress, and as plain Python if the job is tiny."""
     tiny = n_edges <= _INTERPRETED_EDGES.get(method, _INTERPRETED_EDGES_OTHERWISE)
-    with stage(description), _blas().limit(limits=1), interpreted(tiny):
+    with stage(description), one_blas_thread(), interpreted(tiny):
         yield
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    """Finding the libraries takes longer than a small job, so it is done once, with all loaded."""
-    import scipy.linalg  # noqa: F401
-
-    return ThreadpoolController().select(user_api="blas")

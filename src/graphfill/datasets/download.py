@@ -1,6 +1,5 @@
 """Bring a dataset's files to data/raw, from their URLs or from a mirror, checked by SHA-256."""
 
-import hashlib
 import logging
 import os
 import shutil
@@ -17,7 +16,7 @@ from graphfill.config.datasets import RAW, Source
 from graphfill.datasets.archives import read_member
 from graphfill.datasets.limits import MAX_BYTES
 from graphfill.errors import InputError
-from graphfill.files import replacing
+from graphfill.files import replacing, sha256_of
 
 logger = logging.getLogger(__name__)
 
@@ -72,12 +71,12 @@ def is_in_place(source: Source, target: Path) -> bool:
     if source.checksum is None or not _receipt(target).is_file():
         return True
     downloaded = _receipt(target).read_text()
-    return downloaded == source.checksum or downloaded != _sha256(target)
+    return downloaded == source.checksum or downloaded != sha256_of(target)
 
 
 def verify(source: Source, path: Path) -> None:
     """Refuse a file on disk whose checksum is not the pinned one."""
-    if source.checksum is not None and (found := _sha256(path)) != source.checksum:
+    if source.checksum is not None and (found := sha256_of(path)) != source.checksum:
         raise InputError(
             f"{path} has a wrong checksum: its SHA-256 is {found}, but the config expects "
             f"{source.checksum}. Replace or delete the file, or correct `sha256`."
@@ -119,7 +118,7 @@ def fetch(source: Source, target: Path) -> None:
                 copy = folder / target.relative_to(RAW)
                 verify(source, copy)
                 shutil.copyfile(copy, partial)
-        found = source.checksum or _sha256(target)
+        found = source.checksum or sha256_of(target)
         _receipt(target).write_text(found)
     except OSError as error:
         raise InputError(f"Could not fetch {target}: {error}.") from error
@@ -135,7 +134,7 @@ def _download_from_any(source: Source, partial: Path, target: Path) -> None:
             _refuse_web_page(partial)
             if source.member is not None:
                 partial.write_bytes(_member(partial, source.member))
-            if source.checksum is not None and (found := _sha256(partial)) != source.checksum:
+            if source.checksum is not None and (found := sha256_of(partial)) != source.checksum:
                 raise _UnusableError(
                     f"gave a file with a wrong checksum: its SHA-256 is {found}, "
                     f"but the config expects {source.checksum}"
@@ -206,8 +205,3 @@ def _member(archive: Path, member: str) -> bytes:
 def _receipt(target: Path) -> Path:
     """The file that records the checksum with which `target` was downloaded."""
     return target.with_name(f".{target.name}.sha256")
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,7 +9,7 @@ from graphfill.graph import Graph
 def divergence(graph: Graph, flow: Floats) -> Floats:
     """B f: what leaves each node, minus what enters."""
     n = graph.n_nodes
-    return np.bincount(graph.tail, flow, n) - np.bincount(graph.head, flow, n)
+    return _totals(graph.tail, flow, n) - _totals(graph.head, flow, n)
 
 
 def gradient(graph: Graph, potential: Floats) -> Floats:
@@ -20,7 +20,7 @@ def gradient(graph: Graph, potential: Floats) -> Floats:
 def sum_at_ends(graph: Graph, values: Floats) -> Floats:
     """|B| x: each node's total over its edges, loops left out."""
     n, values = graph.n_nodes, np.where(graph.tail == graph.head, 0.0, values)
-    return np.bincount(graph.tail, values, n) + np.bincount(graph.head, values, n)
+    return _totals(graph.tail, values, n) + _totals(graph.head, values, n)
 
 
 def subgraph(graph: Graph, edges: Ints | Mask) -> Graph:
@@ -35,3 +35,8 @@ def n_components(graph: Graph) -> int:
 def cycle_rank(graph: Graph) -> int:
     """The dimension of the cycle space ker B."""
     return graph.n_edges - graph.n_nodes + n_components(graph)
+
+
+def _totals(nodes: Ints, values: Floats, n_nodes: int) -> Floats:
+    """Floats even without edges, where NumPy would give integers."""
+    return np.bincount(nodes, values, n_nodes).astype(np.float64, copy=False)

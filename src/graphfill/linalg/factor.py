@@ -9,7 +9,6 @@ from scipy import sparse
 
 from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.linalg.rank_one import climb
 from graphfill.linalg.triangular import invert_on_pattern, pick_entries, substitute
 from graphfill.memo import remembered
 
@@ -27,7 +26,7 @@ class Triangle(NamedTuple):
 
 
 class Factor:
-    """A factorisation of A, which must be positive definite.
+    """A factorisation of A, which must be positive definite or quasi-definite.
 
     `weight` has an entry per edge and `diagonal` one per node. An edge of weight 0 keeps its place
     in the pattern, so its weight can change later and its resistance is known. The cost is not
@@ -37,12 +36,10 @@ class Factor:
     def __init__(self, graph: Graph, weight: Floats, diagonal: Floats) -> None:
         self.graph = graph
         self._qdldl = qdldl.Solver(_upper_triangle(graph, weight, diagonal), upper=True)
-        self._updated = False
 
     def refactor(self, weight: Floats, diagonal: Floats) -> None:
         """Factor new values in place, keeping the ordering."""
         self._qdldl.update(_upper_triangle(self.graph, weight, diagonal), upper=True)
-        self._updated = False
         vars(self).pop("_unpacked", None)
 
     @cached_property
@@ -67,7 +64,7 @@ class Factor:
         """A⁻¹ rhs, for a shape of (n_nodes,) or (n_nodes, k)."""
         columns = rhs.reshape(len(rhs), -1)
         solution = np.empty(columns.shape)
-        if self._updated or columns.shape[1] >= BLOCK_WIDTH:
+        if columns.shape[1] >= BLOCK_WIDTH:
             solution[self.position] = columns
             substitute(*self.triangle, solution)
             return solution[self.position].reshape(rhs.shape)
@@ -76,7 +73,8 @@ class Factor:
         return solution.reshape(rhs.shape)
 
     def log_determinant(self) -> float:
-        return float(np.log(self.triangle.pivots).sum())
+        """log |det A|."""
+        return float(np.log(np.abs(self.triangle.pivots)).sum())
 
     def selected_inverse(self) -> tuple[Floats, Floats]:
         """A⁻¹[v, v] for each node, and A⁻¹[tail, head] for each edge."""
@@ -90,13 +88,6 @@ class Factor:
         """bᵀA⁻¹b for each column b of B."""
         own, across = self.selected_inverse()
         return own[self.graph.tail] + own[self.graph.head] - 2 * across
-
-    def update(self, edge: int, change: float) -> None:
-        """Add `change`, of either sign, to one edge's weight. A must stay positive definite."""
-        tail, head = self.position[[self.graph.tail[edge], self.graph.head[edge]]]
-        if tail != head:
-            climb(*self.triangle, tail, head, float(change), np.zeros((3, self.graph.n_nodes)))
-            self._updated = True
 
 
 def _upper_triangle(graph: Graph, weight: Floats, diagonal: Floats) -> sparse.csc_matrix:

@@ -7,7 +7,7 @@ import numpy as np
 from graphfill.arrays import Floats, Ints
 from graphfill.errors import InputError
 from graphfill.nodes.compatibility import uniform_point
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.optimizers import from_parameters, to_parameters
 from graphfill.nodes.propagation import (
     ITERATIONS,
@@ -56,9 +56,7 @@ def holdout(
 
 def _halve(labeled: LabeledGraph, rng: np.random.Generator) -> Split:
     held_out = rng.permutation(labeled.seeds)[labeled.seeds.size // 2 :]
-    labels = labeled.labels.copy()
-    labels[held_out] = UNKNOWN
-    return LabeledGraph(labeled.graph, labels, labeled.n_classes), held_out
+    return labeled.hiding(held_out), held_out
 
 
 def _from_propagation(halvings: list[Split]) -> Callable[[Floats], Floats]:

@@ -24,6 +24,16 @@ class LabeledGraph:
         """The labeled nodes."""
         return np.flatnonzero(self.labels != UNKNOWN)
 
+    def hiding(self, nodes: Ints) -> "LabeledGraph":
+        """The same graph, without the labels of `nodes`."""
+        labels = self.labels.copy()
+        labels[nodes] = UNKNOWN
+        return LabeledGraph(self.graph, labels, self.n_classes)
+
+    def seed_rows(self) -> Floats:
+        """The rows of `one_hot` that belong to the seeds."""
+        return np.eye(self.n_classes)[self.labels[self.seeds]]
+
     def one_hot(self) -> Floats:
         """X, shape (n_nodes, n_classes): a one in each seed's class, zeros elsewhere."""
         matrix = np.zeros((self.graph.n_nodes, self.n_classes))

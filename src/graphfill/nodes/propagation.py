@@ -1,7 +1,6 @@
 """Linearised belief propagation (LinBP): from seeds and a compatibility matrix to classes."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
@@ -58,35 +57,28 @@ def linbp(
     *,
     centred: bool = True,
     iterations: int = ITERATIONS,
-    settled: bool = False,
     reuse_walks: bool = False,
 ) -> Floats:
     """The beliefs F, shape (n_nodes, n_classes), after repeating F ← X + ε W F Hc from F = X.
 
     Hc is `compatibility` less 1/k, and ε = 0.5 / (ρ(W) ρ(Hc)). `centred=False` multiplies by H
-    itself, with the same ε. `settled` stops early, once 99% of the rows have stopped changing.
+    itself, with the same ε.
     `reuse_walks` gives the same beliefs from `walk_sums`: after the first call on these seeds it
     never reads the graph, but it keeps an array that is `iterations` times the size of F.
     """
     coupling = scaled_coupling(labeled.graph, compatibility, centred=centred)
-    if not coupling.any():
+    if iterations < 1 or not coupling.any():
         return labeled.one_hot()
     # Where the columns of Hc sum to zero, only differences between classes travel.
     differences = bool(np.abs(coupling.sum(axis=0)).max() <= _ROUNDING * np.abs(coupling).max())
-    if reuse_walks and not settled:
+    if reuse_walks:
         walks = walk_sums(labeled, iterations, differences)
         return _add_seeds(labeled, walks @ walk_weights(coupling, iterations, differences))
 
     basis = _basis(labeled.n_classes, differences)
     outgoing = coupling[: basis.shape[1]]
-    steps = _incoming_messages(labeled, basis, outgoing @ basis)
-    beliefs = labeled.one_hot()
-    for iteration, incoming in zip(range(1, iterations + 1), steps, strict=False):
-        if settled or iteration == iterations:
-            previous, beliefs = beliefs, _add_seeds(labeled, incoming @ outgoing)
-            if settled and _has_settled(previous, beliefs):
-                break
-    return beliefs
+    incoming = _incoming_messages(labeled, basis, outgoing @ basis, iterations)
+    return _add_seeds(labeled, incoming @ outgoing)
 
 
 def predict(beliefs: Floats, *, margin: float = 0.0) -> Ints:
@@ -137,28 +129,24 @@ def _basis(n_classes: int, differences: bool) -> Floats:
     return identity[:, :-1] - identity[:, -1:] if differences else identity
 
 
-def _incoming_messages(labeled: LabeledGraph, basis: Floats, mixing: Floats) -> Iterator[Floats]:
-    """W F `basis` for each iterate F in turn."""
+def _incoming_messages(
+    labeled: LabeledGraph, basis: Floats, mixing: Floats, iterations: int
+) -> Floats:
+    """W F `basis`, for the F that enters the last of the `iterations`."""
     state = np.zeros((labeled.graph.n_nodes, basis.shape[1]))
     state[labeled.seeds] = basis[labeled.labels[labeled.seeds]]
     from_seeds = neighbour_sums(labeled.graph, state)
     incoming = from_seeds.copy()
-    while True:
-        yield incoming
+    for _ in range(iterations - 1):
         np.matmul(incoming, mixing, out=state)
         incoming[:] = from_seeds
         neighbour_sums(labeled.graph, state, onto=incoming)
+    return incoming
 
 
 def _add_seeds(labeled: LabeledGraph, beliefs: Floats) -> Floats:
     beliefs[labeled.seeds, labeled.labels[labeled.seeds]] += 1
     return beliefs
-
-
-def _has_settled(before: Floats, after: Floats) -> bool:
-    """Whether, for 99% of rows, the cosine times the ratio of the two lengths exceeds 0.99."""
-    longer = np.maximum(np.vecdot(before, before), np.vecdot(after, after))
-    return bool(np.mean(np.vecdot(before, after) > 0.99 * longer) >= 0.99)
 
 
 def _dot(left: Floats, right: Floats) -> float:

@@ -8,6 +8,8 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
+from graphfill.files import sha256_of
+
 _PACKAGE_PARENT = Path(__file__).parents[2]
 
 
@@ -25,8 +27,8 @@ def fingerprint(references: Iterable[str]) -> str:
 
 @cache
 def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Read once per run, however many jobs watch the file."""
+    return sha256_of(path)
 
 
 @cache

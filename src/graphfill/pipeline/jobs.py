@@ -69,11 +69,13 @@ def _files(function: Callable[..., Any], options: list[str]) -> dict[str, str | 
         else:
             paths.append(word)
     parameters = inspect.signature(function, eval_str=True).parameters
-    return {
-        name: paths if get_origin(parameters[name].annotation) is list else paths[0]
-        for name, paths in groups.items()
-        if paths or get_origin(parameters[name].annotation) is list
-    }
+    files: dict[str, str | list[str]] = {}
+    for name, paths in groups.items():
+        if get_origin(parameters[name].annotation) is list:
+            files[name] = paths
+        elif paths:
+            files[name] = paths[0]
+    return files
 
 
 def _report_progress(items: Collection[Any], description: str) -> Iterator[Any]:

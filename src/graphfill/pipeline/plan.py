@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
@@ -124,10 +124,9 @@ class Plan:
             for name in self.swept(task):
                 if name not in shown:
                     dataset = self.config.datasets.get(name)
-                    own: dict[str, Any] = {"title": dataset.title or name if dataset else name}
-                    figures[f"{task}-{slug(name)}"] = template.model_copy(
-                        update=own | {"sources": (name,)}
-                    )
+                    title = dataset.title if dataset else None
+                    own = {"title": title or name, "sources": (name,)}
+                    figures[f"{task}-{slug(name)}"] = template.model_copy(update=own)
         return figures
 
     @cached_property

@@ -10,6 +10,11 @@ from graphfill.pipeline.plan import Plan
 from graphfill.pipeline.steps import step
 from graphfill.resources import shipped
 
+_SWEEP_FUNCTIONS = {
+    FlowSweep: "graphfill.experiments.flow_sweep:sweep_flows",
+    NodeSweep: "graphfill.experiments.node_sweep:sweep_nodes",
+}
+
 
 def sweep_step(plan: Plan, stem: str, batch: str) -> str:
     name = plan.names[stem]
@@ -22,11 +27,8 @@ def experiment_step(plan: Plan, stem: str) -> str:
 
 
 def _sweep(plan: Plan, name: str, sweep: FlowSweep | NodeSweep) -> str:
-    function = (
-        "flow_sweep:sweep_flows" if isinstance(sweep, FlowSweep) else "node_sweep:sweep_nodes"
-    )
     return step(
-        f"graphfill.experiments.{function}",
+        _SWEEP_FUNCTIONS[type(sweep)],
         uses=[function for method in sweep.methods.values() for function in method.functions],
         name=name,
         sweep=sweep,
