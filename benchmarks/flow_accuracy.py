@@ -340,7 +340,7 @@ def main():
     parser.add_argument("--prepared", type=Path, default=Path("data/prepared"))
     parser.add_argument("--raw", type=Path, default=Path("data/raw"))
     parser.add_argument("--water", nargs="*", type=Path, default=[], help="EPANET files")
-    parser.add_argument("--trials", type=int, default=5)
+    parser.add_argument("--trials", type=int, default=3)
     parser.add_argument("--edges", nargs="+", type=int, default=[3000, 40_000, 1_000_000])
     args = parser.parse_args()
     for part in args.parts:

@@ -14,6 +14,7 @@ from graphfill.flows.auto.fields import corridors, districts, potential
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.regression import Regression, Term
+from graphfill.flows.incidence import cycle_rank
 
 # With fewer readings than this, nothing can be learnt about conservation, so it is trusted.
 FEW_READINGS = 20
@@ -63,14 +64,14 @@ def hypotheses(layout: Layout, expected: Expectation) -> list[Hypothesis]:
 def strict(layout: Layout, expected: Expectation) -> Hypothesis:
     """Inner nodes conserve flow exactly, and dead ends are open."""
     leak = _leaks(expected, _open_nodes(layout, expected), [Term(1.0, np.log(10.0), 1.5)])
-    return Hypothesis(_edges(layout, expected, []), leak, log_odds=3.0)
+    return Hypothesis(_edges(layout, expected, []), leak, log_odds=4.0)
 
 
 def plain(layout: Layout, expected: Expectation) -> Hypothesis:
     """All nodes leak about as much as FlowSSL assumes."""
-    terms = [Term(1.0, np.log(0.1**2), 0.4), Term(expected.boundary, np.log(100.0), 1.5)]
+    terms = [Term(1.0, np.log(0.1**2), 0.15), Term(expected.boundary, np.log(100.0), 1.5)]
     leak = _leaks(expected, layout.degree > 0, terms)
-    return Hypothesis(_edges(layout, expected, []), leak, log_odds=1.0)
+    return Hypothesis(_edges(layout, expected, []), leak, log_odds=2.0)
 
 
 def downhill(layout: Layout, expected: Expectation) -> Hypothesis:
@@ -82,7 +83,10 @@ def downhill(layout: Layout, expected: Expectation) -> Hypothesis:
     terms = [Term(1.0, 0.0, 2.0), Term(expected.boundary, 1.0, 2.0), *_by_degree(layout)]
     fields = [(potential(layout, expected.size**2), 4.0)]
     leak = _leaks(expected, layout.degree > 0, terms)
-    return Hypothesis(edge, leak, fields, heavy_tailed=True)
+    # A network that is nearly a tree can't show that flow hardly circulates.
+    cycle_share = max(cycle_rank(layout.links), 1) / layout.links.n_edges
+    log_odds = np.log(min(10 * cycle_share, 2.0))
+    return Hypothesis(edge, leak, fields, log_odds, heavy_tailed=True)
 
 
 def flexible(layout: Layout, expected: Expectation) -> Hypothesis:

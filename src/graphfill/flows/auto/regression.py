@@ -15,7 +15,7 @@ from graphfill.graph import Graph
 
 LONGEST_STEP = 1.5
 # Degrees of freedom of the Student's t that single edges and leaks follow.
-EDGE_TAIL, LEAK_TAIL = 4.0, 4.0
+EDGE_TAIL, LEAK_TAIL = 4.0, 3.0
 # The precision of the regional part of the edges' log variance: at each node, and along each edge.
 REGION_ANCHOR, REGION_STIFFNESS = 1.0, 2.0
 REGION_SWEEPS = 4

@@ -20,6 +20,8 @@ ROUNDS, TAIL_ROUNDS = 4, 6
 GROWTH = 1.1
 # No balance is planned on as exact, which also keeps the gains well conditioned.
 LEAST_LEAK = 1e-6
+# To seek the leaks that no sensor has seen yet, plans add this many average ones at every node.
+UNSEEN_LEAK = 2.0
 
 
 @dataclass(frozen=True)
@@ -92,10 +94,12 @@ def _design(layout: Layout, flow: Floats, knowledge: Knowledge, candidates: Mask
         learner.tune(ROUNDS)
         learner.tune_tails(TAIL_ROUNDS)
     variances = learner.variances()
+    may_leak = learner.hypothesis.leak.base * ~expected.boundary
+    unseen = UNSEEN_LEAK * (may_leak @ variances.leak) / (may_leak.sum() or 1.0)
     return Design(
         layout,
         learner.model,
-        replace(variances, leak=variances.leak + LEAST_LEAK),
+        replace(variances, leak=variances.leak + unseen * may_leak + LEAST_LEAK),
         candidates=layout.on_links(candidates, 0.0) > 0,
     )
 
