@@ -33,8 +33,8 @@ class ClassEstimate:
 
     `cross_validated_accuracy` is the share of held-out labels that were predicted right, and
     `commonest_share` what always naming the commonest class scores on them. Both are NaN when too
-    few labels can be held out, as when each class has one. `informative` says that the held-out
-    labels show the graph to bear on the classes.
+    few labels can be held out, as when each class has one. Otherwise a class's only label counts
+    as a miss. `informative` says that the held-out labels show the graph to bear on the classes.
     """
 
     classes: Ints

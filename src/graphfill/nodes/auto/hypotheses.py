@@ -20,7 +20,7 @@ from graphfill.nodes.products import degrees, neighbour_sums
 
 # The weights that each account expects, and how far from them a pool may readily stray.
 _COMMUNITIES = {
-    "base rates": 1.0,
+    "base rates": 0.5,  # The walks already favour a class with more seeds.
     "middle lead": 0.4,
     "far lead": 1.1,
     "neighbours' verdicts": 0.5,
@@ -39,7 +39,7 @@ _BLOCK_ODDS = (0.07, 4)
 _STEEPNESS = 4
 _FEW_EDGES = 200
 _CLEAR_MODULARITY = 0.1
-_BLOCKS_HEAD_START = 4  # Blocks are fitted to the edges, so they explain more even when worse.
+_BLOCKS_HEAD_START = 7  # Blocks are fitted to the edges, so they explain more even when worse.
 
 _PRIOR_LABELS = 2  # The prior over accounts counts as much as so many labels.
 _MIXING_STEPS = 200
