@@ -127,7 +127,7 @@ def _by_structure(layout: Layout, slopes: dict[str, float]) -> list[Term]:
 def _by_degree(layout: Layout) -> list[Term]:
     log_degree = np.log(np.maximum(layout.degree, 1))
     centred = log_degree - log_degree[layout.degree > 0].mean()
-    return [Term(layout.degree == 1, 1.0, 1.0), Term(centred, 0.0, 0.7)]
+    return [Term(layout.degree == 1, 1.0, 2.0), Term(centred, 0.0, 0.7)]
 
 
 def _edges(

@@ -90,18 +90,17 @@ def adaptive(
 def _design(layout: Layout, flow: Floats, knowledge: Knowledge, candidates: Mask) -> Design:
     expected = expect(layout, flow, knowledge)
     learner = Learner(layout, expected, flexible(layout, expected))
-    if expected.read.sum() >= FEW_READINGS:
+    tuned = expected.read.sum() >= FEW_READINGS
+    if tuned:
         learner.tune(ROUNDS)
         learner.tune_tails(TAIL_ROUNDS)
     variances = learner.variances()
-    may_leak = learner.hypothesis.leak.base * ~expected.boundary
-    unseen = UNSEEN_LEAK * (may_leak @ variances.leak) / (may_leak.sum() or 1.0)
-    return Design(
-        layout,
-        learner.model,
-        replace(variances, leak=variances.leak + unseen * may_leak + LEAST_LEAK),
-        candidates=layout.on_links(candidates, 0.0) > 0,
-    )
+    leak = variances.leak + LEAST_LEAK
+    may_leak = (learner.hypothesis.leak.base > 0) & ~expected.boundary
+    if tuned and may_leak.any():
+        leak[may_leak] += UNSEEN_LEAK * leak[may_leak].mean()
+    free = layout.on_links(candidates, 0.0) > 0
+    return Design(layout, learner.model, replace(variances, leak=leak), free)
 
 
 def _with_loops(graph: Graph, edges: Ints, candidates: Mask, budget: int) -> Ints:
