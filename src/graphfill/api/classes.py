@@ -163,7 +163,10 @@ def _by_auto(labeled: LabeledGraph, estimate_classes: Callable[..., Any]) -> _Cl
         verdict = "All labels name one class, so the graph has no classes to tell apart."
         informative = None
     elif np.isnan(accuracy):
-        verdict = "There are too few labels to cross-validate, so like is assumed to link to like."
+        verdict = (
+            "There are too few labels to cross-validate, so the estimates rest on the pattern of "
+            "the edges and are unchecked."
+        )
         informative = None
     elif not informative:
         verdict = (

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _STATUSES = pd.array(["estimated", "given", "unknown"], dtype="str")
+_ESTIMATED, _GIVEN, _UNKNOWN = range(3)
 _ROWS_SHOWN = 10
 
 
@@ -80,7 +81,7 @@ def without_caches(network: Network) -> Network:
 
 
 def status_column(given: Mask, unknown: Mask) -> Any:
-    return _STATUSES.take(np.where(unknown, 2, given))
+    return _STATUSES.take(np.where(unknown, _UNKNOWN, np.where(given, _GIVEN, _ESTIMATED)))
 
 
 def with_own_columns(

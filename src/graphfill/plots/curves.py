@@ -1,5 +1,6 @@
 """Curves with bands for their spread, over the published ones."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -89,7 +90,7 @@ def _draw_panel(
     axes: Axes, panel: figures.Panel, curves: pd.DataFrame, looks: Mapping[str, dict[str, Any]]
 ) -> None:
     for offset, (name, curve) in enumerate(curves.groupby("series", sort=False)):
-        step = -(-len(curve) // _MOST_MARKERS)  # Staggered, so that equal curves both show.
+        step = math.ceil(len(curve) / _MOST_MARKERS)  # Staggered, so that equal curves both show.
         axes.plot(
             curve["x"],
             curve["value"],

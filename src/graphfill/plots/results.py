@@ -1,5 +1,6 @@
 """The pictures of a user's results: a map if there are coordinates, and else a drawing."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,7 +29,7 @@ def flows_figure(network: Network, flow: Floats, given: Mask, title: str) -> Fig
     """`flow` and `given` have a row per period. Of many periods, six evenly spaced are shown."""
     shown = np.linspace(0, len(flow) - 1, min(len(flow), _MOST_PERIODS)).round().astype(int)
     n_columns = 3 if len(shown) > 4 else min(len(shown), 2)
-    n_rows = -(-len(shown) // n_columns)
+    n_rows = math.ceil(len(shown) / n_columns)
     places, caveat = _places(network)
     width = 8 if len(shown) == 1 else 5
     figure = Canvas(figsize=(width * n_columns, width * _height_ratio(places) * n_rows + 0.9))

@@ -31,7 +31,7 @@ def block_evidence(labeled: LabeledGraph, guess: Floats) -> Floats:
     links = labeled.graph.adjacency
     degree = np.diff(links.indptr)
     beliefs = guess.astype(np.float64)
-    beliefs[labeled.seeds] = np.eye(labeled.n_classes)[labeled.labels[labeled.seeds]]
+    beliefs[labeled.seeds] = labeled.seed_rows()
     messages = beliefs.astype(np.float32)[links.indices]
     pairs = beliefs.T @ neighbour_sums(labeled.graph, beliefs)
     pairs *= links.nnz / pairs.sum()

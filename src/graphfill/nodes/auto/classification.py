@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from graphfill.arrays import Floats, Ints, Mask
+from graphfill.blas import one_blas_thread
 from graphfill.nodes.auto.hypotheses import Mixture, accounts, fit_mixture
 from graphfill.nodes.auto.ridge import regress
 from graphfill.nodes.auto.scores import Score, cross_validated_scores
@@ -18,6 +18,7 @@ from graphfill.nodes.products import neighbour_sums
 # A regression on the other models' scores needs so many tested labels, in all and for each class.
 _STACK_LABELS, _STACK_LABELS_PER_CLASS = 100, 20
 _EXTRA_LABELS = 4  # For each class: a few labels say little about which classes are common.
+_TRAITS = {"roles": roles, "places": places, "surroundings": surroundings}
 _TIE = 1e-6
 _FILLER_EDGES = 300  # For each class.
 
@@ -61,7 +62,7 @@ def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEs
     probabilities = np.zeros((graph.n_nodes, labeled.n_classes))
     known = np.isfinite(distances)
     record = _Record()
-    with threadpool_limits(1, "blas"):  # Its sums depend on the number of threads.
+    with one_blas_thread():
         if present.size > 1 and graph.adjacency.nnz:
             labels = np.full(graph.n_nodes, UNKNOWN)
             labels[seeds] = seed_classes
@@ -71,7 +72,7 @@ def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEs
         else:
             probabilities[:, present] = 1
         known[seeds] = True
-        probabilities[seeds] = np.eye(labeled.n_classes)[labeled.labels[seeds]]
+        probabilities[seeds] = labeled.seed_rows()
         probabilities[~known] = 0
         compatibility = _compatibility(labeled, probabilities)
     classes = np.where(known, probabilities.argmax(axis=1), UNKNOWN)
@@ -106,10 +107,10 @@ def _infer(
 
     targets = np.eye(k)[truth]
     targets -= targets.mean(axis=0)
-    for describe in (roles, places, surroundings):
+    for name, describe in _TRAITS.items():
         traits = describe(graph)
         features.append(Score(traits, traits[tested]))
-        scores[describe.__name__] = regress(features[-1:], targets)
+        scores[name] = regress(features[-1:], targets)
     mixture = fit_mixture(candidates, scores, truth, base_rates)
     informative = _record(mixture, truth, counts).informative
     # Neighbouring seeds appear in each other's scores, which flatters this regression a little.

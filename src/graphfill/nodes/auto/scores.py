@@ -1,5 +1,6 @@
 """Run every model on all labels, and again on folds that hide some, to learn how good it is."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,12 @@ from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
 from graphfill.nodes.auto.starts import odd_path_beliefs
 from graphfill.nodes.auto.traits import twins
 from graphfill.nodes.auto.walks import first_seed_met, seeds_by_group, step_cost, walk_scores
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.nodes.labeled import LabeledGraph
 
 BLOCK_MODELS = ("blocks from even walks", "blocks from odd paths")
 
 _ENOUGH_HELD_OUT = 10_000
+_FOLDS_BY_WORK = ((6e5, 10), (3e6, 5), (math.inf, 3))
 # Belief propagation costs k² for each entry of W, so many classes need a small graph.
 _FEW_CLASSES = 8
 _BLOCK_BUDGET = 1e8
@@ -44,16 +46,15 @@ def cross_validated_scores(
     def run(hidden: Ints | None) -> dict[str, Floats]:
         if hidden is None:
             return _model_scores(labeled, walk_length)
-        labels = labeled.labels.copy()
-        labels[hidden] = UNKNOWN
-        rest = LabeledGraph(labeled.graph, labels, labeled.n_classes)
-        scores = _model_scores(rest, walk_length)
+        scores = _model_scores(labeled.hiding(hidden), walk_length)
         return {name: score[hidden] for name, score in scores.items()}
 
-    final, *runs = map_threads(run, [None, *folds])
+    final, *by_fold = map_threads(run, [None, *folds])
     tested = np.concatenate([np.empty(0, dtype=int), *folds])
     return tested, {
-        name: Score(score, np.concatenate([score[:0], *(run[name] for run in runs)], dtype=float))
+        name: Score(
+            score, np.concatenate([score[:0], *(fold[name] for fold in by_fold)], dtype=float)
+        )
         for name, score in final.items()
     }
 
@@ -68,10 +69,11 @@ def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
         seeds = seeds[np.bincount(groups[labeled.seeds])[groups[seeds]] > 1]
     seeds = seeds[np.argsort(labeled.labels[seeds], kind="stable")]
     work = step_cost(labeled)
-    n_folds = 10 if work < 6e5 else 5 if work < 3e6 else 3
+    n_folds = next(count for limit, count in _FOLDS_BY_WORK if work < limit)
     stride = max(n_folds, seeds.size // _ENOUGH_HELD_OUT)
     folds = [seeds[first::stride] for first in range(min(stride, seeds.size))]
-    return folds[: -(-_ENOUGH_HELD_OUT * stride // max(seeds.size, 1))]
+    n_needed = math.ceil(_ENOUGH_HELD_OUT * stride / max(seeds.size, 1))
+    return folds[:n_needed]
 
 
 def _model_scores(labeled: LabeledGraph, walk_length: int) -> dict[str, Floats]:
