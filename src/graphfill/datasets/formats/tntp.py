@@ -67,19 +67,7 @@ def read_tntp_table(file: File, options: ReadOptions, ids: pd.Index | None = Non
 
 
 def _parse(file: File) -> tuple[Table, dict[str, int]]:
-    metadata: dict[str, int] = {}
-    header: list[str] = []
-    rows: list[layout.Row] = []
-    for line, text in enumerate(file.text.split("\n"), start=1):
-        if tag := re.match(r"\s*<([^>]*)>\s*(-?[0-9]{1,30}\b)?", text):
-            if tag[2]:
-                metadata[" ".join(tag[1].upper().split())] = int(tag[2])
-            continue
-        cells = re.sub("[:;]", " ", text.partition("~")[0]).split()
-        if not rows and not (cells and is_number(cells[0])):
-            header = text.replace("~", " ").split() or header
-        elif cells:
-            rows.append((line, cells))
+    metadata, header, rows = _scan(file)
     if not rows:
         raise InputError(f"{file.name} has no links: it is empty.")
 
@@ -99,14 +87,27 @@ def _parse(file: File) -> tuple[Table, dict[str, int]]:
     if len(rows) < declared:
         raise table.error(-1, f"the file ends after {len(rows)} links, but declares {declared}.")
     if 0 <= declared < len(rows):
-        table = replace(
-            table,
-            notes=(
-                *table.notes,
-                f"{file.name} declares {declared} links but has {len(rows)}.",
-            ),
-        )
+        note = f"{file.name} declares {declared} links but has {len(rows)}."
+        table = replace(table, notes=(*table.notes, note))
     return table, metadata
+
+
+def _scan(file: File) -> tuple[dict[str, int], list[str], list[layout.Row]]:
+    """The numbers in the <TAGS>, the last line of words above the rows, and the rows."""
+    metadata: dict[str, int] = {}
+    header: list[str] = []
+    rows: list[layout.Row] = []
+    for line, text in enumerate(file.text.split("\n"), start=1):
+        if tag := re.match(r"\s*<([^>]*)>\s*(-?[0-9]{1,30}\b)?", text):
+            if tag[2]:
+                metadata[" ".join(tag[1].upper().split())] = int(tag[2])
+            continue
+        cells = re.sub("[:;]", " ", text.partition("~")[0]).split()
+        if not rows and not (cells and is_number(cells[0])):
+            header = text.replace("~", " ").split() or header
+        elif cells:
+            rows.append((line, cells))
+    return metadata, header, rows
 
 
 def _column_names(file: File, header: list[str], width: int, metadata: dict[str, int]) -> list[str]:
