@@ -55,8 +55,10 @@ def hypotheses(layout: Layout, expected: Expectation) -> list[Hypothesis]:
         return [strict(layout, expected)]
     if not layout.exact:  # Weighing accounts takes a determinant.
         return [(plain if n_readings < MANY_READINGS else flexible)(layout, expected)]
+    if expected.one_way:  # The other accounts are of net flow, and say too little about counts.
+        return [flexible(layout, expected)]
     accounts = [strict, plain] if n_readings < MANY_READINGS else []
-    if layout.n_fields and not expected.one_way:
+    if layout.n_fields:
         accounts.append(downhill)
     return [account(layout, expected) for account in (*accounts, flexible)]
 
