@@ -503,6 +503,11 @@ figures:
         published:
           file: nodes/fig7d_movielens.csv
           series: {"DCE, λ=10": DCE, "DCEr, λ=10": DCEr}
+        findings:
+          LCE: >-
+            The authors' code hands LCE's search the gradient of DCE, so it stops short of LCE's own
+            minimum, at a matrix that happens to label better. With that gradient we get their
+            curve too (0.899 against the published 0.900 at f = 0.36); with the right one, 0.768.
 
   fig7e-enron:
     section: nodes
