@@ -21,7 +21,7 @@ GROWTH = 1.1
 # No balance is planned on as exact, which also keeps the gains well conditioned.
 LEAST_LEAK = 1e-6
 # To seek the leaks that no sensor has seen yet, plans add this many average ones at every node.
-UNSEEN_LEAK = 2.0
+UNSEEN_LEAK, LEAST_UNSEEN_LEAK = 2.0, 1e-3
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _design(layout: Layout, flow: Floats, knowledge: Knowledge, candidates: Mask
     leak = variances.leak + LEAST_LEAK
     may_leak = (learner.hypothesis.leak.base > 0) & ~expected.boundary
     if tuned and may_leak.any():
-        leak[may_leak] += UNSEEN_LEAK * leak[may_leak].mean()
+        leak[may_leak] += max(UNSEEN_LEAK * leak[may_leak].mean(), LEAST_UNSEEN_LEAK)
     free = layout.on_links(candidates, 0.0) > 0
     return Design(layout, learner.model, replace(variances, leak=leak), free)
 
