@@ -86,8 +86,12 @@ class Factor:
 
     def resistances(self) -> Floats:
         """bᵀA⁻¹b for each column b of B."""
-        own, across = self.selected_inverse()
-        return own[self.graph.tail] + own[self.graph.head] - 2 * across
+        return edge_resistances(self.graph, *self.selected_inverse())
+
+
+def edge_resistances(graph: Graph, own: Floats, across: Floats) -> Floats:
+    """bᵀZb for each edge, from Z's diagonal and its entries between the edges' ends."""
+    return own[graph.tail] + own[graph.head] - 2 * across
 
 
 def _upper_triangle(graph: Graph, weight: Floats, diagonal: Floats) -> sparse.csc_matrix:

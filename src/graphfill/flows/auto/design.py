@@ -3,6 +3,7 @@
 With Σ the covariance of the flows, reading e lowers the total by ‖Σe‖² / Σₑₑ.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -32,13 +33,13 @@ class Design:
         self._layout, self._model, self._candidates = layout, model, candidates.copy()
         self._variances = replace(variances, noise=variances.noise.copy())
         self._sensor_noise = SENSOR_NOISE * variances.edge
-        self._counted = 1.0 * ~layout.is_difference
+        self._counted = (~layout.is_difference).astype(float)
 
     def choose(self, budget: int) -> tuple[Ints, Floats]:
         """At most `budget` links, and the total variance before the first and after each."""
         budget = min(budget, int(self._candidates.sum()))
         singly = self._layout.exact and budget * self._counted.size <= MOST_SINGLE_WORK
-        size = BATCH if singly else -(-budget // GROUPS) or 1
+        size = BATCH if singly else max(1, math.ceil(budget / GROUPS))
         pick = self._pick_singly if singly else self._pick_far_apart
         chosen: list[int] = []
         gains: list[float] = []
@@ -84,7 +85,9 @@ class Design:
             tied = np.flatnonzero(gains >= (1 - TIE) * gains.max())
             links[step] = link = tied[np.argmax(rank[tied])]
             earlier = columns[:step]
-            column = times(1.0 * (np.arange(variance.size) == link)) - earlier[:, link] @ earlier
+            indicator = np.zeros(variance.size)
+            indicator[link] = 1.0
+            column = times(indicator) - earlier[:, link] @ earlier
             columns[step] = column = column / np.sqrt(abs(column[link]) + self._sensor_noise[link])
             counted = column * self._counted
             claimed[step] = counted @ counted
@@ -101,7 +104,7 @@ class Design:
         standing = np.empty(order.size, np.int64)
         standing[order] = np.arange(order.size)
         strong = self._candidates & (standing >= order.size - WIDEST_SPACING * count)
-        spacing, best_near = 1 * strong, standing
+        spacing, best_near = strong.astype(int), standing
         for _ in range(WIDEST_SPACING):
             best_at = np.zeros(ends.n_nodes, np.int64)
             np.maximum.at(best_at, ends.tail, best_near)

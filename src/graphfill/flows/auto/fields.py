@@ -54,7 +54,7 @@ def corridors(layout: Layout, size: Floats) -> Field:
 
 def districts(layout: Layout, size: Floats) -> Field:
     """Counts are high or low together over whole neighbourhoods."""
-    ends, counted = layout.ends, 1.0 * ~layout.is_difference
+    ends, counted = layout.ends, (~layout.is_difference).astype(float)
     return Field(
         graph=ends,
         stiffness=counted,

@@ -23,7 +23,7 @@ from graphfill.arrays import Floats, Ints
 from graphfill.flows.auto.resistance import local_inverse
 from graphfill.flows.incidence import divergence, gradient
 from graphfill.graph import Graph
-from graphfill.linalg.factor import Factor
+from graphfill.linalg.factor import Factor, edge_resistances
 from graphfill.linalg.solver import Solver
 
 ITERATIVE_TOLERANCE = 1e-8
@@ -183,7 +183,7 @@ class Gaussian:
         if isinstance(self._solver, Factor):
             own, across = self._solver.selected_inverse()
             blocks = np.split(across, self._block_starts)
-            balance = _spread(self.graph, own, blocks[0])
+            balance = edge_resistances(self.graph, own, blocks[0])
         else:
             own, balance = local_inverse(self.graph, self._weight, self._leak)
             blocks = []
@@ -200,7 +200,8 @@ class Gaussian:
 
         of_fields = blocks[len(blocks) - len(self.fields) :]
         energies = [
-            -field.stiffness @ _spread(field.graph, own[span], block) - field.anchor @ own[span]
+            -field.stiffness @ edge_resistances(field.graph, own[span], block)
+            - field.anchor @ own[span]
             for field, span, block in zip(self.fields, self._spans, of_fields, strict=True)
         ]
         into_readings = self._precision * self._loadings
@@ -216,15 +217,10 @@ class Gaussian:
         """That of the readings' covariance, plus what this would be with no readings."""
         assert isinstance(self._solver, Factor)
         read = self._precision[self._precision > 0]
-        return float(np.log(np.abs(self._solver.triangle.pivots)).sum() - np.log(read).sum())
+        return self._solver.log_determinant() - float(np.log(read).sum())
 
 
 def solver_for(graph: Graph, weight: Floats, diagonal: Floats, *, exact: bool) -> Factor | Solver:
     if exact:
         return Factor(graph, weight, diagonal)
     return Solver(graph, weight, diagonal, tolerance=ITERATIVE_TOLERANCE)
-
-
-def _spread(graph: Graph, own: Floats, across: Floats) -> Floats:
-    """bᵀZb for each edge, from Z's diagonal and its entries between the edges' ends."""
-    return own[graph.tail] + own[graph.head] - 2 * across

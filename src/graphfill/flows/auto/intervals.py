@@ -34,10 +34,8 @@ class Uncertainty(NamedTuple):
 
 def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Uncertainty:
     """Conformal prediction, on leave-one-out residuals."""
-    weights, fits = (
-        np.array([weight for weight, _ in ensemble.light]),
-        [fit for _, fit in ensemble.light],
-    )
+    weights = np.array([weight for weight, _ in ensemble.light])
+    fits = [fit for _, fit in ensemble.light]
     loosened = [_owning_up(fit, expected) for fit in fits]
     flows = np.array([fit.flow for fit in fits])
     spread = _spread(weights, flows - flow, [fit.information.flow_variance for fit in loosened])

@@ -9,7 +9,7 @@ from graphfill.flows.auto.routes import assign_traffic
 from graphfill.flows.auto.structure import edge_features, fingerprints, neighbour_counts
 from graphfill.flows.incidence import subgraph, sum_at_ends
 from graphfill.flows.knowledge import Knowledge
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 from graphfill.linalg.fill import can_factor
 from graphfill.memo import remembered
 
@@ -145,8 +145,7 @@ def _affordable(graph: Graph, marks: Ints, one_way: bool) -> tuple[bool, bool, i
 
 def _tie_directions(graph: Graph) -> tuple[Graph, Graph, Ints]:
     n = graph.n_nodes
-    low, high = np.sort([graph.tail, graph.head], axis=0).astype(np.int64)
-    upward, pairs = graph.tail == low, low * n + high
+    upward, pairs = graph.tail <= graph.head, pair_keys(graph.tail, graph.head, n)
     roads = np.intersect1d(pairs[upward], pairs[~upward])
     road = np.where(np.isin(pairs, roads), np.searchsorted(roads, pairs), -1)
     near, far = np.divmod(roads, n)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphfill.arrays import Floats, Ints
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 from graphfill.memo import remembered
 
 SWEEPS = 25
@@ -46,6 +46,5 @@ def _pieces(ends: Ints, weight: Floats, diagonal: Floats) -> tuple[Ints, Floats]
 @remembered
 def _bundles(graph: Graph) -> tuple[Ints, Ints]:
     """The distinct pairs of ends, and each edge's pair. Parallel edges would be short cycles."""
-    low, high = np.sort([graph.tail, graph.head], axis=0).astype(np.int64)
-    pairs, bundle = np.unique(low * graph.n_nodes + high, return_inverse=True)
+    pairs, bundle = np.unique(pair_keys(graph.tail, graph.head, graph.n_nodes), return_inverse=True)
     return np.stack(np.divmod(pairs, graph.n_nodes)), bundle
