@@ -53,7 +53,7 @@ nodes:
     Poisson: {<<: *coarse_grid, classifier: Poisson}
     Auto: {<<: *coarse_grid, classifier: Auto}
 
-# Where the node paper ran a graph with settings of its own.
+# Graphs with settings of their own, mostly because the node paper ran them so.
 nodes_per_dataset:
   planted:
     graph: {nodes: {smoke: 2000}, mean_degree: 50, classes: 3, skew: 3}
@@ -77,6 +77,8 @@ nodes_per_dataset:
         estimator: Heuristic
         centred: false
         parameters: {matrix: [[0.0476, 0.476, 0.476], [0.476, 0.0476, 0.476], [0.476, 0.476, 0.0476]]}
+  email-eu:
+    trials: {standard: 1, paper: 3}  # With 42 classes, each estimate takes about a second.
   pokec-gender:
     fractions: {start: 0.0000009, stop: 0.9, count: 31, log: true}
     trials: {smoke: 1, standard: 1, paper: 3}

@@ -152,6 +152,15 @@ figures:
         published: {file: flows/curves.csv, where: {dataset: lastfm-artists}}
       - *hidden
 
+  flows-activsg200:
+    section: flows
+    title: ACTIVSg200 power grid
+    caption: >-
+      Power enters or leaves at most buses, so the paper's methods gain little over zeros. Auto reads
+      the file's generation, loads and reactances, which all but determine the flows.
+    sources: [activsg200]
+    panels: [{y: correlation}, *hidden]
+
   sensor-maps:
     section: flows
     title: Where RRQR and RB would measure
@@ -211,7 +220,8 @@ figures:
     title: 'Figure 3a: accuracy on a planted graph'
     caption: >-
       With 9 labels in 10,000 nodes, DCEr already matches the true compatibilities (GS). LCE, MCE
-      and DCE score 0 while no two seeds are adjacent.
+      and DCE score 0 while no two seeds are adjacent. Auto passes GS because its propagation is not
+      linearised.
     sources: [planted]
     panels:
       - y: accuracy
@@ -292,9 +302,9 @@ figures:
     section: nodes
     title: 'Figure 6c: the best λ against the labeled fraction'
     caption: >-
-      The fewer the labels, the more weight long paths deserve. The optimum is flat, so the best λ
-      jumps about within the shaded range, where the error is within 10% of its least. What is
-      compared is that range's lower end, and the error.
+      The fewer the labels, the more weight long paths deserve. In the shaded range the error is
+      within 10% of its least. Ours stays flat up to λ = 1000, where the published range stops near
+      32, so what is compared is the range's lower end, and the error.
     sources: [fig6c]
     panels:
       - y: scaling_factor
@@ -385,7 +395,9 @@ figures:
     title: 'Figure 6h: how many restarts DCEr needs'
     caption: >-
       Accuracy relative to the best method at each k. A run either finds the global minimum or fails
-      outright, hence the wide spread. Each added start makes failure rarer.
+      outright, hence the wide spread. Each added start makes failure rarer. Our single starts fail
+      somewhat more often than the authors', whose search follows the gradient of the squared
+      energy.
     sources: [fig6h]
     panels:
       - x: classes

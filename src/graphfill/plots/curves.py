@@ -97,7 +97,7 @@ def _draw_panel(
             label=name,
             linewidth=1.2,
             markersize=7 if looks[name]["marker"] == "*" else 4,
-            markevery=(offset % step, step),
+            markevery=None if looks[name]["linestyle"] == "none" else (offset % step, step),
             zorder=3,
             **looks[name],
         )
