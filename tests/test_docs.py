@@ -53,6 +53,15 @@ def test_a_pages_examples_run_and_print_what_it_shows(page):
             assert re.search(shown, printed, re.DOTALL), printed
 
 
+def test_the_readmes_examples_run():
+    text = (DOCS.parent / "README.md").read_text("utf-8")
+    assert run_commands("\n".join(re.findall("^graphfill .* data/.*", text, re.MULTILINE)))
+    (code,) = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    namespace = {}
+    exec(code, namespace)
+    assert namespace["result"].table["flow"].notna().all()
+
+
 @pytest.mark.parametrize("command", ["", "impute", "sensors", "classify", "fair-rates"])
 def test_the_examples_in_help_run(command):
     _, examples = graphfill(*command.split(), "--help").out.split("`graphfill init`:\n")
