@@ -20,7 +20,8 @@ def conserved_flow(graph, rng):
     """A random flow that enters and leaves at dead ends only."""
     inner = np.diff(graph.adjacency.indptr) > 1
     basis = null_space(graph.incidence.toarray()[inner])
-    return basis @ rng.normal(size=basis.shape[1])
+    # A projection, because the basis itself differs between LAPACKs and thread counts.
+    return basis @ (basis.T @ rng.normal(size=graph.n_edges))
 
 
 def traffic(n_roads, rng):

@@ -91,6 +91,14 @@ def test_dead_meters_are_found_among_many_readings():
     assert estimate_flows(graph, readings).suspects.tolist() == [dead]
 
 
+@pytest.mark.parametrize("dead", [10, 30, 59])
+def test_a_zero_is_blamed_before_a_leak_or_a_neighbour(dead):
+    """On the last edge, a leak at its inner end would explain the readings as well."""
+    chain = Graph(61, np.arange(60), np.arange(1, 61))
+    readings = np.where(np.arange(60) == dead, 0.0, 100.0)
+    assert estimate_flows(chain, readings).suspects.tolist() == [dead]
+
+
 @pytest.mark.parametrize("one_way", [False, True])
 @pytest.mark.parametrize("fraction", [0.03, 0.3])
 def test_units_row_order_and_direction_do_not_matter(one_way, fraction):

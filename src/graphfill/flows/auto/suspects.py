@@ -19,6 +19,8 @@ PINNED = 0.5
 # Each round costs a solve, so a large network gets fewer.
 MOST_ROUNDS, FEWEST_ROUNDS, LINKS_IN_ALL_ROUNDS = 6, 2, 1_000_000
 TIE = 0.01
+# Meters fail to 0, so such a reading is blamed before a rival that explains slightly more.
+ZERO_ADVANTAGE = 1.25
 
 
 def suspects(layout: Layout, expected: Expectation, fit: Fit) -> Ints:
@@ -47,10 +49,12 @@ def _scores(layout: Layout, expected: Expectation, fit: Fit) -> Floats:
     size = np.fmax(np.abs(expected.readings), np.abs(expected.readings - miss))
     material = np.abs(miss) > np.maximum(LEAST_OWN_SHARE * size, LEAST_TYPICAL_SHARE)
     pinned = variance - expected.noise < PINNED * fit.variances.edge
+    conflicting = (score > LEAST_SCORE) & (material | (expected.noise > 0)) & pinned
+    score[expected.readings == 0] *= ZERO_ADVANTAGE
     # It must also explain the conflict as well as a neighbouring reading, or a leak at either end.
     leak_score = np.abs(fit.solution.leak_pull) / np.sqrt(fit.information.leak)
     ends = np.stack([layout.ends.tail, layout.ends.head])
     rival = leak_score.copy()
     np.maximum.at(rival, ends.ravel(), np.tile(score, 2))
     best = score >= (1 - TIE) * rival[ends].max(axis=0)
-    return score * ((score > LEAST_SCORE) & (material | (expected.noise > 0)) & pinned & best)
+    return score * (conflicting & best)
