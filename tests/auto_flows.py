@@ -40,6 +40,12 @@ def traffic(n_roads, rng):
     return graph, counts
 
 
+def net_traffic(n_roads, rng):
+    """The same trips, with one signed edge for each road."""
+    _, counts = traffic(n_roads, rng)
+    return make("road", n_roads), counts[:n_roads] - counts[n_roads:]
+
+
 def rewritten(graph, rng, *, flip):
     """The same network with nodes renumbered and rows shuffled; also the rows and their signs."""
     number, rows = rng.permutation(graph.n_nodes), rng.permutation(graph.n_edges)

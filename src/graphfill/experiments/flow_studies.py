@@ -131,13 +131,14 @@ def exchange_rates(datasets: Datasets, seed: int) -> pd.DataFrame:
     graph, names = market.graph, np.array(market.currencies)
     mid, rate = (market.bid + market.ask) / 2, fair_rates(graph, market.bid, market.ask)
     table = pd.DataFrame({"base": names[graph.tail], "quote": names[graph.head]})
+    triangles = curl(graph)
     return table.assign(
         bid=market.bid,
         ask=market.ask,
         rate=rate,
         shift=shift_within_spread(rate, market.bid, market.ask),
-        curl_of_mids=np.linalg.norm(curl(graph) @ mid),
-        curl_of_rates=np.linalg.norm(curl(graph) @ rate),
+        curl_of_mids=np.linalg.norm(triangles @ mid),
+        curl_of_rates=np.linalg.norm(triangles @ rate),
     )
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,10 +31,11 @@ def sweep_flows(name: str, sweep: FlowSweep, seed: int, prepared: Path, output: 
         # Methods get equal generators, so those that label at random label the same edges.
         rng = generator(seed, name, trial)
         with blaming(label, name):
-            for point in _curve(data, truth, method, method.fractions or sweep.fractions, rng):
-                rows.append({"dataset": name, "method": label, "trial": trial} | point)
-    first = ["dataset", "method", "labeled_fraction", "trial"]
-    write_table(pd.DataFrame(rows).set_index(first).reset_index(), output)
+            curve = _curve(data, truth, method, method.fractions or sweep.fractions, rng)
+            for fraction, scores in curve:
+                point = {"labeled_fraction": fraction, "trial": trial}
+                rows.append({"dataset": name, "method": label, **point, **scores})
+    write_table(pd.DataFrame(rows), output)
 
 
 def labeled_count(fraction: float, n_edges: int) -> int:
@@ -49,7 +49,7 @@ def _curve(
     method: FlowMethod,
     fractions: tuple[float, ...],
     rng: np.random.Generator,
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[tuple[float, dict[str, float]]]:
     n_measured = int(np.count_nonzero(~np.isnan(truth)))
     order = _choose(data, truth, method, labeled_count(max(fractions), n_measured), rng)
     for fraction in fractions:
@@ -64,7 +64,7 @@ def _curve(
         )
         if np.shape(estimate) != truth.shape:
             raise InputError(f"{method.imputer} must return {truth.size} flows, one per edge.")
-        yield {"labeled_fraction": fraction} | flow_scores(np.asarray(estimate), truth, labeled)
+        yield fraction, flow_scores(np.asarray(estimate), truth, labeled)
 
 
 def _choose(

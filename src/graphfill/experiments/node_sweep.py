@@ -20,7 +20,6 @@ from graphfill.nodes.propagation import PUBLISHED_MARGIN, linbp, predict, spectr
 from graphfill.nodes.scoring import accuracy
 
 _SEES_THE_TRUTH = {*REFERENCES.values(), *PROBES.values()}
-_SCORE_COLUMN = {"balanced_accuracy": "accuracy"}
 _warmed_up: set[str] = set()
 
 
@@ -41,8 +40,8 @@ def sweep_nodes(
                     {"dataset": name, "method": label, **columns, "trial": case.trial, **scores}
                 )
     table = pd.DataFrame(rows)
-    score = _SCORE_COLUMN.get(sweep.score, sweep.score)
-    if table.empty:
+    if table.empty:  # `up_to` ruled out every case, and later steps still need the header.
+        score = sweep.score.removeprefix("balanced_")
         table = pd.DataFrame(columns=["dataset", "method", "labeled_fraction", "trial", score])
     write_table(table, output)
 

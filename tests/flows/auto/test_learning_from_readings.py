@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from auto_flows import conserved_flow, rewritten, rho, traffic
+from auto_flows import conserved_flow, net_traffic, rewritten, rho, traffic
 from numpy.testing import assert_allclose
 from shapes import SHAPES, hide, make
 
@@ -103,9 +103,7 @@ def test_a_zero_is_blamed_before_a_leak_or_a_neighbour(dead):
 @pytest.mark.parametrize("fraction", [0.03, 0.3])
 def test_units_row_order_and_direction_do_not_matter(one_way, fraction):
     rng = np.random.default_rng(0)
-    graph, truth = traffic(150, rng)
-    if not one_way:
-        graph, truth = make("road", 150), truth[:150] - truth[150:]
+    graph, truth = (traffic if one_way else net_traffic)(150, rng)
     readings, knowledge = hide(truth, fraction, rng), Knowledge(nonnegative=one_way)
     other, rows, signs = rewritten(graph, rng, flip=not one_way)
     first = estimate_flows(graph, readings, knowledge)

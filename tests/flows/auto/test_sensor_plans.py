@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from auto_flows import conserved_flow, parse, rewritten, rho, traffic
+from auto_flows import conserved_flow, net_traffic, parse, rewritten, rho, traffic
 from numpy.testing import assert_allclose
 from shapes import hide, make
 
@@ -74,9 +74,7 @@ def test_chosen_sensors_beat_random_ones_and_the_expected_error_falls(in_groups,
 @pytest.mark.parametrize("fraction", [0.0, 0.2])
 def test_the_plan_ignores_units_row_order_and_direction(one_way, fraction):
     rng = np.random.default_rng(0)
-    graph, truth = traffic(150, rng)
-    if not one_way:
-        graph, truth = make("road", 150), truth[:150] - truth[150:]
+    graph, truth = (traffic if one_way else net_traffic)(150, rng)
     readings, knowledge = hide(truth, fraction, rng), Knowledge(nonnegative=one_way)
     other, rows, signs = rewritten(graph, rng, flip=not one_way)
     first = plan_sensors(graph, 15, readings, knowledge)
