@@ -22,7 +22,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from loopback import Reply, running_server
 from projects import COLOURS, RING, Project, closing_message
 
-from graphfill.resources import shipped
+from graphfill.support.resources import shipped
 
 # Each kill comes as soon as a file of this pattern appears.
 MOMENTS = (

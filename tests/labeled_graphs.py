@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.graph import Graph
-from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
-from graphfill.nodes.sampling import draw_seeds
+from graphfill.problems import NodeProblem
 
 
 def random_graph(rng, n_nodes, n_edges, *, weighted=False):
@@ -15,7 +15,7 @@ def random_graph(rng, n_nodes, n_edges, *, weighted=False):
 
 def random_labeled(rng, n_nodes, n_edges, n_classes=3, *, weighted=False):
     graph = random_graph(rng, n_nodes, n_edges, weighted=weighted)
-    return LabeledGraph(graph, rng.integers(-n_classes, n_classes, n_nodes).clip(-1), n_classes)
+    return NodeProblem(graph, rng.integers(-n_classes, n_classes, n_nodes).clip(-1), n_classes)
 
 
 def path_graph(n_nodes):
@@ -23,10 +23,10 @@ def path_graph(n_nodes):
 
 
 def labeled_path(labels, n_classes):
-    return LabeledGraph(path_graph(len(labels)), np.array(labels), n_classes)
+    return NodeProblem(path_graph(len(labels)), np.array(labels), n_classes)
 
 
 def planted_labeled(rng, fraction, *, n_classes=3, skew=8, n_nodes=2000):
     compatibility = skewed_compatibility(n_classes, skew)
     graph, classes = planted_graph(n_nodes, 10, compatibility, rng)
-    return LabeledGraph(graph, draw_seeds(classes, fraction, rng), n_classes), compatibility
+    return NodeProblem(graph, draw_seeds(classes, fraction, rng), n_classes), compatibility

@@ -119,6 +119,6 @@ def plain(values):
 def rows(network):
     """(source, target, flow) for each edge, without the flow if the network has none."""
     columns = [network.edges["source"], network.edges["target"]]
-    if network.flow is not None:
-        columns.append(plain(network.flow))
+    if len(network.problem.readings):
+        columns.append(plain(network.problem.averaged().flow))
     return list(zip(*columns, strict=True))

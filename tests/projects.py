@@ -7,7 +7,7 @@ import sys
 
 import yaml
 
-from graphfill.resources import shipped
+from graphfill.support.resources import shipped
 
 ROADS = "source,target,flow\na,b,10\nb,c,7\nb,d,3\nc,a,7\nd,a,3\n"
 RING = "source,target\n" + "".join(f"{node},{(node + 1) % 20}\n" for node in range(20))

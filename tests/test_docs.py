@@ -9,7 +9,7 @@ import pytest
 from user_files import graphfill
 
 from graphfill.cli.commands import program
-from graphfill.datasets.options import ReadOptions
+from graphfill.io.options import ReadOptions
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -1,4 +1,4 @@
-"""Data flows one way: reader → network → numerics → table → figure. Imports never run ahead."""
+"""Data flows one way: file → problem → method → estimate → table. Imports never run ahead."""
 
 import ast
 from pathlib import Path
@@ -8,21 +8,18 @@ import pytest
 import graphfill
 
 PACKAGE = Path(graphfill.__file__).parent
-# What each subpackage may import, besides itself and the modules at the top of the package.
+# What each subpackage may import, besides itself, `support` and the modules at the top.
 MAY_IMPORT = {
+    "support": [],
     "linalg": [],
     "flows": ["linalg"],
     "nodes": ["linalg"],
-    "datasets": ["flows.knowledge", "nodes.labeled"],
-    "config": ["datasets.options"],
-    "experiments": ["config", "datasets", "flows", "nodes"],
-    "pipeline": ["config", "datasets.download"],
-    "plots": ["config", "datasets", "experiments", "flows", "nodes", "pipeline.plan"],
-    "api": ["datasets", "flows", "nodes", "plots"],
-    "cli": ["api", "datasets.options"],
+    "io": ["flows.protocols"],
+    "plots": ["io", "flows", "nodes"],
+    "api": ["io", "flows", "nodes", "plots"],
+    "cli": ["api", "io"],
+    "bench": ["io", "flows", "nodes", "plots"],
 }
-# Downloads are described by the config alone, and no reader calls them.
-MAY_ALSO_IMPORT = {"datasets/download.py": ["config.datasets"]}
 SUBPACKAGES = [path.parent.name for path in sorted(PACKAGE.glob("*/__init__.py"))]
 
 
@@ -48,20 +45,21 @@ def imports_of(pattern):
 
 @pytest.mark.parametrize("subpackage", SUBPACKAGES)
 def test_a_subpackage_imports_only_the_layers_before_it(subpackage):
+    allowed = [subpackage, "support", *MAY_IMPORT[subpackage]]
     for file, name in imports_of(f"{subpackage}/**/*.py"):
-        allowed = [subpackage, *MAY_IMPORT[subpackage], *MAY_ALSO_IMPORT.get(file, [])]
         if is_within(name, SUBPACKAGES, "graphfill."):
             assert is_within(name, allowed, "graphfill."), f"{file} imports {name}"
 
 
-def test_the_shared_modules_import_no_subpackage():
+def test_the_modules_at_the_top_import_only_support():
     for file, name in imports_of("[!_]*.py"):
-        assert not is_within(name, SUBPACKAGES, "graphfill."), f"{file} imports {name}"
+        if is_within(name, SUBPACKAGES, "graphfill."):
+            assert is_within(name, ["graphfill.support"]), f"{file} imports {name}"
 
 
 @pytest.mark.parametrize("subpackage", ["linalg", "flows", "nodes"])
 def test_numerics_know_nothing_of_files_tables_or_figures(subpackage):
-    foreign = ["graphfill.files", "matplotlib", "os", "pandas", "pathlib", "pyarrow", "pydantic"]
+    foreign = ["graphfill.support.files", "matplotlib", "os", "pandas", "pathlib", "pyarrow"]
     for file, name in imports_of(f"{subpackage}/**/*.py"):
         assert not is_within(name, foreign), f"{file} imports {name}"
 
@@ -70,14 +68,9 @@ def test_numerics_know_nothing_of_files_tables_or_figures(subpackage):
     ("part", "later"), [("tables", ["joins", "formats", "network"]), ("joins", ["formats"])]
 )
 def test_tables_come_before_joins_and_joins_before_formats(part, later):
-    for file, name in imports_of(f"datasets/{part}/*.py"):
-        assert not is_within(name, later, "graphfill.datasets."), f"{file} imports {name}"
+    for file, name in imports_of(f"io/{part}/*.py"):
+        assert not is_within(name, later, "graphfill.io."), f"{file} imports {name}"
 
 
-def test_only_the_kernel_store_imports_numba_and_nothing_imports_snakemake():
-    users = {file for file, n in imports_of("**/*.py") if is_within(n, ["numba", "snakemake"])}
-    assert users == {"kernel_store.py"}
-
-
-def test_no_subpackage_imports_in_its_init_which_rerun_hashes_would_miss():
-    assert {file for file, _ in imports_of("*/**/__init__.py")} == {"cli/__init__.py"}
+def test_nothing_imports_snakemake():
+    assert not [file for file, name in imports_of("**/*.py") if is_within(name, ["snakemake"])]

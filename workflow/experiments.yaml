@@ -1,5 +1,5 @@
 # Both papers' experiments other than the main sweeps. config.yaml can override any of this.
-# The keys are those of NodeSweep and Study in graphfill/config/sweeps.py.
+# The keys are those of NodeSweep and Study in graphfill/bench/config/sweeps.py.
 
 experiments:
   fig5a:
@@ -234,33 +234,33 @@ experiments:
 
 studies:
   two-problems:
-    function: graphfill.experiments.flow_studies:two_problems
+    function: graphfill.bench.experiments.flow_studies:two_problems
   reconstruction:
-    function: graphfill.experiments.flow_studies:reconstruction
+    function: graphfill.bench.experiments.flow_studies:reconstruction
     datasets: [minnesota]
     parameters: {fraction: 0.4}
   sensor-choices:
-    function: graphfill.experiments.flow_studies:sensor_choices
+    function: graphfill.bench.experiments.flow_studies:sensor_choices
     datasets: [minnesota]
     parameters: {fraction: 0.1}
   spectral-bases:
-    function: graphfill.experiments.flow_studies:spectral_bases
+    function: graphfill.bench.experiments.flow_studies:spectral_bases
   spectral-energy:
-    function: graphfill.experiments.flow_studies:spectral_energy
+    function: graphfill.bench.experiments.flow_studies:spectral_energy
     datasets: [anaheim, barcelona, winnipeg, chicago, lastfm-songs, lastfm-artists]
   exact-recovery:
-    function: graphfill.experiments.flow_studies:exact_recovery
+    function: graphfill.bench.experiments.flow_studies:exact_recovery
     parameters: {side: 15, trials: 10, ridges: [1, 0.1, 0.01, 0.001, 0.0001, 0.00001]}
   perturbed-recovery:
-    function: graphfill.experiments.flow_studies:perturbed_recovery
+    function: graphfill.bench.experiments.flow_studies:perturbed_recovery
     parameters: {side: 15, trials: 10, sizes: [0.0001, 0.001, 0.01, 0.1, 1, 10]}
   fair-rates:
-    function: graphfill.experiments.flow_studies:exchange_rates
+    function: graphfill.bench.experiments.flow_studies:exchange_rates
     datasets: [exchange-rates]
   compatibilities:
-    function: graphfill.experiments.node_studies:compatibilities
+    function: graphfill.bench.experiments.node_studies:compatibilities
     datasets: [cora, citeseer, movielens]
     parameters: {fraction: 0.02, planted: {nodes: {smoke: 2000}}}
   path-enumeration:
-    function: graphfill.experiments.node_studies:path_enumeration
+    function: graphfill.bench.experiments.node_studies:path_enumeration
     parameters: {trials: 5, max_length: 5}

@@ -38,7 +38,7 @@ jobs:
           python-version: "3.12"
       - run: python -m pip install --constraint requirements.lock ".[dev,geo]"
       # The pipeline needs a POSIX shell, so on Windows it runs under WSL only.
-      - run: python -m pytest ${{ runner.os == 'Windows' && '--ignore tests/pipeline' || '' }}
+      - run: python -m pytest ${{ runner.os == 'Windows' && '--ignore tests/bench/pipeline' || '' }}
 
   datasets:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'

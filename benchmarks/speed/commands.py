@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.speed import inputs
 from benchmarks.speed.flows import table_gap
-from graphfill.resources import shipped
+from graphfill.support.resources import shipped
 
 EXAMPLES = {
     "impute": "impute roads.csv --readings counts.csv",
@@ -98,7 +98,7 @@ def file_gap(_: object, ours: Path, theirs: Path) -> float:
 
 def project(name: str, n_edges: int, folder: Path) -> Path:
     """A folder with a config less its timed jobs, which run alone, and with its datasets."""
-    from graphfill.config.loading import load_config
+    from graphfill.bench.config.loading import load_config
 
     experiments = load_config({}, []).experiments
     timed = [name for name, experiment in experiments.items() if experiment.score == "seconds"]

@@ -12,7 +12,7 @@ from benchmarks.speed import inputs
 
 
 def read(path: Path) -> int:
-    from graphfill.datasets.reading import read_network
+    from graphfill.io.load import read_network
 
     return read_network(path).graph.n_edges
 

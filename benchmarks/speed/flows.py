@@ -9,11 +9,11 @@ from scipy.sparse.linalg import splu
 
 import graphfill
 from benchmarks.speed.inputs import MEASURED_SHARE, Sweep
-from graphfill.arrays import Floats, Ints
 from graphfill.flows.imputation import flow_ssl
 from graphfill.flows.incidence import cycle_rank, n_components, subgraph
 from graphfill.flows.synthetic import synthetic_flow
 from graphfill.graph import Graph
+from graphfill.support.arrays import Floats, Ints
 
 
 def numbered(edges: pd.DataFrame) -> tuple[Graph, pd.Index]:

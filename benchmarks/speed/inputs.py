@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import shapes
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
+from graphfill.support.arrays import Floats, Ints
 
 MEASURED_SHARE = 0.4
 LABELED_SHARE = 0.01

@@ -11,9 +11,9 @@ import graphfill
 from benchmarks.speed import inputs
 from benchmarks.speed.flows import numbered
 from benchmarks.speed.inputs import N_CLASSES, Labeled
-from graphfill.arrays import Ints
-from graphfill.nodes.labeled import UNKNOWN
 from graphfill.nodes.planted import skewed_compatibility
+from graphfill.problems import UNKNOWN
+from graphfill.support.arrays import Ints
 
 
 def classify(method: str, labeled: Labeled) -> pd.Series:

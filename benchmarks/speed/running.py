@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.speed.model import Case, Contender, Measurement
-from graphfill.files import replacing
+from graphfill.support.files import replacing
 
 # Calls repeat until they have taken this long, the first one aside.
 ENOUGH_SECONDS = 0.4

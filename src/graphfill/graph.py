@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphfill.arrays import Floats, Ints
-from graphfill.jit import interpreted, kernel
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import interpreted, kernel
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096

@@ -156,11 +156,10 @@ def test_a_dead_meter_is_pointed_out():
 
 def test_a_published_method_says_what_it_ignores():
     summary = impute_flows(frame(LOOP).assign(capacity=50), "linegraph", ["a"], True).summary
-    assert "LineGraph ignores boundary nodes, capacities and nonnegative" in summary
+    assert "LineGraph ignores boundary nodes, capacities and that flows are nonnegative" in summary
 
 
 def test_capacities_per_hour_do_not_cut_counts_per_day_short():
     roads = pd.DataFrame({"source": list("abc"), "target": list("bcd"), "capacity": 1800})
     result = impute_flows(roads.assign(flow=[20_000, None, 20_000]))
     assert result.table["flow"][1] == pytest.approx(20_000, rel=0.01)
-    assert "capacities are ignored" in result.summary

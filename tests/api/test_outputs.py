@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from user_files import LOOP, frame, write
 
 from graphfill import classify_nodes, impute_flows, select_sensors, show_progress
-from graphfill.api.writers import write_delimited
-from graphfill.progress import track
+from graphfill.io.writers import write_delimited
+from graphfill.support.progress import track
 
 IDS = ["=1+1", "<b>", "$x^2$", 'a "b", c', "007", "#N/A", "Pré"]
 RING = pd.DataFrame({"source": IDS, "target": np.roll(IDS, -1), "flow": [5.0] + [None] * 6})

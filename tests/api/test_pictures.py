@@ -9,7 +9,7 @@ from user_files import EXAMPLES, frame
 
 from graphfill import classify_nodes, fair_rates, impute_flows, select_sensors
 from graphfill.graph import Graph
-from graphfill.plots.layout import layout
+from graphfill.plots.placement import place_nodes
 
 EDGES = frame("a,b,8 / c,b,-2 / b,d, / x,y,")
 PLACES = pd.DataFrame({"node": list("abcdxy"), "x": [0, 1, 2, 1, 0, 2], "y": [0, 0, 0, 1, 2, 2]})
@@ -70,11 +70,11 @@ def test_the_rates_picture_has_a_point_per_pair():
 @pytest.mark.parametrize("side", [6, 30])
 def test_the_layout_of_a_grid_is_a_grid(side):
     grid = nx.grid_2d_graph(side, side)
-    assert np.corrcoef(pdist(layout(as_graph(grid))), pdist(np.array(grid)))[0, 1] > 0.95
+    assert np.corrcoef(pdist(place_nodes(as_graph(grid))), pdist(np.array(grid)))[0, 1] > 0.95
 
 
 def test_the_layout_keeps_components_and_nodes_apart():
     parts = [nx.star_graph(5), nx.complete_graph(3), nx.empty_graph(2), *[nx.path_graph(3)] * 120]
     graph = as_graph(nx.disjoint_union_all(parts))
-    distances = pdist(layout(graph))
+    distances = pdist(place_nodes(graph))
     assert distances.min() > 0.5

@@ -9,7 +9,7 @@ from shapes import SHAPES, from_pairs, hide, make
 from graphfill.errors import InputError
 from graphfill.flows.imputation import flow_ssl, line_graph, zero_fill
 from graphfill.graph import Graph
-from graphfill.jit import interpreted
+from graphfill.support.jit import interpreted
 
 NAN = np.nan
 every_shape = pytest.mark.parametrize("shape", SHAPES)

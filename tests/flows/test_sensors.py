@@ -11,7 +11,7 @@ from graphfill.flows.bisection import recursive_bisection
 from graphfill.flows.incidence import cycle_rank, subgraph
 from graphfill.flows.rrqr import rrqr
 from graphfill.flows.sensors import random_edges
-from graphfill.jit import interpreted
+from graphfill.support.jit import interpreted
 
 KITE = [(0, 1), (1, 2), (2, 0), (2, 3), (3, 0)]
 every_shape = pytest.mark.parametrize("shape", SHAPES)

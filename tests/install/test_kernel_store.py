@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numba.core import caching
 
-from graphfill.kernel_store import cached_njit
+from graphfill.support.kernel_store import cached_njit
 
 
 @pytest.fixture

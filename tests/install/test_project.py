@@ -6,10 +6,10 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from graphfill.config.loading import load_config
+from graphfill.bench.config.loading import load_config
+from graphfill.cli.project import init_project
 from graphfill.errors import InputError
-from graphfill.project import init_project
-from graphfill.resources import shipped
+from graphfill.support.resources import shipped
 
 
 def test_a_new_project_has_the_shipped_settings_and_the_examples(tmp_path, monkeypatch):

@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose
 from references.flows import dense_system
 from shapes import SHAPES, make
 
-from graphfill.jit import interpreted
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor, predicted_work
 from graphfill.linalg.rank_one import climb
+from graphfill.support.jit import interpreted
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 

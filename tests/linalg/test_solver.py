@@ -5,12 +5,12 @@ from references.flows import dense_system
 from shapes import SHAPES, from_pairs, make
 
 from graphfill.errors import ConvergenceError
-from graphfill.jit import interpreted
 from graphfill.linalg import sampled, solver
 from graphfill.linalg.embedding import spectral_embedding
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.reduction import Reduction
 from graphfill.linalg.solver import Solver, grounding
+from graphfill.support.jit import interpreted
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from graphfill.graph import Graph
 from graphfill.nodes.baselines import harmonic, harmonic_scores, poisson, poisson_scores
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
+from graphfill.problems import UNKNOWN, NodeProblem
 
 
 @pytest.fixture(params=[(30, False), (300, True)])
@@ -35,7 +35,7 @@ def test_poisson_scores_match_a_dense_solve(labeled):
 
 @pytest.mark.parametrize("classify", [harmonic, poisson])
 def test_a_long_path_splits_at_its_middle(classify):
-    classes = classify(labeled_path([0, *[UNKNOWN] * 999, 1], 2), np.random.default_rng(0))
+    classes = classify(labeled_path([0, *[UNKNOWN] * 999, 1], 2), np.random.default_rng(0)).classes
     assert classes.tolist() == [0] * 500 + [UNKNOWN] + [1] * 500
 
 
@@ -43,11 +43,11 @@ def test_a_long_path_splits_at_its_middle(classify):
 def test_a_component_takes_its_only_class_or_stays_unknown(classify):
     graph = Graph(8, np.array([0, 2, 4, 3]), np.array([1, 3, 5, 4]), np.array([1.0, 2, 1, 0]))
     labels = np.array([0, UNKNOWN, 2, UNKNOWN, UNKNOWN, UNKNOWN, 1, UNKNOWN])
-    classes = classify(LabeledGraph(graph, labels, 3), np.random.default_rng(0))
+    classes = classify(NodeProblem(graph, labels, 3), np.random.default_rng(0)).classes
     assert classes.tolist() == [0, 0, 2, 2, UNKNOWN, UNKNOWN, 1, UNKNOWN]
 
 
 @pytest.mark.parametrize("classify", [harmonic, poisson])
 @pytest.mark.parametrize("labels", [[UNKNOWN], [UNKNOWN] * 3, [0, 1, 0]])
 def test_labels_come_back_as_given_when_all_or_none_are_known(classify, labels):
-    assert classify(labeled_path(labels, 2), np.random.default_rng(0)).tolist() == labels
+    assert classify(labeled_path(labels, 2), np.random.default_rng(0)).classes.tolist() == labels

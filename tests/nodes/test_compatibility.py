@@ -6,14 +6,14 @@ from references import nodes as reference
 from scipy.optimize import minimize
 
 from graphfill.errors import InputError
-from graphfill.jit import interpreted
 from graphfill.nodes.compatibility import dce, dcer, lce, mce
 from graphfill.nodes.energy import Energy, evaluate
 from graphfill.nodes.holdout import holdout
-from graphfill.nodes.labeled import UNKNOWN
 from graphfill.nodes.optimizers import from_parameters
 from graphfill.nodes.paths import path_statistics
 from graphfill.nodes.propagation import linbp, predict
+from graphfill.problems import UNKNOWN
+from graphfill.support.jit import interpreted
 
 OPTIMIZERS = ["SLSQP", "BFGS"]
 

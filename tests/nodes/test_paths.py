@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.paths import explicit_powers, path_counts, path_statistics
+from graphfill.problems import UNKNOWN, NodeProblem
 
 
 def enumerate_paths(labeled, max_length, backtracking):
@@ -39,7 +39,7 @@ def test_proposition_4_2_the_recurrence_counts_what_enumeration_does(seed, weigh
 def test_a_lone_seed_on_a_weighted_tree_has_no_statistics():
     rng = np.random.default_rng(0)
     tree = Graph(30, np.arange(1, 30), np.arange(29) // 3, rng.uniform(0.1, 9, 29))
-    labeled = LabeledGraph(tree, np.where(np.arange(30) == 1, 0, UNKNOWN), 2)
+    labeled = NodeProblem(tree, np.where(np.arange(30) == 1, 0, UNKNOWN), 2)
     assert not path_statistics(labeled, 8).any()
 
 

@@ -3,9 +3,9 @@ import pytest
 from labeled_graphs import random_graph
 from numpy.testing import assert_allclose, assert_array_equal
 
-from graphfill.jit import interpreted
 from graphfill.nodes import products
 from graphfill.nodes.products import neighbour_sums
+from graphfill.support.jit import interpreted
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose
 from references import nodes as reference
 
 from graphfill.graph import Graph
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.planted import skewed_compatibility
 from graphfill.nodes.propagation import PUBLISHED_MARGIN, linbp, predict, spectral_radius
+from graphfill.problems import UNKNOWN, NodeProblem
 
 LOPSIDED = np.array([[0.0476, 0.476, 0.476], [0.0476, 0.476, 0.476], [0.476, 0.476, 0.0476]])
 
@@ -59,7 +59,7 @@ def test_faint_beliefs_ten_steps_from_a_seed_are_not_ties():
     graph = Graph(40_012, np.r_[hub.tail, chain[:-1]], np.r_[hub.head, chain[1:]])
     labels = np.full(graph.n_nodes, UNKNOWN)
     labels[chain[0]] = 1
-    beliefs = linbp(LabeledGraph(graph, labels, 2), np.eye(2))[chain]
+    beliefs = linbp(NodeProblem(graph, labels, 2), np.eye(2))[chain]
     assert predict(beliefs).tolist() == [1] * 11 + [UNKNOWN]
     assert predict(beliefs, margin=PUBLISHED_MARGIN).tolist() == [1] * 4 + [UNKNOWN] * 8
 

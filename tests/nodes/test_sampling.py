@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from graphfill.nodes.labeled import UNKNOWN
-from graphfill.nodes.sampling import draw_seeds
-from graphfill.nodes.scoring import accuracy
+from graphfill.bench.experiments.node_scores import accuracy
+from graphfill.bench.experiments.sampling import draw_seeds
+from graphfill.problems import UNKNOWN
 
 
 def seeds_by_class(labels):

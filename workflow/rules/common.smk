@@ -4,10 +4,10 @@ import os
 import sys
 from pathlib import Path
 
-from graphfill.config.loading import load_config
+from graphfill.bench.config.loading import load_config
 from graphfill.errors import InputError
-from graphfill.pipeline.failures import watch_disk
-from graphfill.pipeline.plan import Plan
+from graphfill.bench.jobs.failures import watch_disk
+from graphfill.bench.jobs.plan import Plan
 
 # Jobs use this interpreter, whether its environment is activated or not.
 os.environ.update(GRAPHFILL_PYTHON=sys.executable)
@@ -15,7 +15,7 @@ os.environ.update(GRAPHFILL_PYTHON=sys.executable)
 
 def run_step(file_options):
     """The command that calls the function of a rule's step, with the rule's files."""
-    program = 'exec "$GRAPHFILL_PYTHON" -P -m graphfill.pipeline {input.step:q} {log:q}'
+    program = 'exec "$GRAPHFILL_PYTHON" -P -m graphfill.bench.jobs {input.step:q} {log:q}'
     return " ".join([program, file_options])
 
 

@@ -1,5 +1,5 @@
-from graphfill.pipeline import dataset_steps
-from graphfill.pipeline.availability import pending_downloads
+from graphfill.bench.jobs import dataset_steps
+from graphfill.bench.jobs.availability import pending_downloads
 
 downloads = pending_downloads(plan.datasets)
 

@@ -1,7 +1,7 @@
 # The priorities keep every core busy to the end. Timed jobs go first, while all cores are free.
 # Sweeps follow the experiments, largest network first, and the short figure jobs fill the gaps.
 
-from graphfill.pipeline import rule_steps
+from graphfill.bench.jobs import rule_steps
 
 
 rule sweep_dataset:

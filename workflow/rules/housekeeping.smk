@@ -3,8 +3,8 @@
 import atexit
 import time
 
-from graphfill.files import remove_partials
-from graphfill.pipeline import failures, shelf
+from graphfill.support.files import remove_partials
+from graphfill.bench.jobs import failures, shelf
 
 started = time.time()
 

@@ -1,5 +1,5 @@
-from graphfill.pipeline import rule_steps
-from graphfill.resources import shipped
+from graphfill.bench.jobs import rule_steps
+from graphfill.support.resources import shipped
 
 
 rule draw_figure:

@@ -1,33 +1,27 @@
 """Fill in the flows that were not measured."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from graphfill.api.assumptions import (
-    closed_edges,
-    for_auto,
-    for_published_method,
-    read_flow_network,
-)
-from graphfill.api.destinations import paths_among
-from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, status_column, with_own_columns, without_caches
 from graphfill.api.running import computing, split_options
-from graphfill.arrays import Floats, Ints, Mask
-from graphfill.datasets.network import Network, Period
-from graphfill.methods import IMPUTERS, canonical_name, load_method
-from graphfill.progress import track
-from graphfill.wording import counted, listed, tally
+from graphfill.api.summaries import facts_used, flow_findings
+from graphfill.api.ticker import stage
+from graphfill.estimates import FlowEstimate
+from graphfill.flows.methods import IMPUTERS, impute
+from graphfill.io.destinations import paths_among
+from graphfill.io.load import read_network
+from graphfill.io.maps import Shapes, edge_shapes
+from graphfill.io.network import Network
+from graphfill.support.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_SUSPECTS_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -71,21 +65,9 @@ class FlowResult(Result):
         return edge_shapes(self._network, self.table.index.to_numpy() % self._network.graph.n_edges)
 
 
-@dataclass(frozen=True, eq=False)
-class _Filled:
-    """One period's answer."""
-
-    flow: Floats
-    low: Floats
-    high: Floats
-    suspects: Ints
-    expected: Floats  # What the other readings imply for each suspect.
-    error: float = np.nan
-
-
 def impute_flows(
     edges: Any,
-    method: str = "auto",
+    method: str | Callable[..., Any] = "auto",
     boundary: Any = None,
     nonnegative: bool | None = None,
     *,
@@ -100,7 +82,8 @@ def impute_flows(
     Args:
         edges: A DataFrame with the columns source, target and flow (NaN where unmeasured), a
             path, a networkx graph or a SciPy sparse matrix.
-        method: Auto, FlowSSL, LineGraph or ZeroFill, in any letter case.
+        method: Auto, FlowSSL, LineGraph or ZeroFill, in any letter case, or a function of your
+            own.
         boundary: Nodes where flow may enter or leave the network, or a file that lists them.
         nonnegative: Whether rows are one-way links, whose flows can't be negative. Left out, it
             is true for TNTP links, and where most rows have an opposite twin and no reading is
@@ -108,135 +91,56 @@ def impute_flows(
         readings: Measured flows, by edge id or by end nodes: a path, DataFrame, Series or dict.
         nodes: A table with the column node, and any of x, y, boundary, supply, demand and
             supply_error.
-        options: Fields of `graphfill.datasets.options.ReadOptions`, such as `flow_column` and
+        options: Fields of `graphfill.io.options.ReadOptions`, such as `flow_column` and
             `two_way`, and parameters of the method, such as FlowSSL's `ridge`.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
     """
-    method = canonical_name(str(method), IMPUTERS)
-    function = load_method(method, IMPUTERS)
-    reading, parameters = split_options(options, method, function)
-    network, named = read_flow_network(edges, reading, readings, nodes, boundary, nonnegative)
-    measured = network.measured_flow()
-    periods = network.periods or (Period(None, measured),)
+    reading, name, function = split_options(options, method, IMPUTERS)
+    with stage("Reading"):
+        network = read_network(
+            edges,
+            reading,
+            readings=readings,
+            nodes=nodes,
+            boundary=boundary,
+            nonnegative=nonnegative,
+        )
+    network.require_readings()
+    problem = network.problem
+    with computing("Imputing"):
+        estimate = impute(function, problem)
 
-    if method == "Auto":
-        network = for_auto(network, nonnegative)
-        fill = partial(_fill_by_auto, network, parameters)
-    else:
-        network, told = for_published_method(network, method, function, named, nonnegative)
-        fill = partial(_fill_as_published, network, partial(function, **parameters, **told))
-    with computing("Imputing", method, network.graph.n_edges * len(periods)):
-        answers = [
-            _without_interval(period.flow) if np.isnan(period.flow).all() else fill(period)
-            for period in (track(periods, "period") if network.periods else periods)
-        ]
-
-    flow, given = _with_readings(network, periods, answers)
-    table, notes = _tabulate(network, answers, flow, given)
-    suspects = np.concatenate([n * a.flow.size + a.suspects for n, a in enumerate(answers)])
-    errors = [answer.error for answer in answers if not np.isnan(answer.error)]
-    error = float(np.mean(errors)) if errors else np.nan
-    findings = _findings(network, method, given, np.isnan(flow), suspects, error)
+    table, renamed = _tabulate(network, estimate)
+    suspects = np.empty(0, np.int64) if estimate.suspects is None else estimate.suspects
+    doubted, held_out = problem.readings[suspects], estimate.held_out
+    expected = np.full(suspects.size, np.nan) if held_out is None else held_out[suspects]
     return FlowResult(
         table=table,
-        method=method,
-        notes=(*findings, *network.notes, *notes),
+        method=name,
+        notes=(
+            *flow_findings(network, name, estimate),
+            *network.notes,
+            *facts_used(problem, name, estimate.uses),
+            *renamed,
+        ),
         inputs=paths_among(edges, readings, nodes, boundary),
-        cross_validated_error=error,
+        cross_validated_error=estimate.cross_validated_error,
         _network=without_caches(network),
         _unedited=table.copy(deep=False),
-        _suspects=suspects,
-        _expected=np.concatenate([answer.expected for answer in answers]),
+        _suspects=doubted.period * problem.graph.n_edges + doubted.edge,
+        _expected=expected / (1 + doubted.is_sum),
     )
 
 
-def _fill_by_auto(network: Network, parameters: dict[str, Any], period: Period) -> _Filled:
-    from graphfill.flows.auto.imputation import estimate_flows
-
-    knowledge = period.knowledge(network.knowledge)
-    found = estimate_flows(network.graph, period.flow, knowledge, **parameters)
-    expected = found.predicted[found.suspects]
-    return _Filled(
-        found.flow, found.low, found.high, found.suspects, expected, found.cross_validated_error
-    )
-
-
-def _fill_as_published(
-    network: Network, function: Callable[..., Floats], period: Period
-) -> _Filled:
-    flow = np.where(closed_edges(network), 0.0, period.flow)
-    return _without_interval(function(network.graph, flow))
-
-
-def _without_interval(flow: Floats) -> _Filled:
-    empty = np.full(flow.size, np.nan)
-    return _Filled(flow, empty, empty, np.empty(0, np.int64), np.empty(0))
-
-
-def _with_readings(
-    network: Network, periods: Sequence[Period], answers: Sequence[_Filled]
-) -> tuple[Floats, Mask]:
-    """The flows, period after period, and which of them were given."""
-    reading = np.array([period.flow for period in periods])
-    given = ~np.isnan(reading)
-    if network.two_way is not None:
-        given[:, network.two_way.ravel()] = False
-    # Adding 0 turns −0.0 into 0.0.
-    flow = np.where(given, reading, np.array([answer.flow for answer in answers]) + 0.0)
-    return flow.ravel(), given.ravel()
-
-
-def _tabulate(
-    network: Network, answers: Sequence[_Filled], flow: Floats, given: Mask
-) -> tuple[pd.DataFrame, list[str]]:
-    n_edges = network.graph.n_edges
-    edges = np.tile(np.arange(n_edges), len(answers))
-    ours = network.ends(edges) | {
-        "flow": flow,
-        "low": np.concatenate([answer.low for answer in answers]) + 0.0,
-        "high": np.concatenate([answer.high for answer in answers]) + 0.0,
-        "status": status_column(given, np.isnan(flow)),
-    }
+def _tabulate(network: Network, estimate: FlowEstimate) -> tuple[pd.DataFrame, list[str]]:
+    problem, flow = network.problem, estimate.flow.ravel()
+    edges = np.tile(np.arange(problem.graph.n_edges), problem.n_periods)
+    ours: dict[str, Any] = network.ends(edges) | {"flow": flow}
+    for name, bound in {"low": estimate.low, "high": estimate.high}.items():
+        ours[name] = np.full(flow.size, np.nan) if bound is None else bound.ravel() + 0.0
+    ours["status"] = status_column(problem.given.ravel(), np.isnan(flow))
     if network.periods:
-        ours["period"] = pd.Series([period.name for period in network.periods]).array.repeat(
-            n_edges
-        )
+        ours["period"] = pd.Series(network.periods).array.repeat(problem.graph.n_edges)
     return with_own_columns(ours, network.edge_columns, edges)
-
-
-def _findings(
-    network: Network, method: str, given: Mask, unknown: Mask, suspects: Ints, error: float
-) -> list[str]:
-    n_edges = network.graph.n_edges
-    when = f" in {counted(len(network.periods), 'period')}" if network.periods else ""
-    unit = f"Flows are in {network.unit}. " if network.unit else ""
-    lines = [
-        f"Flows by {method} on {counted(n_edges, 'edge')}{when}: {tally(given, unknown)}.",
-        f"{unit}A positive flow runs from source to target"
-        + ("; none is negative." if network.knowledge.nonnegative else ", a negative one back."),
-    ]
-    if method == "Auto":
-        check = f"Cross-validated error: {error:.0%} of the readings' size."
-        check = "There are too few readings to cross-validate." if np.isnan(error) else check
-        lines.append(f"low and high bound a 90% interval. {check}")
-    if len(suspects):
-        names = [
-            network.describe_edge(row % n_edges)
-            + (f" at {network.periods[row // n_edges].name}" if network.periods else "")
-            for row in suspects[:_SUSPECTS_NAMED]
-        ]
-        lines.append(
-            f"Check the readings that contradict the rest: {listed(names, len(suspects))}."
-        )
-    if unknown.any():
-        lines.append("Unknown flows are left empty: no reading bears on them.")
-    if n_closed := closed_edges(network).sum():
-        lines.append(f"No flow passes through {counted(n_closed, 'closed link')}.")
-    if network.two_way is not None:
-        lines.append(
-            f"On {counted(len(network.two_way), 'road')} the count is the sum of both directions. "
-            "Their shares are estimates."
-        )
-    return lines

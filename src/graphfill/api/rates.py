@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from graphfill.api.destinations import paths_among
 from graphfill.api.results import Result
 from graphfill.api.running import computing, split_options
-from graphfill.datasets.quotes import read_quotes
 from graphfill.flows import exchange
-from graphfill.wording import counted
+from graphfill.io.destinations import paths_among
+from graphfill.io.quotes import read_quotes
+from graphfill.support.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,17 +47,17 @@ def fair_rates(quotes: Any, **options: Any) -> RatesResult:
     Args:
         quotes: A DataFrame or a path, with the columns base, quote, bid and ask.
         options: `ridge`, how strongly rates are held to the mid price (0.1), and fields of
-            `graphfill.datasets.options.ReadOptions`.
+            `graphfill.io.options.ReadOptions`.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
     """
-    reading, parameters = split_options(options, "fair_rates", exchange.fair_rates)
+    reading, _, function = split_options(options, _METHOD, {_METHOD: exchange.fair_rates})
     market = read_quotes(quotes, reading)
     graph, bid, ask = market.graph, market.bid, market.ask
     mid = (bid + ask) / 2
-    with computing("Finding fair rates", _METHOD, graph.n_edges):
-        rate = exchange.fair_rates(graph, bid, ask, **parameters)
+    with computing("Finding fair rates"):
+        rate = function(graph, bid, ask)
         curl = exchange.curl(graph)
         before, after = (float(np.linalg.norm(curl @ prices)) for prices in (mid, rate))
 

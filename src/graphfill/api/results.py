@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from graphfill.api.destinations import checked_picture, checked_table
-from graphfill.api.geography import Shapes
-from graphfill.api.writers import write_table
-from graphfill.arrays import Ints, Mask
-from graphfill.datasets.network import Network
+from graphfill.io.destinations import checked_picture, checked_table
+from graphfill.io.maps import Shapes
+from graphfill.io.network import Network
+from graphfill.io.writers import write_table
+from graphfill.support.arrays import Ints, Mask
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,7 +77,7 @@ class Result(ABC):
 
 def without_caches(network: Network) -> Network:
     """A copy for a result to draw, free of the factorisations that the job left on the graph."""
-    return replace(network, graph=replace(network.graph), supply_at=None)
+    return network.knowing(graph=replace(network.graph))
 
 
 def status_column(given: Mask, unknown: Mask) -> Any:

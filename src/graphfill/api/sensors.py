@@ -1,37 +1,30 @@
 """Choose the edges to measure next."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from graphfill.api.assumptions import (
-    as_selection,
-    closed_edges,
-    for_auto,
-    for_published_method,
-    read_flow_network,
-    readings_of,
-)
-from graphfill.api.destinations import paths_among
-from graphfill.api.geography import Shapes, edge_shapes
 from graphfill.api.results import Result, with_own_columns, without_caches
 from graphfill.api.running import computing, generator, split_options, whole_number
-from graphfill.arrays import Ints, Mask
-from graphfill.datasets.network import Network
-from graphfill.datasets.options import ReadOptions, how_to_set
-from graphfill.datasets.selections import read_edge_set
+from graphfill.api.summaries import facts_used
+from graphfill.api.ticker import stage
 from graphfill.errors import InputError
-from graphfill.methods import SENSOR_CHOOSERS, canonical_name, load_method
-from graphfill.wording import counted, listed
+from graphfill.flows.methods import SENSOR_CHOOSERS, choose_sensors
+from graphfill.io.destinations import paths_among
+from graphfill.io.load import read_network
+from graphfill.io.maps import Shapes, edge_shapes
+from graphfill.io.network import Network
+from graphfill.io.options import ReadOptions, how_to_set
+from graphfill.io.selections import as_selection, read_edge_set
+from graphfill.problems import SensorProblem
+from graphfill.support.arrays import Ints, Mask
+from graphfill.support.wording import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-# The pipeline's Adaptive takes readings as it goes. A user takes them between calls of Auto.
-_PLANNER = "graphfill.flows.auto.sensors:plan_sensors"
-_METHODS = {"Auto": _PLANNER, **SENSOR_CHOOSERS, "Adaptive": _PLANNER}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,7 +41,7 @@ class SensorResult(Result):
     def _figure(self) -> "Figure":
         from graphfill.plots.results import sensors_figure
 
-        measured = ~np.isnan(readings_of(self._network))
+        measured = self._network.problem.measured
         error = self.table["expected_error"].sort_index().to_numpy()
         title = f"Sensors by {self.method}"
         return sensors_figure(self._network, self._chosen, measured, error, title)
@@ -60,14 +53,14 @@ class SensorResult(Result):
 def select_sensors(
     edges: Any,
     budget: int,
-    method: str = "auto",
+    method: str | Callable[..., Any] = "auto",
     boundary: Any = None,
     nonnegative: bool | None = None,
     *,
     readings: Any = None,
     nodes: Any = None,
     allowed: Any = None,
-    seed: int = 0,
+    seed: int | np.random.Generator = 0,
     **options: Any,
 ) -> SensorResult:
     """Choose `budget` edges that are not measured yet, best first.
@@ -75,7 +68,8 @@ def select_sensors(
     Arguments that are not listed here are those of `impute_flows`. No reading is needed.
 
     Args:
-        method: Auto, RRQR, RB or Random, in any letter case. Auto learns from the readings so far.
+        method: Auto, RRQR, RB or Random, in any letter case, or a function of your own. Auto
+            learns from the readings so far.
         allowed: The edges that may get a sensor: a list of ids or of (source, target) pairs, a
             table of them, or a boolean array with an entry per row. Left out, every edge but zone
             connectors. A closed link gets none.
@@ -84,46 +78,40 @@ def select_sensors(
     Raises:
         ValueError: If the input or an option is wrong, or there are too few candidates.
     """
-    method = canonical_name(str(method), _METHODS)
-    function = load_method(method, _METHODS)
     budget, rng = whole_number(budget, "budget", 1), generator(seed)
-    reading, parameters = split_options(options, method, function)
-    network, named = read_flow_network(edges, reading, readings, nodes, boundary, nonnegative)
-    graph, flow = network.graph, readings_of(network)
+    reading, name, function = split_options(options, method, SENSOR_CHOOSERS)
+    with stage("Reading"):
+        network = read_network(
+            edges,
+            reading,
+            readings=readings,
+            nodes=nodes,
+            boundary=boundary,
+            nonnegative=nonnegative,
+        )
     candidates, description = _candidates(network, allowed, reading, budget)
+    problem = SensorProblem(network.problem.averaged(), budget, candidates)
+    with computing("Choosing sensors"):
+        plan = choose_sensors(function, problem, rng)
 
-    lines = [f"{counted(budget, 'sensor')} by {method}, best first, among {description}."]
-    if _METHODS[method] == _PLANNER:
-        network = for_auto(network, nonnegative)
-        with computing("Choosing sensors", "Auto", graph.n_edges):
-            plan = function(
-                graph, budget, flow, network.knowledge, allowed=candidates, **parameters
-            )
-        chosen, error = plan.edges, plan.expected_error
-        basis = "the structure alone" if np.isnan(flow).all() else "the readings so far"
+    chosen, error = plan.edges, plan.expected_error
+    lines = [f"{counted(budget, 'sensor')} by {name}, best first, among {description}."]
+    if error is not None:
+        basis = "the readings so far" if len(problem.flows.readings) else "the structure alone"
         lines.append(f"From {basis}, the error is expected to fall to {error[-1]:.0%} of today's.")
         if network.periods:
             lines.append("The choice rests on each edge's mean reading over the periods.")
-    else:
-        network, told = for_published_method(network, method, function, named, nonnegative)
-        known = ~np.isnan(flow) | closed_edges(network)
-        with computing("Choosing sensors", method, graph.n_edges):
-            chosen = function(
-                graph, budget, rng, measured=known, allowed=candidates, **parameters, **told
-            )
-        error = np.full(budget, np.nan)
-
     ours = {
         "rank": np.arange(1, budget + 1),
         **network.ends(chosen),
         "row": network.rows[chosen],
-        "expected_error": error,
+        "expected_error": np.full(budget, np.nan) if error is None else error,
     }
     table, notes = with_own_columns(ours, network.edge_columns, chosen)
     return SensorResult(
         table=table,
-        method=method,
-        notes=(*lines, *network.notes, *notes),
+        method=name,
+        notes=(*lines, *network.notes, *facts_used(problem.flows, name, plan.uses), *notes),
         inputs=paths_among(edges, readings, nodes, boundary, allowed),
         _network=without_caches(network),
         _chosen=chosen,
@@ -144,8 +132,8 @@ def _candidates(
     network: Network, allowed: Any, options: ReadOptions, budget: int
 ) -> tuple[Mask, str]:
     """The edges that may be chosen, and a phrase that counts them and those left out."""
-    measured = ~np.isnan(readings_of(network))
-    barred = {"measured": measured, "closed": closed_edges(network)}
+    measured = network.problem.measured
+    barred = {"measured": measured, "closed": network.problem.shut}
     if allowed is None:
         barred["on zone connectors"] = network.connectors
     else:

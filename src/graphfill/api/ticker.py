@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from threading import Event, Thread
 from typing import Any
 
-from graphfill.progress import reporting, track
+from graphfill.support.progress import reporting, track
 
 _QUIET_SECONDS = 2.0
 _SECONDS_PER_LOG_LINE = 10.0

@@ -146,7 +146,7 @@ def fair_rates(**arguments: Any) -> None:
 @argument("directory", type=Path, default=".")
 def init(directory: Path) -> None:
     """Write a config.yaml to start from, and the example files."""
-    from graphfill.project import init_project
+    from graphfill.cli.project import init_project
 
     config = init_project(directory)
     print(
@@ -173,6 +173,6 @@ def run(context: Context) -> None:
 
     All options go to Snakemake, such as --cores 2 --config scale=smoke.
     """
-    from graphfill.project import run_pipeline
+    from graphfill.cli.project import run_pipeline
 
     context.exit(run_pipeline(context.args))

@@ -10,12 +10,21 @@ from typing import Any, TypeAlias, get_args
 
 from click import option
 
-from graphfill.datasets.options import Format, ReadOptions
 from graphfill.errors import InputError
+from graphfill.io.options import Format, ReadOptions
 
 Decorator: TypeAlias = Callable[[Any], Any]
 
-FILE_FIELDS = ("format", "member", "sheet", "header", "decimal", "source_column", "target_column")
+FILE_FIELDS = (
+    "format",
+    "member",
+    "sheet",
+    "encoding",
+    "header",
+    "decimal",
+    "source_column",
+    "target_column",
+)
 _CLASS_ONLY = ("weighted", "weight_column", "label_column")
 CLASS_FIELDS = (*FILE_FIELDS, "values_sheet", "node_column", *_CLASS_ONLY)
 FLOW_FIELDS = tuple(field.name for field in fields(ReadOptions) if field.name not in _CLASS_ONLY)

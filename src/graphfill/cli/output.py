@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from graphfill.api.destinations import checked_picture, checked_table, paths_among
 from graphfill.api.ticker import show_progress, stage
 from graphfill.errors import InputError
+from graphfill.io.destinations import checked_picture, checked_table, paths_among
 
 
 def run_job(
@@ -34,7 +34,7 @@ def run_job(
     with show_progress():
         result = job(**arguments, **parameters)
         if side_file:
-            from graphfill.api.writers import write_table
+            from graphfill.io.writers import write_table
 
             with _writing(side_file):
                 write_table(side_table(result), side_file)
@@ -61,7 +61,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def _print_table(table: Any) -> None:
-    from graphfill.api.writers import write_delimited
+    from graphfill.io.writers import write_delimited
 
     try:
         write_delimited(table, sys.stdout.buffer)

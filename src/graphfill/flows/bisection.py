@@ -4,11 +4,11 @@ import heapq
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.sensors import candidate_edges, topped_up
 from graphfill.graph import Graph
-from graphfill.jit import kernel, vector_kernel
 from graphfill.linalg.embedding import spectral_embedding
+from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.jit import kernel, vector_kernel
 
 MAX_LLOYD_STEPS = 300
 # Lloyd's steps end when the centres' squared shift is this share of the cluster's variance.

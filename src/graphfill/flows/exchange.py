@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from graphfill.arrays import Floats
 from graphfill.errors import ConvergenceError, InputError
 from graphfill.graph import Graph, pair_keys
+from graphfill.support.arrays import Floats
 
 
 def curl(graph: Graph) -> sparse.csr_array:

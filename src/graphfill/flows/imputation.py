@@ -7,12 +7,12 @@ on a loop, and in a component with no measured edge.
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.errors import InputError
 from graphfill.flows.incidence import divergence, subgraph, sum_at_ends
 from graphfill.flows.routing import route
 from graphfill.graph import Graph
 from graphfill.linalg.solver import one_off_solver
+from graphfill.support.arrays import Floats, Ints, Mask
 
 
 def zero_fill(graph: Graph, flow: Floats) -> Floats:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.graph import Graph
+from graphfill.support.arrays import Floats, Ints, Mask
 
 
 def divergence(graph: Graph, flow: Floats) -> Floats:

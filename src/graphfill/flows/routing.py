@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from graphfill.arrays import Floats, Mask
 from graphfill.flows.incidence import gradient
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.solver import Solver, centred, grounding, one_off_solver
+from graphfill.support.arrays import Floats, Mask
 
 # Below this ridge, BBᵀ + λ²I is too near to singular to be solved as it stands.
 TINY_RIDGE = 1e-3

@@ -7,7 +7,6 @@ resistance, delete it, and repeat until no cycle is left.
 
 import numpy as np
 
-from graphfill.arrays import Ints, Mask
 from graphfill.errors import InputError
 from graphfill.flows.incidence import cycle_rank, subgraph
 from graphfill.flows.sensors import candidate_edges, topped_up
@@ -16,8 +15,9 @@ from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import NEGLIGIBLE_WORK, predicted_work
 from graphfill.linalg.rank_one import COLUMN_COST, delete_eagerly, delete_lazily, path_lengths
 from graphfill.linalg.solver import grounding
-from graphfill.memo import remembered
-from graphfill.progress import track
+from graphfill.support.arrays import Ints, Mask
+from graphfill.support.memo import remembered
+from graphfill.support.progress import track
 
 # Size limits: a factor like a dense block of 4,500 nodes, and pivots that take several minutes.
 MAX_WORK = 3e10

@@ -6,9 +6,9 @@ It picks among the `allowed` edges that are not `measured` yet.
 
 import numpy as np
 
-from graphfill.arrays import Ints, Mask
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.support.arrays import Ints, Mask
 
 
 def random_edges(

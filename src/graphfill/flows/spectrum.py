@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.errors import InputError
 from graphfill.flows.incidence import cycle_rank, divergence, gradient, n_components
 from graphfill.graph import Graph
-from graphfill.memo import remembered
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 MAX_DENSE_SIZE = 10_000
 # Eigenvalues of BBᵀ are equal if they differ by less than this share of the largest.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats
 from graphfill.flows.incidence import cycle_rank, divergence
 from graphfill.flows.routing import route
 from graphfill.flows.spectrum import cut_spaces
 from graphfill.graph import Graph
 from graphfill.linalg.solver import reusable_solver
-from graphfill.progress import track
+from graphfill.support.arrays import Floats
+from graphfill.support.progress import track
 
 DENSE_NODES = 5000
 QUADRATURE_POINTS = np.exp(np.arange(-14.0, 6.0))

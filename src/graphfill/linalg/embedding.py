@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-from graphfill.arrays import Floats
 from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor
 from graphfill.linalg.solver import Solver, centred, grounding
-from graphfill.memo import remembered
+from graphfill.support.arrays import Floats
+from graphfill.support.memo import remembered
 
 DENSE_NODES = 200
 TOLERANCE = 1e-6

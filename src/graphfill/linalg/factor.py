@@ -7,10 +7,10 @@ import numpy as np
 import qdldl
 from scipy import sparse
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
 from graphfill.linalg.triangular import invert_on_pattern, pick_entries, substitute
-from graphfill.memo import remembered
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 # From this many right-hand sides, one pass over the factor beats a pass for each.
 BLOCK_WIDTH = 8

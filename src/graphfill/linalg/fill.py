@@ -4,10 +4,10 @@ import heapq
 
 import numpy as np
 
-from graphfill.arrays import Ints
 from graphfill.graph import Graph
-from graphfill.jit import kernel
-from graphfill.memo import remembered
+from graphfill.support.arrays import Ints
+from graphfill.support.jit import kernel
+from graphfill.support.memo import remembered
 
 # Work is the sum of the squared column lengths of L. About 3e9 of it takes a second.
 # By default a factorisation may cost what a large planar grid's does, edge for edge.

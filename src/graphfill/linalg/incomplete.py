@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.jit import kernel, vector_kernel
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel, vector_kernel
 
 # The share of the dropped fill that goes to the diagonal, as in modified incomplete Cholesky.
 COMPENSATION = 0.8

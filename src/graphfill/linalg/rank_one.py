@@ -8,8 +8,8 @@ import heapq
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
-from graphfill.jit import kernel, vector_kernel
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel, vector_kernel
 
 # Resistances that round to the same multiple of 2⁻³⁰ tie, so that round-off picks no winner.
 RESISTANCE_STEPS = 2.0**30

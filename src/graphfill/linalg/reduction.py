@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.jit import kernel
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel
 
 
 class Reduction:

@@ -10,11 +10,11 @@ import heapq
 import numpy as np
 from scipy import sparse
 
-from graphfill.arrays import Floats, Ints
 from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
-from graphfill.jit import kernel
 from graphfill.linalg.incomplete import sweep
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel
 
 MAX_ITERATIONS = 1000
 

@@ -6,14 +6,14 @@ weight join a set of nodes, one of those nodes has a positive diagonal.
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.jit import is_interpreting
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor
 from graphfill.linalg.incomplete import IncompleteCholesky
 from graphfill.linalg.reduction import Reduction
 from graphfill.linalg.sampled import SampledCholesky
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import is_interpreting
 
 # A core this small is factored at once, however it fills in.
 SMALL_CORE = 100

@@ -6,8 +6,8 @@ ascending, from `starts[j]` to `starts[j + 1]`. `pivots` is the diagonal of D.
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
-from graphfill.jit import kernel, vector_kernel
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel, vector_kernel
 
 
 @kernel

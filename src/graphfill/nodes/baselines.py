@@ -7,27 +7,28 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphfill.arrays import Floats, Ints
+from graphfill.estimates import ClassEstimate
 from graphfill.graph import Graph
 from graphfill.linalg.solver import Solver, grounding
-from graphfill.memo import remembered
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import degrees, neighbour_sums
 from graphfill.nodes.propagation import predict
+from graphfill.problems import UNKNOWN, NodeProblem
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 # A lead below this share of the largest score may be the solver's error.
 _RESOLUTION = 1e-9
 
 
-def harmonic(labeled: LabeledGraph, rng: np.random.Generator) -> Ints:
+def harmonic(labeled: NodeProblem, rng: np.random.Generator) -> ClassEstimate:
     return _decide(labeled, harmonic_scores(labeled))
 
 
-def poisson(labeled: LabeledGraph, rng: np.random.Generator) -> Ints:
+def poisson(labeled: NodeProblem, rng: np.random.Generator) -> ClassEstimate:
     return _decide(labeled, poisson_scores(labeled))
 
 
-def harmonic_scores(labeled: LabeledGraph) -> Floats:
+def harmonic_scores(labeled: NodeProblem) -> Floats:
     """The chance that a random walk meets a seed of each class first (Zhu et al., 2003).
 
     Seeds keep their one-hot rows, and every other row is the weighted mean of its neighbours'.
@@ -43,7 +44,7 @@ def harmonic_scores(labeled: LabeledGraph) -> Floats:
     return one_hot + solver.solve(pull)
 
 
-def poisson_scores(labeled: LabeledGraph) -> Floats:
+def poisson_scores(labeled: NodeProblem) -> Floats:
     """Poisson learning (Calder et al., 2020): seeds are sources rather than boundary values.
 
     In each component, L U is each seed's one-hot row less the mean of those rows, and U has
@@ -57,9 +58,12 @@ def poisson_scores(labeled: LabeledGraph) -> Floats:
     return potential - _component_means(potential, degrees(graph), component) + (shares == 1)
 
 
-def _decide(labeled: LabeledGraph, scores: Floats) -> Ints:
+def _decide(labeled: NodeProblem, scores: Floats) -> ClassEstimate:
     classes = predict(scores, margin=_RESOLUTION * np.abs(scores).max(initial=0))
-    return np.where(labeled.labels == UNKNOWN, classes, labeled.labels)
+    note = "This method assumes that like links to like, and gives no probabilities."
+    return ClassEstimate(
+        np.where(labeled.labels == UNKNOWN, classes, labeled.labels), notes=(note,)
+    )
 
 
 def _component_means(values: Floats, weight: np.ndarray, component: Ints) -> Floats:

@@ -6,13 +6,13 @@ positive. `variant` and `backtracking` go to `path_statistics`, and `optimizer` 
 
 import numpy as np
 
-from graphfill.arrays import Floats
 from graphfill.errors import InputError
 from graphfill.nodes.energy import Energy, evaluate
-from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.optimizers import from_parameters, minimise, n_parameters, to_parameters
 from graphfill.nodes.paths import path_statistics
 from graphfill.nodes.products import neighbour_sums
+from graphfill.problems import NodeProblem
+from graphfill.support.arrays import Floats
 
 
 def uniform_point(n_classes: int) -> Floats:
@@ -20,13 +20,13 @@ def uniform_point(n_classes: int) -> Floats:
     return np.full((n_classes, n_classes), 1 / n_classes)
 
 
-def homophily(labeled: LabeledGraph, rng: np.random.Generator) -> Floats:
+def homophily(labeled: NodeProblem, rng: np.random.Generator) -> Floats:
     """H = I: assume that neighbours share their class."""
     return np.eye(labeled.n_classes)
 
 
 def mce(
-    labeled: LabeledGraph,
+    labeled: NodeProblem,
     rng: np.random.Generator,
     *,
     variant: int = 1,
@@ -41,7 +41,7 @@ def mce(
 
 
 def lce(
-    labeled: LabeledGraph,
+    labeled: NodeProblem,
     rng: np.random.Generator,
     *,
     constrained: bool = False,
@@ -65,7 +65,7 @@ def lce(
 
 
 def dce(
-    labeled: LabeledGraph,
+    labeled: NodeProblem,
     rng: np.random.Generator,
     *,
     max_length: int = 5,
@@ -73,7 +73,7 @@ def dce(
     variant: int = 1,
     backtracking: bool = False,
     constrained: bool = False,
-    start: Floats | None = None,
+    start: list[list[float]] | Floats | None = None,
     optimizer: str = "SLSQP",
 ) -> Floats:
     """Distant compatibility estimation: a local minimum of Σ λ^(ℓ−1) ‖Hˡ − P_ℓ‖.
@@ -89,7 +89,7 @@ def dce(
 
 
 def dcer(
-    labeled: LabeledGraph,
+    labeled: NodeProblem,
     rng: np.random.Generator,
     *,
     max_length: int = 5,
@@ -125,7 +125,7 @@ def dcer(
 
 
 def _distant_energy(
-    labeled: LabeledGraph, max_length: int, scaling_factor: float, variant: int, backtracking: bool
+    labeled: NodeProblem, max_length: int, scaling_factor: float, variant: int, backtracking: bool
 ) -> Energy:
     if not scaling_factor >= 0:
         raise InputError(f"The scaling factor must be zero or more, not {scaling_factor}.")

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats
-from graphfill.jit import kernel
+from graphfill.support.arrays import Floats
+from graphfill.support.jit import kernel
 
 _MEMORY = 10
 _MAX_STEPS = 20_000

@@ -4,10 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.errors import InputError
 from graphfill.nodes.compatibility import uniform_point
-from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.optimizers import from_parameters, to_parameters
 from graphfill.nodes.propagation import (
     ITERATIONS,
@@ -18,13 +16,15 @@ from graphfill.nodes.propagation import (
     walk_sums,
     walk_weights,
 )
+from graphfill.problems import NodeProblem
+from graphfill.support.arrays import Floats, Ints
 
 # The seeds to propagate from, and the other seeds, on which the result is scored.
-Split = tuple[LabeledGraph, Ints]
+Split = tuple[NodeProblem, Ints]
 
 
 def holdout(
-    labeled: LabeledGraph, rng: np.random.Generator, *, splits: int = 1, reuse_walks: bool = True
+    labeled: NodeProblem, rng: np.random.Generator, *, splits: int = 1, reuse_walks: bool = True
 ) -> Floats:
     """Maximise LinBP's accuracy on held-out seeds, over `splits` fixed halvings, by Nelder–Mead.
 
@@ -54,7 +54,7 @@ def holdout(
     return from_parameters(best.x, n_classes)
 
 
-def _halve(labeled: LabeledGraph, rng: np.random.Generator) -> Split:
+def _halve(labeled: NodeProblem, rng: np.random.Generator) -> Split:
     held_out = rng.permutation(labeled.seeds)[labeled.seeds.size // 2 :]
     return labeled.hiding(held_out), held_out
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from graphfill.arrays import Floats
 from graphfill.errors import ConvergenceError, InputError
 from graphfill.nodes.energy import Energy, descend, evaluate
+from graphfill.support.arrays import Floats
 
 SMALLEST_ENTRY = 1e-5
 # A step of SLSQP costs O(k⁶), and one of limited-memory BFGS costs O(k³).

@@ -3,16 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from graphfill.arrays import Floats
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.memo import remembered
-from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.products import degrees, neighbour_sums
+from graphfill.problems import NodeProblem
+from graphfill.support.arrays import Floats
+from graphfill.support.memo import remembered
 
 
 def path_statistics(
-    labeled: LabeledGraph, max_length: int, *, variant: int = 1, backtracking: bool = False
+    labeled: NodeProblem, max_length: int, *, variant: int = 1, backtracking: bool = False
 ) -> Floats:
     """P₁ … P_max_length, shape (max_length, k, k): `path_counts`, normalised to estimate Hˡ.
 
@@ -32,7 +32,7 @@ def path_statistics(
     raise InputError(f"The normalisation variant must be 1, 2 or 3, not {variant!r}.")
 
 
-def path_counts(labeled: LabeledGraph, max_length: int, *, backtracking: bool = False) -> Floats:
+def path_counts(labeled: NodeProblem, max_length: int, *, backtracking: bool = False) -> Floats:
     """M₁ … M_max_length: the number of paths between the seeds of each pair of classes.
 
     A path counts as the product of its weights. Unless `backtracking`, it never returns along
@@ -58,14 +58,12 @@ def explicit_powers(graph: Graph, length: int) -> sparse.csr_array:
 
 
 @remembered
-def _known_counts(labeled: LabeledGraph, backtracking: bool) -> list[Floats]:
+def _known_counts(labeled: NodeProblem, backtracking: bool) -> list[Floats]:
     """The longest run of counts so far, which serves every shorter request."""
     return []
 
 
-def _count_by_recurrence(
-    labeled: LabeledGraph, max_length: int, backtracking: bool
-) -> list[Floats]:
+def _count_by_recurrence(labeled: NodeProblem, max_length: int, backtracking: bool) -> list[Floats]:
     """Proposition 4.2: N₂ = W N₁ − D X, then N_ℓ = W N_(ℓ−1) − (D − I) N_(ℓ−2); M_ℓ = Xᵀ N_ℓ."""
     graph, seeds = labeled.graph, labeled.seeds
     paths = labeled.one_hot()
@@ -82,7 +80,7 @@ def _count_by_recurrence(
     return counts
 
 
-def _count_weighted(labeled: LabeledGraph, max_length: int) -> list[Floats]:
+def _count_weighted(labeled: NodeProblem, max_length: int) -> list[Floats]:
     """Inclusion and exclusion over the number j of times that a path crosses its last edge.
 
     With Wⱼ the weights to the power j, N_ℓ adds Wⱼ N_(ℓ−j) for odd j, and subtracts

@@ -4,9 +4,9 @@ from itertools import cycle
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.errors import InputError
 from graphfill.graph import Graph, pair_keys
+from graphfill.support.arrays import Floats, Ints
 
 _EXPONENTS = {"power-law": 0.3, "uniform": 0.0}
 # Rewiring gives up after this many rounds, or redrawn edges, without progress.

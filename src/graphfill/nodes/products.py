@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.jit import kernel, map_threads, thread_count
-from graphfill.memo import remembered
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel, map_threads, thread_count
+from graphfill.support.memo import remembered
 
 # With fewer edges, SciPy's product is about as quick, and numba need not be loaded.
 _FEW_EDGES = 15_000

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
-from graphfill.arrays import Floats, Ints
 from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
-from graphfill.memo import remembered
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import degrees, neighbour_sums
+from graphfill.problems import UNKNOWN, NodeProblem
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 ITERATIONS = 10
 STRENGTH = 0.5
@@ -52,7 +52,7 @@ def spectral_radius(graph: Graph) -> float:
 
 
 def linbp(
-    labeled: LabeledGraph,
+    labeled: NodeProblem,
     compatibility: Floats,
     *,
     centred: bool = True,
@@ -103,7 +103,7 @@ def scaled_coupling(graph: Graph, compatibility: Floats, *, centred: bool = True
 
 
 @remembered
-def walk_sums(labeled: LabeledGraph, iterations: int, differences: bool) -> Floats:
+def walk_sums(labeled: NodeProblem, iterations: int, differences: bool) -> Floats:
     """W X, W² X, … side by side. With `differences`, each class of X less the last one.
 
     They do not depend on H, and F = X + Σⱼ Wʲ X (ε Hc)ʲ = X + walk_sums @ walk_weights.
@@ -130,7 +130,7 @@ def _basis(n_classes: int, differences: bool) -> Floats:
 
 
 def _incoming_messages(
-    labeled: LabeledGraph, basis: Floats, mixing: Floats, iterations: int
+    labeled: NodeProblem, basis: Floats, mixing: Floats, iterations: int
 ) -> Floats:
     """W F `basis`, for the F that enters the last of the `iterations`."""
     state = np.zeros((labeled.graph.n_nodes, basis.shape[1]))
@@ -144,7 +144,7 @@ def _incoming_messages(
     return incoming
 
 
-def _add_seeds(labeled: LabeledGraph, beliefs: Floats) -> Floats:
+def _add_seeds(labeled: NodeProblem, beliefs: Floats) -> Floats:
     beliefs[labeled.seeds, labeled.labels[labeled.seeds]] += 1
     return beliefs
 

@@ -14,10 +14,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.graph import Graph, pair_keys
-from graphfill.nodes.labeled import UNKNOWN
 from graphfill.plots.style import BLACK, BLUE, GREY, ORANGE, PALETTE, RED
+from graphfill.problems import UNKNOWN
+from graphfill.support.arrays import Floats, Ints, Mask
 
 _FAINT = "#CFCFCF"
 _MOST_ARROWS = 300

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
-from graphfill.arrays import Floats
+from graphfill.support.arrays import Floats
 
 _MOST_CLASSES_WITH_VALUES = 10
 _MOST_CLASSES_WITH_NAMES = 50

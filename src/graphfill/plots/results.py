@@ -9,14 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from graphfill.arrays import Floats, Ints, Mask
-from graphfill.datasets.ids import spelled
-from graphfill.datasets.network import LONGITUDE_LATITUDE, Network
+from graphfill.io.ids import spelled
+from graphfill.io.network import LONGITUDE_LATITUDE, Network
 from graphfill.plots.canvas import Canvas
-from graphfill.plots.layout import layout
 from graphfill.plots.maps import MOST_LINES, draw_chosen, draw_classes, draw_flows, name_nodes
 from graphfill.plots.matrices import draw_compatibility
+from graphfill.plots.placement import place_nodes
 from graphfill.plots.style import RED, house_style
+from graphfill.support.arrays import Floats, Ints, Mask
 
 _MOST_NODES_NAMED = 60
 _MOST_PERIODS = 6
@@ -43,7 +43,7 @@ def flows_figure(network: Network, flow: Floats, given: Mask, title: str) -> Fig
         handles |= {handle.get_label(): handle for handle in drawn}
         _name_if_few(axes, network, places)
         if network.periods:
-            axes.set_title(str(network.periods[period].name))
+            axes.set_title(str(network.periods[period]))
     if network.unit:
         title += f", in {network.unit}"
     if len(shown) < len(flow):
@@ -103,7 +103,7 @@ def _places(network: Network) -> tuple[Floats, str]:
     places = network.coordinates
     caveat = " (not every edge is drawn)" if network.graph.n_edges > MOST_LINES else ""
     if places is None or np.isnan(places).any(axis=1).all() or not np.nanstd(places, axis=0).any():
-        return layout(network.graph), caveat
+        return place_nodes(network.graph), caveat
     if network.crs == LONGITUDE_LATITUDE and np.nanmax(np.abs(places[:, 1])) < 90:
         places = places * [np.cos(np.radians(np.nanmean(places[:, 1]))), 1]
     if n_lost := np.isnan(places).any(axis=1).sum():

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from auto_flows import conserved_flow, net_traffic, rewritten, rho, traffic
+from graphfill.flows.knowledge import Knowledge
 from numpy.testing import assert_allclose
 from shapes import SHAPES, hide, make
 
@@ -8,7 +9,6 @@ from graphfill.flows.auto import layout
 from graphfill.flows.auto.imputation import estimate_flows, impute
 from graphfill.flows.auto.sensors import plan_sensors
 from graphfill.flows.imputation import flow_ssl
-from graphfill.flows.knowledge import Knowledge
 from graphfill.flows.rrqr import rrqr
 from graphfill.flows.synthetic import synthetic_flow
 from graphfill.graph import Graph

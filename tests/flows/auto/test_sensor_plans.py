@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from auto_flows import conserved_flow, net_traffic, parse, rewritten, rho, traffic
+from graphfill.flows.knowledge import Knowledge
 from numpy.testing import assert_allclose
 from shapes import hide, make
 
@@ -12,7 +13,6 @@ from graphfill.flows.auto.layout import lay_out
 from graphfill.flows.auto.routes import assign_traffic
 from graphfill.flows.auto.sensors import adaptive, plan_sensors
 from graphfill.flows.incidence import cycle_rank, subgraph
-from graphfill.flows.knowledge import Knowledge
 
 
 def read_only(truth, edges):

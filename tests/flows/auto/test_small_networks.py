@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from auto_flows import parse
+from graphfill.flows.knowledge import Knowledge
 from numpy.testing import assert_allclose
 
 from graphfill.flows.auto.imputation import estimate_flows, impute
-from graphfill.flows.knowledge import Knowledge
-from graphfill.jit import interpreted
+from graphfill.support.jit import interpreted
 
 NAN = np.nan
 CHAIN = " / ".join(f"{n},{n + 1},{'' if n else 100}" for n in range(100))

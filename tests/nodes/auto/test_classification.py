@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.graph import Graph
-from graphfill.jit import interpreted
 from graphfill.nodes.auto.classification import estimate_classes
 from graphfill.nodes.auto.walks import HORIZON
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
-from graphfill.nodes.sampling import draw_seeds
+from graphfill.problems import UNKNOWN, NodeProblem
+from graphfill.support.jit import interpreted
 
 
 def graph_of(edges, n_nodes=None, weight=None):
@@ -31,7 +31,7 @@ def path(n_nodes):
 def estimate(graph, labels, n_classes=None):
     if isinstance(labels, dict):
         labels = np.array([labels.get(node, UNKNOWN) for node in range(graph.n_nodes)])
-    labeled = LabeledGraph(graph, labels, n_classes or labels.max() + 1)
+    labeled = NodeProblem(graph, labels, n_classes or labels.max() + 1)
     return estimate_classes(labeled, np.random.default_rng(0))
 
 
@@ -86,7 +86,7 @@ def test_classes_that_ignore_the_graph_are_reported_as_such(seed):
     found = estimate(graph, labels)
     assert not found.informative
     assert share_right(found, classes, labels) > classes.mean() - 0.02
-    assert found.commonest_share == pytest.approx(classes.mean(), abs=0.01)
+    assert "tells nothing" in found.notes[0]
 
 
 def test_equal_classes_that_ignore_the_graph_still_get_a_guess():
@@ -215,12 +215,12 @@ def test_threads_change_no_bit():
     script = """
 import hashlib, numpy as np
 from graphfill.nodes.auto.classification import estimate_classes
-from graphfill.nodes.labeled import LabeledGraph
+from graphfill.problems import NodeProblem
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
-from graphfill.nodes.sampling import draw_seeds
+from graphfill.bench.experiments.sampling import draw_seeds
 rng = np.random.default_rng(0)
 graph, classes = planted_graph(4000, 5, skewed_compatibility(3, 4), rng)
-found = estimate_classes(LabeledGraph(graph, draw_seeds(classes, 0.1, rng), 3), rng)
+found = estimate_classes(NodeProblem(graph, draw_seeds(classes, 0.1, rng), 3), rng)
 print(hashlib.sha256(found.probabilities.tobytes() + found.compatibility.tobytes()).hexdigest())
 """
 

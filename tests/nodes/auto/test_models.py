@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.graph import Graph
 from graphfill.nodes.auto import blocks, ridge
 from graphfill.nodes.auto.pooling import fit_pool
@@ -14,15 +15,14 @@ from graphfill.nodes.auto.starts import odd_path_compatibility
 from graphfill.nodes.auto.traits import _spectrum
 from graphfill.nodes.auto.walks import walk_scores
 from graphfill.nodes.baselines import poisson_scores
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
-from graphfill.nodes.sampling import draw_seeds
+from graphfill.problems import UNKNOWN, NodeProblem
 
 
 def small_planted(fraction):
     rng = np.random.default_rng(0)
     graph, classes = planted_graph(300, 8, skewed_compatibility(3, 12), rng)
-    return LabeledGraph(graph, draw_seeds(classes, fraction, rng), 3), classes
+    return NodeProblem(graph, draw_seeds(classes, fraction, rng), 3), classes
 
 
 def test_belief_propagation_on_a_tree_matches_enumeration():
@@ -81,7 +81,7 @@ def test_held_out_scores_do_not_depend_on_the_held_out_label(monkeypatch):
     labels[fold] = (labels[fold] + 1) % 3
     before, after = (
         cross_validated_scores(each, 32, np.random.default_rng(0))[1]
-        for each in (labeled, LabeledGraph(labeled.graph, labels, 3))
+        for each in (labeled, NodeProblem(labeled.graph, labels, 3))
     )
     for name, score in before.items():
         assert_array_equal(score.held_out, after[name].held_out)

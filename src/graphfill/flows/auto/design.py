@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.gaussian import Gaussian, Variances
 from graphfill.flows.auto.layout import Layout
-from graphfill.progress import track
+from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.progress import track
 
 # Rank-one corrections pile up, so the model is conditioned afresh after this many picks.
 BATCH = 64

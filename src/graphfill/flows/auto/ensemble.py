@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from graphfill.arrays import Floats
 from graphfill.flows.auto.expectation import Expectation
 from graphfill.flows.auto.hypotheses import hypotheses, tightened
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.learning import Fit, Learner
+from graphfill.support.arrays import Floats
 
 ROUNDS, TAIL_ROUNDS = 8, 5
 # On a network with more links, a round takes seconds, and fewer must do.

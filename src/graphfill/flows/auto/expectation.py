@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.gaussian import solver_for
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.structure import standardised
 from graphfill.flows.incidence import divergence, gradient
-from graphfill.flows.knowledge import Knowledge
+from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # A node's leak variance, over that of its links, when it conserves flow and when it is open.
 TIGHT, OPEN = 1e-9, 1e3
@@ -67,17 +67,19 @@ class Expectation:
         return np.isin(np.arange(self.noise.size), self.summed)
 
 
-def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
-    readings, supply = layout.on_links(flow), layout.on_nodes(knowledge.supply)
-    reading_error = layout.on_links(knowledge.reading_error, 0.0)
-    supply_error = np.where(np.isnan(supply), np.nan, layout.on_nodes(knowledge.supply_error, 0.0))
+def expect(layout: Layout, flow: Floats, problem: FlowProblem) -> Expectation:
+    readings, supply = layout.on_links(flow), layout.on_nodes(problem.supply)
+    reading_error = layout.on_links(problem.reading_error, 0.0)
+    supply_error = np.where(np.isnan(supply), np.nan, layout.on_nodes(problem.supply_error, 0.0))
     typical = max(map(_typical, (readings, supply)))
     typical = typical or max(map(_typical, (reading_error, supply_error)))
-    capacity = layout.on_links(knowledge.capacity, np.inf)
+    capacity = layout.on_links(problem.capacity, np.inf)
+    if np.sum(np.abs(readings) > capacity) > np.sum(np.abs(readings) <= capacity):
+        capacity[:] = np.inf
     for values in readings, supply, reading_error, supply_error, capacity:
         values /= typical or 1.0
 
-    boundary = (layout.on_nodes(knowledge.boundary, 0.0) > 0) & np.isnan(supply)
+    boundary = (layout.on_nodes(problem.boundary, 0.0) > 0) & np.isnan(supply)
     is_open = (boundary | (layout.degree == 1)) & np.isnan(supply)
     # Where supplies don't add up and no node is open, the least certain give way.
     doubt = np.nan_to_num(supply_error / (_typical(supply_error) or 1.0)) ** 2
@@ -87,13 +89,13 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
 
     mean: Floats = np.zeros(readings.size)
     trends: list[Floats] = []
-    if knowledge.nonnegative:
+    if problem.nonnegative:
         size = _expected_counts(layout, readings, capacity)
         counts = np.where(layout.is_difference, 0.0, size)
         mean = counts + carry(size**2, -divergence(layout.links, counts))
         trends.append(LEVEL_ERROR * mean)
-    elif knowledge.resistance is not None:
-        size = np.sqrt(_conductance(layout, knowledge, openness, supply))
+    elif problem.resistance is not None:
+        size = np.sqrt(_conductance(layout, problem, openness, supply))
     else:
         size = np.sqrt(_relative(capacity))
     if supply.any():
@@ -104,8 +106,8 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
         size = size**0.25 * _magnitude(mean) ** 0.375
 
     noise = np.where(np.isnan(readings), np.inf, reading_error**2)
-    summed, lowest = _summed_links(layout, knowledge, readings), -capacity
-    if knowledge.nonnegative:
+    summed, lowest = _summed_links(layout, problem, readings), -capacity
+    if problem.nonnegative:
         lowest = np.where(layout.is_difference, -np.inf, 0.0)
         capacity[summed] = np.minimum(capacity[summed], 2 * readings[summed])
     if not layout.exact:
@@ -114,7 +116,7 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
         noise[summed[1]] = np.inf
     return Expectation(
         unit=typical,
-        one_way=knowledge.nonnegative,
+        one_way=problem.nonnegative,
         readings=readings,
         noise=noise,
         summed=summed,
@@ -128,8 +130,9 @@ def expect(layout: Layout, flow: Floats, knowledge: Knowledge) -> Expectation:
     )
 
 
-def _summed_links(layout: Layout, knowledge: Knowledge, readings: Floats) -> Ints:
-    pairs = np.zeros((0, 2), np.int64) if knowledge.summed is None else knowledge.summed
+def _summed_links(layout: Layout, problem: FlowProblem, readings: Floats) -> Ints:
+    sums = problem.readings[problem.readings.is_sum]
+    pairs = np.column_stack([sums.edge, sums.opposite])
     links = np.searchsorted(layout.edges, pairs[np.isin(pairs, layout.edges).all(axis=1)].T)
     links = links[:, ~np.isnan(readings[links]).any(axis=0)]
     return np.take_along_axis(links, np.argsort(layout.rank[links], axis=0), axis=0)
@@ -161,9 +164,9 @@ def _carry(layout: Layout, openness: Floats, conductance: Floats, supply: Floats
     return conductance * gradient(links, solver.solve(supply))
 
 
-def _conductance(layout: Layout, knowledge: Knowledge, openness: Floats, supply: Floats) -> Floats:
+def _conductance(layout: Layout, problem: FlowProblem, openness: Floats, supply: Floats) -> Floats:
     """Flow per unit of head lost, at the flows that the expected demands cause."""
-    resistance, exponent = layout.on_links(knowledge.resistance, 0.0), knowledge.resistance_exponent
+    resistance, exponent = layout.on_links(problem.resistance, 0.0), problem.resistance_exponent
     # Pumps and valves state no resistance. They count as the widest of pipes.
     least = resistance[resistance > 0].min(initial=np.inf)
     conductance = at_equal_loss = _relative(np.maximum(resistance, least) ** (-1 / exponent))

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.incidence import sum_at_ends
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
+from graphfill.support.arrays import Floats, Ints
 
 # A turn's strength is its share of the traffic on both edges, to this power; weak ones are dropped.
 TURN_SHARPNESS, WEAKEST_TURN = 4, 0.01

@@ -19,12 +19,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.flows.auto.resistance import local_inverse
 from graphfill.flows.incidence import divergence, gradient
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor, edge_resistances
 from graphfill.linalg.solver import Solver
+from graphfill.support.arrays import Floats, Ints
 
 ITERATIVE_TOLERANCE = 1e-8
 

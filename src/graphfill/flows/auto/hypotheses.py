@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from graphfill.arrays import Mask
 from graphfill.flows.auto.expectation import Expectation
 from graphfill.flows.auto.fields import corridors, districts, potential
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.regression import Regression, Term
 from graphfill.flows.incidence import cycle_rank
+from graphfill.support.arrays import Mask
 
 # With fewer readings than this, nothing can be learnt about conservation, so it is trusted.
 FEW_READINGS = 20

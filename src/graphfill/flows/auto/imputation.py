@@ -1,65 +1,41 @@
 """Auto: estimate the unmeasured flows, say how sure that is, and find readings that don't fit."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
+from graphfill.estimates import FlowEstimate
 from graphfill.flows.auto.ensemble import mean_flow, tuned_ensemble
 from graphfill.flows.auto.expectation import Expectation, expect
 from graphfill.flows.auto.hypotheses import FEW_READINGS
 from graphfill.flows.auto.intervals import uncertainty
-from graphfill.flows.auto.layout import Layout, lay_out, shut_edges
+from graphfill.flows.auto.layout import Layout, lay_out
 from graphfill.flows.auto.suspects import suspects
-from graphfill.flows.knowledge import Knowledge
+from graphfill.flows.periods import each_period
 from graphfill.graph import Graph
+from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Floats, Mask
 
 FEWEST_TO_VALIDATE = 5
 
 
-@dataclass(frozen=True)
-class FlowEstimate:
-    """Arrays have an entry per edge, and are NaN where no measurement bears on it.
-
-    Attributes:
-        flow: Readings as given, and estimates elsewhere.
-        low: Lower end of a 90% interval. For a reading, the reading, unless it has a stated error.
-        high: Upper end.
-        predicted: For each reading, what the other readings imply; NaN on unmeasured edges.
-        cross_validated_error: The relative error ‖predicted − reading‖ / ‖reading‖ over the
-            readings, each left out in turn. 1 is no better than zeros. NaN with under 5 readings.
-        suspects: Edges whose readings contradict the others, worst first.
-    """
-
-    flow: Floats
-    low: Floats
-    high: Floats
-    predicted: Floats
-    cross_validated_error: float
-    suspects: Ints
+USES = (
+    "boundary",
+    "supply",
+    "capacity",
+    "reading_error",
+    "resistance",
+    "travel_cost",
+    "nonnegative",
+)
 
 
-def impute(graph: Graph, flow: Floats, knowledge: Knowledge | None = None) -> Floats:
-    """Auto: `flow` with its NaN entries estimated, where any measurement bears on them."""
-    knowledge = knowledge or Knowledge()
-    shut = shut_edges(flow, knowledge)
-    given, layout = np.where(shut, 0.0, flow), lay_out(graph, knowledge, shut)
-    if layout is None:
-        return given
-    expected = expect(layout, flow, knowledge)
-    mean = mean_flow(tuned_ensemble(layout, expected), expected)
-    return _filled(given, layout, _estimable(layout, expected), expected.unit * mean)
-
-
-def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = None) -> FlowEstimate:
-    """What `impute` gives, with intervals and checks."""
-    knowledge = knowledge or Knowledge()
-    shut = shut_edges(flow, knowledge)
-    given, layout = np.where(shut, 0.0, flow), lay_out(graph, knowledge, shut)
+@each_period
+def impute(problem: FlowProblem) -> FlowEstimate:
+    graph, flow, shut = problem.graph, problem.flow, problem.shut
+    given, layout = np.where(shut, 0.0, flow), lay_out(graph, problem, shut)
     blank = np.full(flow.size, np.nan)
     if layout is None:
-        return FlowEstimate(given, given, given, blank, np.nan, np.zeros(0, np.int64))
-    expected = expect(layout, flow, knowledge)
+        return FlowEstimate(given, given, given, problem.readings.under(blank), uses=USES)
+    expected = expect(layout, flow, problem)
     ensemble = tuned_ensemble(layout, expected)
     mean = mean_flow(ensemble, expected)
     low, high, predicted = uncertainty(ensemble, expected, mean)
@@ -70,11 +46,16 @@ def estimate_flows(graph: Graph, flow: Floats, knowledge: Knowledge | None = Non
         flow=filled,
         low=np.minimum(filled, _filled(given, layout, uncertain, unit * low)),
         high=np.maximum(filled, _filled(given, layout, uncertain, unit * high)),
-        predicted=_filled(blank, layout, expected.read, unit * predicted),
+        held_out=problem.readings.under(_filled(blank, layout, expected.read, unit * predicted)),
+        uses=USES,
         cross_validated_error=_relative_error(
             predicted[expected.read], expected.readings[expected.read]
         ),
-        suspects=layout.edges[suspects(layout, expected, ensemble.likeliest)],
+        suspects=np.flatnonzero(
+            np.isin(
+                problem.readings.edge, layout.edges[suspects(layout, expected, ensemble.likeliest)]
+            )
+        ),
     )
 
 

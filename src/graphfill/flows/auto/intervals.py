@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from graphfill.arrays import Floats, Mask
 from graphfill.flows.auto.ensemble import Ensemble
 from graphfill.flows.auto.expectation import Expectation
 from graphfill.flows.auto.learning import Fit, conditioned
+from graphfill.support.arrays import Floats, Mask
 
 COVERAGE = 0.9
 # The model's own quantile counts for this many readings.

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.flows.auto.routes import assign_traffic
 from graphfill.flows.auto.structure import edge_features, fingerprints, neighbour_counts
 from graphfill.flows.incidence import subgraph, sum_at_ends
-from graphfill.flows.knowledge import Knowledge
 from graphfill.graph import Graph, pair_keys
 from graphfill.linalg.fill import can_factor
-from graphfill.memo import remembered
+from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # Tuning factors the system about 30 times, so one factorisation may cost only this much work.
 WORK_PER_EDGE, LEAST_WORK, MOST_WORK = 8000, 1e7, 3e8
@@ -78,37 +77,24 @@ class Layout:
         return _extended(values, self.road)
 
 
-def shut_edges(flow: Floats, knowledge: Knowledge) -> Mask:
-    """Edges known to carry nothing. A reading shows that a closed edge has been opened."""
-    return np.isnan(flow) & (False if knowledge.closed is None else knowledge.closed)
-
-
-def lay_out(graph: Graph, knowledge: Knowledge, shut: Mask) -> Layout | None:
+def lay_out(graph: Graph, problem: FlowProblem, shut: Mask) -> Layout | None:
     """The layout without loops and `shut` edges, or None if that leaves nothing."""
     edges = np.flatnonzero(~shut & (graph.tail != graph.head))
     if edges.size == 0:
         return None
-    if knowledge.travel_cost is None and not shut.any():
-        return _bare_layout(graph, knowledge.nonnegative)
-    return _layout(graph, edges, knowledge)
+    return _layout(graph, edges, problem)
 
 
-@remembered
-def _bare_layout(graph: Graph, nonnegative: bool) -> Layout:
-    edges = np.flatnonzero(graph.tail != graph.head)
-    return _layout(graph, edges, Knowledge(nonnegative=nonnegative))
-
-
-def _layout(network: Graph, edges: Ints, knowledge: Knowledge) -> Layout:
-    graph, one_way = subgraph(network, edges), knowledge.nonnegative
+def _layout(network: Graph, edges: Ints, problem: FlowProblem) -> Layout:
+    graph, one_way = subgraph(network, edges), problem.nonnegative
     degree, marks = neighbour_counts(graph), fingerprints(graph)
     factorable, exact, n_fields = _affordable(graph, marks, one_way)
     # Unless costs are known, routes avoid junctions, the more so the larger these are.
     terminals, cost = degree > 0, 1.0 * (degree[graph.tail] + degree[graph.head])
-    if knowledge.travel_cost is not None:
-        cost = knowledge.travel_cost[edges]
-        if knowledge.boundary is not None and knowledge.boundary[terminals].sum() >= FEWEST_ZONES:
-            terminals &= knowledge.boundary
+    if problem.travel_cost is not None:
+        cost = problem.travel_cost[edges]
+        if problem.boundary is not None and problem.boundary[terminals].sum() >= FEWEST_ZONES:
+            terminals &= problem.boundary
     traffic = assign_traffic(graph, terminals, marks, cost, directed=one_way)
     links, ends, road = (
         _tie_directions(graph) if one_way else (graph, graph, np.full(edges.size, -1))

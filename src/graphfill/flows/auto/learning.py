@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphfill.arrays import Floats
 from graphfill.flows.auto.expectation import TIGHT, Expectation
 from graphfill.flows.auto.fields import splits
 from graphfill.flows.auto.gaussian import Gaussian, Information, Solution, Variances
 from graphfill.flows.auto.hypotheses import Hypothesis
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.regression import Slopes, Tails, Tally
-from graphfill.progress import track
+from graphfill.support.arrays import Floats
+from graphfill.support.progress import track
 
 # Tuning ends early once no log variance's slope moves by more than this.
 SETTLED = 0.05

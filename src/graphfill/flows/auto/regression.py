@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats, Mask
 from graphfill.flows.incidence import divergence, gradient, sum_at_ends
 from graphfill.graph import Graph
+from graphfill.support.arrays import Floats, Mask
 
 LONGEST_STEP = 1.5
 # Degrees of freedom of the Student's t that single edges and leaks follow.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph, pair_keys
-from graphfill.memo import remembered
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 SWEEPS = 25
 WEAK = 0.02

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.graph import Graph
-from graphfill.jit import kernel
+from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.jit import kernel
 
 # Routes start from as many origins as this many edge visits allow, but from no fewer than 32.
 EDGE_VISITS = 2_000_000

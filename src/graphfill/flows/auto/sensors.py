@@ -1,19 +1,19 @@
 """Choose the edges to measure, from the structure alone or from the readings so far."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
+from graphfill.estimates import SensorPlan
 from graphfill.flows.auto.design import Design
 from graphfill.flows.auto.expectation import expect
 from graphfill.flows.auto.hypotheses import FEW_READINGS, flexible
-from graphfill.flows.auto.layout import Layout, lay_out, shut_edges
+from graphfill.flows.auto.imputation import USES
+from graphfill.flows.auto.layout import Layout, lay_out
 from graphfill.flows.auto.learning import Learner
-from graphfill.flows.knowledge import Knowledge
-from graphfill.flows.sensors import candidate_edges
 from graphfill.graph import Graph
+from graphfill.problems import FlowProblem, SensorProblem
+from graphfill.support.arrays import Floats, Ints, Mask
 
 ROUNDS, TAIL_ROUNDS = 4, 6
 # `adaptive` tunes the model afresh whenever the readings have grown by this factor.
@@ -24,71 +24,39 @@ LEAST_LEAK = 1e-6
 UNSEEN_LEAK, LEAST_UNSEEN_LEAK = 2.0, 1e-3
 
 
-@dataclass(frozen=True)
-class SensorPlan:
-    """The `edges` to measure, best first, and the model's `expected_error` once each is added.
-
-    That is the root mean square error over all edges, as a share of what it is before the first.
-    """
-
-    edges: Ints
-    expected_error: Floats
-
-
-def plan_sensors(
-    graph: Graph,
-    budget: int,
-    flow: Floats | None = None,
-    knowledge: Knowledge | None = None,
-    *,
-    allowed: Mask | None = None,
-) -> SensorPlan:
-    """Choose `budget` of the `allowed` edges that are not closed and have no reading in `flow`."""
-    knowledge = knowledge or Knowledge()
-    flow = np.full(graph.n_edges, np.nan) if flow is None else flow
-    shut = shut_edges(flow, knowledge)
-    candidates = candidate_edges(graph, budget, shut | ~np.isnan(flow), allowed)
-    layout = lay_out(graph, knowledge, shut)
+def plan_sensors(problem: SensorProblem, rng: np.random.Generator) -> SensorPlan:
+    flows, budget, candidates = problem.flows, problem.budget, problem.candidates
+    graph, flow, shut = flows.graph, flows.flow, flows.shut
+    layout = lay_out(graph, flows, shut)
     edges, errors = np.zeros(0, np.int64), np.ones(1)
     if layout is not None and budget > 0:
-        links, totals = _design(layout, flow, knowledge, candidates).choose(budget)
+        links, totals = _design(layout, flow, flows, candidates).choose(budget)
         edges, errors = layout.edges[links], np.sqrt(totals / (totals[0] or 1.0))
     edges = _with_loops(graph, edges, candidates, budget)
-    return SensorPlan(edges, np.pad(errors, (0, budget + 1 - errors.size), "edge")[1:])
+    return SensorPlan(edges, np.pad(errors, (0, budget + 1 - errors.size), "edge")[1:], USES)
 
 
-def adaptive(
-    graph: Graph,
-    budget: int,
-    rng: np.random.Generator,
-    *,
-    read: Callable[[Ints], Floats],
-    knowledge: Knowledge | None = None,
-) -> Ints:
-    """Adaptive: choose 1% of the edges at a time, and `read` them before choosing more.
-
-    Nothing here is random: `rng` is what every chooser of sensors is given.
-    """
-    knowledge = knowledge or Knowledge()
-    flow = np.full(graph.n_edges, np.nan)
-    shut = shut_edges(flow, knowledge)
-    candidates = candidate_edges(graph, budget, shut, None)
-    layout = lay_out(graph, knowledge, shut)
+def adaptive(problem: SensorProblem, rng: np.random.Generator) -> SensorPlan:
+    if (read := problem.read) is None:
+        return plan_sensors(problem, rng)
+    flows, budget, candidates = problem.flows, problem.budget, problem.candidates
+    graph, flow, shut = flows.graph, flows.flow, flows.shut
+    layout = lay_out(graph, flows, shut)
     chosen, tuned_on = np.zeros(0, np.int64), 0
     if layout is not None:
         percents = np.ceil(np.arange(1, 101) * graph.n_edges / 100).astype(np.int64)
         for total in np.unique(np.minimum(percents, min(budget, layout.edges.size))):
             if chosen.size >= GROWTH * tuned_on:
-                design = _design(layout, flow, knowledge, candidates & np.isnan(flow))
+                design = _design(layout, flow, flows, candidates & np.isnan(flow))
                 tuned_on = chosen.size
             edges = layout.edges[design.choose(total - chosen.size)[0]]
             flow[edges] = read(edges)
             chosen = np.append(chosen, edges)
-    return _with_loops(graph, chosen, candidates, budget)
+    return SensorPlan(_with_loops(graph, chosen, candidates, budget), uses=USES)
 
 
-def _design(layout: Layout, flow: Floats, knowledge: Knowledge, candidates: Mask) -> Design:
-    expected = expect(layout, flow, knowledge)
+def _design(layout: Layout, flow: Floats, problem: FlowProblem, candidates: Mask) -> Design:
+    expected = expect(layout, flow, problem)
     learner = Learner(layout, expected, flexible(layout, expected))
     tuned = expected.read.sum() >= FEW_READINGS
     if tuned:

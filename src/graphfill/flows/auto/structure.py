@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.flows.auto.resistance import local_inverse
 from graphfill.flows.auto.routes import Traffic
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
+from graphfill.support.arrays import Floats, Ints
 
 MOST_REFINEMENTS = 100
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.flows.auto.expectation import Expectation
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.learning import Fit, conditioned
+from graphfill.support.arrays import Floats, Ints
 
 # A suspect misses what the others predict by this many standard deviations,
 LEAST_SCORE = 4.5

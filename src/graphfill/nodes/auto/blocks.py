@@ -9,20 +9,20 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.jit import vector_kernel
-from graphfill.memo import remembered
 from graphfill.nodes.auto.rows import softmax
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import neighbour_sums
+from graphfill.problems import UNKNOWN, NodeProblem
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import vector_kernel
+from graphfill.support.memo import remembered
 
 _MAX_SWEEPS = 20
 _SETTLED = 2e-3  # Mean change of a node's belief in one sweep.
 _FACTORS_PER_LOG = 16  # So many factors multiply without leaving the range of a float.
 
 
-def block_evidence(labeled: LabeledGraph, guess: Floats) -> Floats:
+def block_evidence(labeled: NodeProblem, guess: Floats) -> Floats:
     """The log-likelihood that the rest of the graph gives to each node's classes, shape (n, k).
 
     EM starts from the class probabilities in `guess`. It runs for a bounded number of sweeps,
@@ -58,7 +58,7 @@ def block_evidence(labeled: LabeledGraph, guess: Floats) -> Floats:
     return evidence[:, _best_names(labeled, evidence)]
 
 
-def _best_names(labeled: LabeledGraph, evidence: Floats) -> Ints:
+def _best_names(labeled: NodeProblem, evidence: Floats) -> Ints:
     """The block for each class. With few seeds, blocks can form under the wrong names."""
     seeds = labeled.seeds
     agreement = np.ones((labeled.n_classes,) * 2) + np.eye(labeled.n_classes) / 2

@@ -1,19 +1,19 @@
 """Classify nodes without being told whether like links to like."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
-from graphfill.blas import one_blas_thread
+from graphfill.estimates import ClassEstimate
 from graphfill.nodes.auto.hypotheses import Mixture, accounts, fit_mixture
 from graphfill.nodes.auto.ridge import regress
 from graphfill.nodes.auto.scores import Score, cross_validated_scores
 from graphfill.nodes.auto.traits import places, roles, surroundings
 from graphfill.nodes.auto.walks import seed_distances, walk_length
-from graphfill.nodes.labeled import UNKNOWN, LabeledGraph
 from graphfill.nodes.products import neighbour_sums
+from graphfill.problems import UNKNOWN, NodeProblem
+from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.blas import one_blas_thread
 
 # A regression on the other models' scores needs so many tested labels, in all and for each class.
 _STACK_LABELS, _STACK_LABELS_PER_CLASS = 100, 20
@@ -23,35 +23,7 @@ _TIE = 1e-6
 _FILLER_EDGES = 300  # For each class.
 
 
-@dataclass(frozen=True, eq=False)
-class ClassEstimate:
-    """What `estimate_classes` found.
-
-    `classes` holds each node's class: a seed's as given, and `UNKNOWN` where no label is in reach
-    or the best classes tie. `probabilities`, shape (n_nodes, n_classes), is one-hot for seeds and
-    NaN for unknown nodes. `compatibility[r, s]` is the share of class r's edge weight that leads
-    to class s; the row of a class without edges is NaN.
-
-    `cross_validated_accuracy` is the share of held-out labels that were predicted right, and
-    `commonest_share` what always naming the commonest class scores on them. Both are NaN when too
-    few labels can be held out, as when each class has one. Otherwise a class's only label counts
-    as a miss. `informative` says that the held-out labels show the graph to bear on the classes.
-    """
-
-    classes: Ints
-    probabilities: Floats
-    compatibility: Floats
-    cross_validated_accuracy: float
-    commonest_share: float
-    informative: bool
-
-
-def classify(labeled: LabeledGraph, rng: np.random.Generator) -> Ints:
-    """Each node's most probable class, or `UNKNOWN`."""
-    return estimate_classes(labeled, rng).classes
-
-
-def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEstimate:
+def estimate_classes(labeled: NodeProblem, rng: np.random.Generator) -> ClassEstimate:
     """Pool walks, block models and node traits by how well each predicts held-out labels.
 
     A class without a seed has probability zero.
@@ -66,7 +38,7 @@ def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEs
         if present.size > 1 and graph.adjacency.nnz:
             labels = np.full(graph.n_nodes, UNKNOWN)
             labels[seeds] = seed_classes
-            compact = LabeledGraph(graph, labels, present.size)
+            compact = NodeProblem(graph, labels, present.size)
             probabilities[:, present], tied, record = _infer(compact, distances, rng)
             known &= ~tied
         else:
@@ -77,7 +49,11 @@ def estimate_classes(labeled: LabeledGraph, rng: np.random.Generator) -> ClassEs
         compatibility = _compatibility(labeled, probabilities)
     classes = np.where(known, probabilities.argmax(axis=1), UNKNOWN)
     probabilities[~known] = np.nan
-    return ClassEstimate(classes, probabilities, compatibility, *record)
+    informative = None if np.isnan(record.accuracy) else record.informative
+    note = _verdict(record, labeled.n_classes)
+    return ClassEstimate(
+        classes, probabilities, compatibility, record.accuracy, informative, (note,)
+    )
 
 
 class _Record(NamedTuple):
@@ -88,8 +64,26 @@ class _Record(NamedTuple):
     informative: bool = False
 
 
+def _verdict(record: _Record, n_classes: int) -> str:
+    if n_classes == 1:
+        return "All labels name one class, so the graph has no classes to tell apart."
+    if np.isnan(record.accuracy):
+        return (
+            "There are too few labels to cross-validate, so the estimates rest on the pattern of "
+            "the edges and are unchecked."
+        )
+    doubt = (
+        "As far as these labels show, the graph tells nothing about the classes: "
+        "treat the estimates as guesses. "
+    )
+    return (
+        f"{'' if record.informative else doubt}Cross-validated accuracy: {record.accuracy:.0%}, "
+        f"against {record.commonest_share:.0%} for always naming the commonest class."
+    )
+
+
 def _infer(
-    labeled: LabeledGraph, distances: Floats, rng: np.random.Generator
+    labeled: NodeProblem, distances: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Mask, _Record]:
     """Probabilities, ties and the held-out record, given two or more classes, each with a seed."""
     graph, k = labeled.graph, labeled.n_classes
@@ -151,7 +145,7 @@ def _ties(probabilities: Floats, scores: dict[str, Score]) -> Mask:
     return tied
 
 
-def _compatibility(labeled: LabeledGraph, probabilities: Floats) -> Floats:
+def _compatibility(labeled: NodeProblem, probabilities: Floats) -> Floats:
     """The expected classes at the ends of edges, with each row scaled to sum to one.
 
     Doubt about both ends blurs the pattern, so edges at a seed lead. All others fill in for them.

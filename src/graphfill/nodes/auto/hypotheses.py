@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints, Mask
 from graphfill.graph import Graph
 from graphfill.nodes.auto.pooling import fit_pool
 from graphfill.nodes.auto.rows import softmax
 from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
 from graphfill.nodes.products import degrees, neighbour_sums
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # The weights that each account expects, and how far from them a pool may readily stray.
 _COMMUNITIES = {

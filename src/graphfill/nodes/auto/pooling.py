@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.errors import ConvergenceError
 from graphfill.nodes.auto.rows import log_softmax, softmax
+from graphfill.support.arrays import Floats, Ints
 
 _MAX_NEWTON_STEPS = 200
 _TOLERANCE = 1e-9  # Gain in log posterior per label at which the fit ends.

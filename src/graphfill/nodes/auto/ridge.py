@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphfill.arrays import Floats
 from graphfill.nodes.auto.scores import Score
+from graphfill.support.arrays import Floats
 
 _PENALTIES = np.logspace(-1, 4, 11)
 

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from graphfill.arrays import Floats
+from graphfill.support.arrays import Floats
 
 
 def row_sums(values: Floats) -> Floats:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
-from graphfill.jit import map_threads
 from graphfill.nodes.auto.blocks import block_evidence
 from graphfill.nodes.auto.rows import row_sums, sharpen, softmax
 from graphfill.nodes.auto.starts import odd_path_beliefs
 from graphfill.nodes.auto.traits import twins
 from graphfill.nodes.auto.walks import first_seed_met, seeds_by_group, step_cost, walk_scores
-from graphfill.nodes.labeled import LabeledGraph
+from graphfill.problems import NodeProblem
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import map_threads
 
 BLOCK_MODELS = ("blocks from even walks", "blocks from odd paths")
 
@@ -38,7 +38,7 @@ class Score:
 
 
 def cross_validated_scores(
-    labeled: LabeledGraph, walk_length: int, rng: np.random.Generator
+    labeled: NodeProblem, walk_length: int, rng: np.random.Generator
 ) -> tuple[Ints, dict[str, Score]]:
     """The tested seeds, and each model's scores by name."""
     folds = _folds(labeled, rng)
@@ -59,7 +59,7 @@ def cross_validated_scores(
     }
 
 
-def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
+def _folds(labeled: NodeProblem, rng: np.random.Generator) -> list[Ints]:
     """Stratified folds of the seeds that are alone neither in their class nor in their component.
 
     No fold holds all of a class. A small graph affords more folds, and so smaller ones.
@@ -76,7 +76,7 @@ def _folds(labeled: LabeledGraph, rng: np.random.Generator) -> list[Ints]:
     return folds[:n_needed]
 
 
-def _model_scores(labeled: LabeledGraph, walk_length: int) -> dict[str, Floats]:
+def _model_scores(labeled: NodeProblem, walk_length: int) -> dict[str, Floats]:
     """The scores of every model that reads the labels."""
     graph, k = labeled.graph, labeled.n_classes
     shares = np.bincount(labeled.labels[labeled.seeds]) / labeled.seeds.size

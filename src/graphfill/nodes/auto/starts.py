@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats
 from graphfill.nodes.auto.rows import row_sums
 from graphfill.nodes.auto.walks import mean_weight
-from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.paths import path_counts
 from graphfill.nodes.propagation import linbp
+from graphfill.problems import NodeProblem
+from graphfill.support.arrays import Floats
 
 _LENGTHS = np.array([1, 3, 5, 7])
 _ROOT = 5
 
 
-def odd_path_beliefs(labeled: LabeledGraph) -> Floats:
+def odd_path_beliefs(labeled: NodeProblem) -> Floats:
     """LinBP's centred beliefs under `odd_path_compatibility`."""
     beliefs = linbp(labeled, odd_path_compatibility(labeled))
     return beliefs - row_sums(beliefs) / labeled.n_classes
 
 
-def odd_path_compatibility(labeled: LabeledGraph) -> Floats:
+def odd_path_compatibility(labeled: NodeProblem) -> Floats:
     """H, up to the size of its departure from 1/k.
 
     Paths of length ℓ follow Hˡ, which DCEr inverts by a search with restarts. For odd ℓ the signs

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.memo import remembered
 from graphfill.nodes.auto.rows import unit_rows
 from graphfill.nodes.auto.walks import neighbour_means
 from graphfill.nodes.products import degrees, neighbour_sums
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 _DEGREE_BANDS = 6
 _FINE_DIMENSIONS, _COARSE_DIMENSIONS = 128, 16

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from graphfill.arrays import Floats, Ints
 from graphfill.graph import Graph
-from graphfill.memo import remembered
 from graphfill.nodes.auto.rows import row_sums, sharpen, unit_rows
-from graphfill.nodes.labeled import LabeledGraph
 from graphfill.nodes.products import degrees, neighbour_sums
+from graphfill.problems import NodeProblem
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.memo import remembered
 
 HORIZON = 100  # A node with no label within so many edges is unknown.
 _MIXING_STEPS = (32, 200)
@@ -24,7 +24,7 @@ _EVEN_STEPS = 12
 _ROUNDING = 1e-11
 
 
-def seed_distances(labeled: LabeledGraph) -> Floats:
+def seed_distances(labeled: NodeProblem) -> Floats:
     """The number of edges to the nearest seed, or infinity beyond `HORIZON`."""
     return dijkstra(
         labeled.graph.adjacency,
@@ -35,7 +35,7 @@ def seed_distances(labeled: LabeledGraph) -> Floats:
     )
 
 
-def walk_length(labeled: LabeledGraph, distances: Floats) -> int:
+def walk_length(labeled: NodeProblem, distances: Floats) -> int:
     """Enough steps to reach every node, and to mix between seeds, which takes their distance².
 
     Longer walks would only gather in the graph's backwaters. A large graph affords fewer steps.
@@ -45,12 +45,12 @@ def walk_length(labeled: LabeledGraph, distances: Floats) -> int:
     return int(max(min(mixing, _WALK_BUDGET / step_cost(labeled)), reached.max(), _MIN_STEPS))
 
 
-def step_cost(labeled: LabeledGraph) -> int:
+def step_cost(labeled: NodeProblem) -> int:
     """About the number of array entries that one step of all classes' walks touches."""
     return (labeled.graph.adjacency.nnz + 2 * labeled.graph.n_nodes) * labeled.n_classes
 
 
-def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
+def walk_scores(labeled: NodeProblem, length: int) -> dict[str, Floats]:
     """Scores of shape (n_nodes, n_classes), from walks of up to `length` steps.
 
     A *lead* is the direction in which the walks favour some classes, however faintly. A *share*
@@ -99,7 +99,7 @@ def walk_scores(labeled: LabeledGraph, length: int) -> dict[str, Floats]:
     return scores
 
 
-def first_seed_met(labeled: LabeledGraph, length: int) -> Floats:
+def first_seed_met(labeled: NodeProblem, length: int) -> Floats:
     """For walks from each node that meet a seed within `length` steps, the first seed's class.
 
     This is the harmonic function (Zhu, Ghahramani and Lafferty 2003) stopped early. It finds sharp
@@ -125,14 +125,14 @@ def mean_weight(graph: Graph) -> float:
     return float(degrees(graph).sum() / graph.adjacency.nnz)
 
 
-def seeds_by_group(labeled: LabeledGraph, groups: Ints) -> Floats:
+def seeds_by_group(labeled: NodeProblem, groups: Ints) -> Floats:
     """How many seeds of each class lie in each group, shape (n_groups, n_classes)."""
     counts = np.zeros((groups.max() + 1, labeled.n_classes))
     np.add.at(counts, (groups[labeled.seeds], labeled.labels[labeled.seeds]), 1)
     return counts
 
 
-def _local_shares(labeled: LabeledGraph, shares: Floats) -> Floats:
+def _local_shares(labeled: NodeProblem, shares: Floats) -> Floats:
     """The class shares that long walks tend to at each node: those of its component's seeds.
 
     Where these are of one class, `shares` stands in, so that the class still leads.

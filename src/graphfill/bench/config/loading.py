@@ -1,0 +1,116 @@
+"""Merge the config's layers: the shipped files, the project's own, then the command line."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from pydantic import ValidationError
+
+from graphfill.bench.config.messages import describe_errors
+from graphfill.bench.config.model import Config, Scale
+from graphfill.errors import InputError
+from graphfill.support.resources import shipped
+from graphfill.support.wording import suggestion
+
+Layer = Mapping[str, Any]
+
+_SCALES = get_args(Scale)
+_SHIPPED = ("workflow/experiments.yaml", "workflow/figures.yaml", "config.yaml")
+_FUNCTION_KEYS = {"imputer", "sensors", "estimator", "classifier"}
+
+
+def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config:
+    """Validate the shipped config, under the working folder's `config.yaml`, under `overrides`.
+
+    A method's `.py` file is looked for in the working folder, then in `config_folders`.
+    """
+    paths = dict.fromkeys([*map(shipped, _SHIPPED), Path("config.yaml").resolve()])
+    layers = [*(_read(path) for path in paths if path.is_file()), overrides]
+    scale = next(layer["scale"] for layer in reversed(layers) if "scale" in layer)
+    if scale not in _SCALES:
+        raise InputError(f"Config: scale: {scale!r} is no scale. {suggestion(scale, _SCALES)}")
+    layers = [_at_scale(layer, scale) for layer in layers]
+    layers = [_with_method_files(layer, [Path(), *config_folders]) for layer in layers]
+    merged = dict(reduce(_merge, layers))
+    for task in ("flows", "nodes"):
+        merged[f"{task}_per_dataset"] = _sweeps_per_dataset(layers, task)
+    try:
+        return Config.model_validate(merged)
+    except ValidationError as error:
+        raise InputError(describe_errors(error, Config)) from None
+
+
+def _read(path: Path) -> Layer:
+    try:
+        with path.open("rb") as file:
+            layer = yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(layer, dict):
+        raise InputError(f"{path} must hold `key: value` lines.")
+    return layer
+
+
+def _at_scale(layer: Layer, scale: str) -> dict[str, Any]:
+    """Replace each `{smoke: …, standard: …, paper: …}` by its value at `scale`, if it has one."""
+    chosen = {}
+    for key, value in layer.items():
+        if isinstance(value, dict) and value and key != "datasets" and set(value) <= set(_SCALES):
+            if scale not in value:
+                continue
+            value = value[scale]
+        chosen[str(key)] = _at_scale(value, scale) if isinstance(value, dict) else value
+    return chosen
+
+
+def _with_method_files(layer: Layer, folders: Sequence[Path]) -> dict[str, Any]:
+    """Point each `file.py:function` at the first of `folders` that has the file."""
+    located = dict(layer)
+    for key, value in layer.items():
+        if isinstance(value, dict):
+            located[key] = _with_method_files(value, folders)
+        elif key in _FUNCTION_KEYS and isinstance(value, str) and ".py:" in value:
+            file, _, function = value.rpartition(":")
+            found = [folder / file for folder in folders if (folder / file).is_file()]
+            if not found:
+                raise InputError(f"Config: {key}: there is no file {file} beside the config.")
+            located[key] = f"{found[0]}:{function}"
+    return located
+
+
+def _merge(base: Layer, override: Layer) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in override.items():
+        old = base.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            merged[key] = _merge(old, value)
+        elif isinstance(old, dict) and key == "methods" and isinstance(value, list):
+            merged[key] = _select(old, value)
+        elif value is not None or key not in {"datasets", "flows", "nodes", "methods"}:
+            merged[key] = value  # A heading with nothing under it changes nothing.
+    return merged
+
+
+def _select(methods: Layer, names: list[str]) -> dict[str, Any]:
+    spelling = {name.casefold(): name for name in methods}
+    for name in map(str, names):
+        if name.casefold() not in spelling:
+            raise InputError(f"Config: methods: no method {name!r}. {suggestion(name, methods)}")
+    return {spelling[name.casefold()]: methods[spelling[name.casefold()]] for name in names}
+
+
+def _sweeps_per_dataset(layers: Sequence[Layer], task: str) -> dict[str, Any]:
+    """Within a layer a dataset's own settings win, but a later layer wins over both."""
+    own = [layer.get(f"{task}_per_dataset") or {} for layer in layers]
+    if not all(isinstance(entries, dict) for entries in own):
+        raise InputError(f"Config: {task}_per_dataset: must hold `dataset: settings` lines.")
+    sweeps = {}
+    for name in dict.fromkeys(name for entries in own for name in entries):
+        merged: dict[str, Any] = {}
+        for layer, entries in zip(layers, own, strict=True):
+            merged = _merge(merged, {task: layer.get(task)})
+            merged = _merge(merged, {task: entries.get(name)})
+        sweeps[name] = merged.get(task)
+    return sweeps

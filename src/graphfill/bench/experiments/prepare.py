@@ -1,0 +1,118 @@
+"""Read a dataset's files, apply the papers' protocol, and store the arrays."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from graphfill.bench.config.datasets import Dataset, Source
+from graphfill.bench.downloads import verify
+from graphfill.bench.experiments.prepared import Prepared, save_prepared
+from graphfill.bench.experiments.seeding import generator
+from graphfill.errors import InputError
+from graphfill.flows.synthetic import synthetic_flow
+from graphfill.io.formats.papers import read_minnesota
+from graphfill.io.ids import spelled
+from graphfill.io.load import read_labeled_network, read_network
+from graphfill.io.netting import net_links
+from graphfill.io.network import Network
+from graphfill.io.quotes import read_quotes
+from graphfill.io.selections import read_node_set
+from graphfill.problems import UNKNOWN, FlowProblem
+from graphfill.support.progress import track
+
+logger = logging.getLogger(__name__)
+
+SYNTHETIC_DRAWS = 20
+
+
+def prepare_dataset(name: str, dataset: Dataset, seed: int, output: Path) -> None:
+    """Write the dataset to `output`, for `load_prepared`. `seed` draws synthetic flows."""
+    try:
+        for source in dataset.files():
+            verify(source, dataset.locate(name, source))
+        if dataset.task == "flows":
+            prepared = _prepare_flows(name, dataset, seed)
+        elif dataset.task == "nodes":
+            prepared = _prepare_nodes(name, dataset)
+        else:
+            prepared = _prepare_rates(name, dataset)
+    except InputError as error:
+        raise InputError(f"Dataset {name!r}: {error}") from error
+    logger.info("%d nodes, %d edges.", prepared.graph.n_nodes, prepared.graph.n_edges)
+    save_prepared(prepared, output)
+
+
+def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
+    synthetic = dataset.flows == "synthetic"
+    if dataset.is_builtin:
+        network = read_minnesota()
+    else:
+        network = read_network(
+            dataset.locate(name, dataset),
+            replace(dataset.options, ignore_flows=dataset.ignore_flows or synthetic),
+            readings=_path(name, dataset, dataset.readings),
+            nodes=_path(name, dataset, dataset.nodes),
+            boundary=list(dataset.boundary) or None,
+            nonnegative=dataset.nonnegative,
+        )
+    problem = network.problem
+    if not synthetic and not len(problem.readings):
+        raise InputError(
+            f"{network.name} holds no flows. Name their file as `readings` or their column as "
+            "`flow_column`, or set `flows: synthetic`."
+        )
+    if dataset.net is None and (synthetic or problem.given.all()):
+        network = net_links(network)
+    _log_notes(network)
+    graph = network.graph
+    if synthetic:
+        rng = generator(seed, name, "synthetic flow")
+        draws = [synthetic_flow(graph, rng) for _ in track(range(SYNTHETIC_DRAWS), "Drawing flows")]
+        # What the file knows of demands and capacities is not true of these flows.
+        return Prepared(FlowProblem(graph, counts=False), network.coordinates, np.array(draws))
+    return Prepared(network.problem, network.coordinates)
+
+
+def _prepare_nodes(name: str, dataset: Dataset) -> Prepared:
+    network = read_labeled_network(
+        dataset.locate(name, dataset),
+        dataset.options,
+        labels=_path(name, dataset, dataset.labels),
+        nodes=_path(name, dataset, dataset.nodes),
+    )
+    _log_notes(network)
+    labeled, classes = network.labeled()
+    found = list(spelled(classes))
+    order = dataset.class_order or found
+    if sorted(order) != sorted(found):
+        raise InputError(f"`class_order` must list each class once: {', '.join(found)}.")
+    renumbered = np.array([*map(order.index, found), UNKNOWN])
+    seed_sets = [read_node_set(network, dataset.locate(name, file)) for file in dataset.seed_sets]
+    return Prepared(
+        FlowProblem(labeled.graph),
+        network.coordinates,
+        classes=renumbered[labeled.labels],
+        class_names=tuple(order),
+        seed_sets=tuple(seed_sets or network.seed_sets),
+    )
+
+
+def _prepare_rates(name: str, dataset: Dataset) -> Prepared:
+    quotes = read_quotes(dataset.locate(name, dataset), dataset.options)
+    return Prepared(
+        FlowProblem(quotes.graph),
+        currencies=tuple(quotes.currencies),
+        bid=quotes.bid,
+        ask=quotes.ask,
+    )
+
+
+def _path(name: str, dataset: Dataset, source: Source | None) -> Path | None:
+    return None if source is None else dataset.locate(name, source)
+
+
+def _log_notes(network: Network) -> None:
+    for note in network.notes:
+        logger.info(note)

@@ -1,0 +1,98 @@
+"""A dataset as every experiment reads it: arrays in one npz file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+import numpy as np
+
+from graphfill.graph import Graph
+from graphfill.problems import FlowProblem, Readings
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.files import replacing
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A network after the papers' protocol. What its task does not use is empty.
+
+    Attributes:
+        problem: The graph, with all of its readings.
+        coordinates: Shape (n_nodes, 2), if known.
+        draws: Synthetic flows, shape (n_draws, n_edges), which stand in for readings.
+        classes: Each node's position in `class_names`, or `UNKNOWN`.
+        seed_sets: Fixed sets of labeled nodes, which come with some benchmarks.
+        currencies: The name of each node of a market.
+        bid: Lowest log rate of each edge, for exchanging its tail into its head.
+        ask: Highest such rate.
+    """
+
+    problem: FlowProblem
+    coordinates: Floats | None = None
+    draws: Floats | None = None
+    classes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    class_names: tuple[str, ...] = ()
+    seed_sets: tuple[Ints, ...] = ()
+    currencies: tuple[str, ...] = ()
+    bid: Floats = field(default_factory=lambda: np.empty(0))
+    ask: Floats = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def graph(self) -> Graph:
+        return self.problem.graph
+
+    @property
+    def flows(self) -> Floats:
+        """The synthetic flows, or the measured one as a single row; NaN where unmeasured."""
+        return self.problem.averaged().flow[None] if self.draws is None else self.draws
+
+    @property
+    def flow(self) -> Floats:
+        return self.flows[0]
+
+    def trial(self, number: int) -> FlowProblem:
+        """The problem with every reading. Trials take the synthetic flows in turn."""
+        if self.draws is None:
+            return self.problem
+        return self.problem.reading(Readings.of(self.draws[number % len(self.draws)]))
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_names)
+
+
+def save_prepared(prepared: Prepared, path: Path) -> None:
+    """Write `prepared` whole or not at all. The same arrays give the same bytes."""
+    with replacing(path) as partial:
+        np.savez(partial, **dict(_arrays(prepared)))
+
+
+def load_prepared(path: str | Path) -> Prepared:
+    tree: dict[str, Any] = {}
+    with np.load(path) as archive:
+        for key, array in archive.items():
+            *branches, leaf = map(unquote, key.split("/"))
+            branch = reduce(lambda node, name: node.setdefault(name, {}), branches, tree)
+            branch[leaf] = array if array.ndim else array.item()
+    problem = tree["problem"]
+    problem |= {"graph": Graph(**problem["graph"]), "readings": Readings(**problem["readings"])}
+    for name in ("class_names", "seed_sets", "currencies"):
+        tree[name] = tuple(tree.get(name, {}).values())
+    tree["problem"] = FlowProblem(**problem)
+    return Prepared(**tree)
+
+
+def _arrays(value: Any, *path: str) -> Iterator[tuple[str, Any]]:
+    """Each array or number inside nested records, under its path."""
+    if is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in fields(value)}
+    elif isinstance(value, tuple):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield from _arrays(part, *path, quote(str(name), safe=""))
+    elif value is not None:
+        yield "/".join(path), value

@@ -1,0 +1,43 @@
+"""The tidy tables that pass between steps."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from graphfill.bench.config.datasets import slug
+from graphfill.support.files import replacing
+
+_NAME_COLUMNS = ("dataset", "method", "figure", "row_class", "column_class", "base", "quote")
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Names stay text, even `007` and `NA`."""
+    names = dict.fromkeys(_NAME_COLUMNS, str)
+    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+
+
+def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
+    return pd.concat(map(read_table, paths), ignore_index=True)
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    with replacing(path) as partial:
+        table.to_csv(partial, index=False, float_format="%.8g", lineterminator="\n")
+
+
+def gather_tables(parts: list[Path], output: Path) -> None:
+    write_table(read_tables(parts), output)
+
+
+class Results:
+    """The tables of a run, by the name of their dataset, experiment or study."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._paths: dict[str, list[Path]] = {}
+        for path in paths:
+            is_part = path.parent.parent.name == "parts"
+            self._paths.setdefault(path.parent.name if is_part else path.stem, []).append(path)
+
+    def read(self, *sources: str) -> pd.DataFrame:
+        return read_tables(path for source in sources for path in self._paths[slug(source)])

@@ -1,0 +1,1 @@
+"""The figures and the report, drawn from the tables of a run."""

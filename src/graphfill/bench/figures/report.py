@@ -1,0 +1,55 @@
+"""One self-contained page that says, for each result of both papers, whether it holds."""
+
+import base64
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+from jinja2 import Environment, StrictUndefined
+
+from graphfill.bench.config.model import Config
+from graphfill.bench.experiments.tables import read_table
+from graphfill.bench.jobs.plan import Plan
+from graphfill.support.files import replacing
+
+_PACKAGES = ("graphfill", "snakemake", "numpy", "scipy", "numba", "qdldl", "pandas", "matplotlib")
+
+
+def write_report(
+    plan: Path, template: Path, scorecard: Path, claims: Path, images: list[Path], output: Path
+) -> None:
+    made = Plan.load(plan)
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    page = environment.from_string(template.read_text(encoding="utf-8")).render(
+        plan=made,
+        rows=_records(read_table(scorecard)),
+        claims=_records(read_table(claims)),
+        images={path.stem: base64.b64encode(path.read_bytes()).decode() for path in images},
+        settings=_settings(made.config),
+        versions={"Python": platform.python_version()}
+        | {name: version(name) for name in _PACKAGES},
+    )
+    with replacing(output) as partial:
+        partial.write_text(page, encoding="utf-8")
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _settings(config: Config) -> str:
+    """The config as it was run. A URL may hold a key, and the checksum already pins the file."""
+    values = config.model_dump(
+        mode="json", exclude_defaults=True, exclude={"figures", "dataset_figures"}
+    )
+    values = {"scale": config.scale, "seed": config.seed} | _without(values, "url")
+    return yaml.safe_dump(values, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def _without(value: Any, key: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _without(item, key) for name, item in value.items() if name != key}
+    return [_without(item, key) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,139 @@
+"""The figures that are maps, spectra or matrices rather than sweeps."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+
+from graphfill.bench.config import figures
+from graphfill.bench.experiments.edge_tables import network_of, node_column
+from graphfill.bench.experiments.flow_scores import correlation
+from graphfill.plots.maps import draw_chosen, draw_flows
+from graphfill.plots.matrices import draw_compatibility
+from graphfill.plots.rates import rates_figure
+from graphfill.plots.style import BLACK, GREY, MARKERS, PALETTE
+from graphfill.problems import UNKNOWN
+from graphfill.support.arrays import Floats
+
+
+def two_problems_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    canvas, (left, right) = _row(figure, 2, (9, 3.9))
+    given = node_column(table, "label") != UNKNOWN
+    dots = _draw_signal(left, table, node_column(table, "score"), (0, 1), np.where(given, 2.5, 0.5))
+    canvas.colorbar(dots, location="left", shrink=0.7, label="Label (the ringed nodes are given)")
+    left.set_title("Nodes: neighbours are alike")
+    measured = table["reading"].notna().to_numpy()
+    keys = draw_flows(right, *network_of(table), table["estimate"].to_numpy(), measured=measured)
+    right.set_title("Edges: what flows in flows out")
+    canvas.legend(handles=keys[:-1], loc="outside right center")
+    return canvas
+
+
+def reconstruction_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    canvas, (left, right) = _row(figure, 2, (10, 4.8))
+    network, measured = network_of(table), table["reading"].notna().to_numpy()
+    flow, estimate = table["flow"].to_numpy(), table["estimate"].fillna(0).to_numpy()
+    largest = float(np.abs(flow).max())
+    draw_flows(left, *network, flow, measured=measured, largest=largest)
+    keys = draw_flows(right, *network, estimate, measured=measured, largest=largest)
+    left.set_title(f"True flows, {measured.mean():.0%} of them labeled")
+    right.set_title(f"FlowSSL's reconstruction, ρ = {correlation(estimate, flow):.2f}")
+    labels = ["labeled", "hidden", str(keys[-1].get_label())]
+    canvas.legend(keys, labels, loc="outside lower center", ncols=3)
+    return canvas
+
+
+def sensors_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    canvas, all_axes = _row(figure, table["method"].nunique(), (10, 4.6))
+    for axes, (method, edges) in zip(all_axes, table.groupby("method", sort=False), strict=True):
+        draw_chosen(axes, *network_of(edges), np.flatnonzero(edges["chosen"]))
+        axes.set_title(f"{method}: {edges['chosen'].sum()} of {len(edges):,} edges")
+    return canvas
+
+
+def bases_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    """Vectors with the same σ > 0 stand in the same column."""
+    sizes = table.groupby("basis")["rank"].nunique()
+    canvas = Figure(figsize=(1.55 * sizes.max(), 3.1))
+    canvas.suptitle(figure.title)
+    grid = canvas.add_gridspec(2, sizes.max())
+    for (basis, rank), edges in table.groupby(["basis", "rank"]):
+        sigma = edges["sigma"].iloc[0]
+        axes = canvas.add_subplot(grid[int(basis == "edge"), rank + sizes.max() - sizes[basis]])
+        if basis == "vertex":
+            _draw_signal(axes, edges, node_column(edges, "signal"), (-0.6, 0.6), 0.5)
+            space = "vertex vector"
+        else:
+            draw_flows(axes, *network_of(edges), edges["flow"].to_numpy(), largest=0.7)
+            space = "cut space" if sigma else "cycle space"
+        axes.margins(0.15)
+        axes.set_title(f"{space}\nσ = {sigma:.2f}", size=9)
+    return canvas
+
+
+def energy_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    canvas, all_axes = _row(figure, 2, (10, 3.5))
+    for axes, column, title in zip(
+        all_axes, ("energy", "noise"), ("The flows", "White noise on the same edges"), strict=True
+    ):
+        for rank, (name, curve) in enumerate(table.groupby("dataset", sort=False)):
+            look: dict[str, Any] = {
+                "color": PALETTE[rank % len(PALETTE)],
+                "marker": MARKERS[rank % len(MARKERS)],
+            }
+            axes.plot(
+                curve["sigma"], curve[column], label=name, markevery=0.15, ms=4, lw=1.2, **look
+            )
+        axes.set(title=title, xlabel="Singular value σ", xlim=(-0.05, 3.5), ylim=(0, 1.02))
+        axes.grid(True)
+    all_axes[0].set_ylabel("Share of the energy up to σ")
+    canvas.legend(handles=list(all_axes[0].lines), loc="outside right center")
+    return canvas
+
+
+def fair_rates_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    return rates_figure(table)
+
+
+def compatibilities_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
+    """A column for each graph, and a row for each method."""
+    n_graphs, n_methods = table["dataset"].nunique(), table["method"].nunique()
+    canvas = Figure(figsize=(max(2.7 * n_graphs, 5), 2.6 * n_methods))
+    canvas.suptitle(figure.title)
+    all_axes = canvas.subplots(n_methods, n_graphs, squeeze=False).T.ravel()
+    matrices = table.groupby(["dataset", "method"], sort=False)
+    for axes, ((name, method), entries) in zip(all_axes, matrices, strict=True):
+        classes = entries["row_class"].unique().tolist()
+        matrix = entries["compatibility"].to_numpy().reshape(len(classes), -1)
+        draw_compatibility(axes, matrix, classes, largest=1)
+        axes.set_title(f"{name}: {'true' if method == 'GS' else method}")
+    return canvas
+
+
+def _row(
+    figure: figures.Figure, count: int, size: tuple[float, float]
+) -> tuple[Figure, list[Axes]]:
+    canvas = Figure(figsize=size)
+    canvas.suptitle(figure.title)
+    return canvas, list(canvas.subplots(1, count))
+
+
+def _draw_signal(
+    axes: Axes,
+    edges: pd.DataFrame,
+    values: Floats,
+    limits: tuple[float, float],
+    ring: Floats | float,
+) -> PathCollection:
+    graph, coordinates = network_of(edges)
+    segments = np.stack([coordinates[graph.tail], coordinates[graph.head]], axis=1)
+    axes.add_collection(LineCollection(list(segments), colors=GREY, linewidths=1, zorder=1))
+    axes.set_aspect("equal")
+    axes.set_axis_off()
+    x, y = coordinates.T
+    dots = axes.scatter(x, y, c=values, s=150, cmap="cividis", ec=BLACK, lw=ring)
+    dots.set_clim(*limits)
+    return dots

@@ -1,0 +1,36 @@
+"""`python -m graphfill.bench.jobs STEP LOG --name FILE...`: the command behind every rule."""
+
+import gc
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+
+def _exit_with(parent: int) -> None:
+    """A job that outlived a killed Snakemake could overwrite the results of the next run."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _main() -> int:
+    threading.Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()
+    # More threads would change the last digits of BLAS's sums. Jobs run side by side instead.
+    for library in ("NUMBA", "OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    # Last, so that a user's `select.py` or `numbers.py` hides no module of Python's.
+    sys.path.append(str(Path.cwd()))
+    # Most objects come with the libraries, and searching them for garbage is a waste of time.
+    gc.set_threshold(200_000)
+
+    from graphfill.bench.jobs.jobs import run_step
+
+    code = run_step(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
+    gc.freeze()
+    return code
+
+
+sys.exit(_main())

@@ -1,0 +1,193 @@
+"""Which jobs a config asks for, and which files tie them together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from graphfill.bench.config.datasets import Dataset, slug
+from graphfill.bench.config.figures import Figure
+from graphfill.bench.config.model import Config
+from graphfill.bench.config.sweeps import FlowSweep, Method, NodeSweep
+from graphfill.bench.jobs.availability import survey
+from graphfill.bench.jobs.steps import stored
+from graphfill.errors import InputError
+from graphfill.support.wording import suggestion
+
+PAPERS_BATCH = "papers"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A *source* is what a figure is drawn from: a dataset's sweep, an experiment or a study.
+
+    Attributes:
+        skipped: The cause for each dataset that was wanted and can't be had.
+    """
+
+    config: Config
+    skipped: Mapping[str, str]
+
+    @classmethod
+    def survey(cls, config: Config) -> Self:
+        """Plan for the datasets that are at hand or can be fetched."""
+        plan = cls(config, {})
+        plan._check_names()
+        required = plan.datasets if config.strict else config.only
+        return cls(config, survey(plan.datasets, required))
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        return TypeAdapter(cls).validate_json(file.read_bytes())
+
+    @cached_property
+    def file(self) -> Path:
+        """Where other processes find this plan."""
+        return stored(to_json(self))
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The name behind each file stem, for every source that the config describes."""
+        planted = [name for name, sweep in self.config.nodes_per_dataset.items() if sweep.graph]
+        sources = [*planted, *self.config.datasets, *self.config.experiments, *self.config.studies]
+        return {slug(name): name for name in sources}
+
+    @cached_property
+    def datasets(self) -> dict[str, Dataset]:
+        return {name: entry for name, entry in self.config.datasets.items() if self.runs(name)}
+
+    def runs(self, source: str) -> bool:
+        return self.why_not_run(source) is None
+
+    def why_not_run(self, source: str) -> str | None:
+        config = self.config
+        if slug(source) not in self.names:
+            return f"The graph is not public; add it to `datasets` as `{source}`."
+        if source in self.skipped:
+            return self.skipped[source]
+        if source in config.studies and config.studies[source].datasets:
+            needed = config.studies[source].datasets
+            if not any(map(self.runs, needed)):
+                return self.why_not_run(needed[0])
+            if config.only:
+                return None
+        if config.only:
+            return None if source in config.only else "Not named in `only`."
+        if source in config.datasets and config.datasets[source].opt_in:
+            return f"Opt-in, because of its size: name `{source}` in `only`."
+        return f"Left out by `skip` at {config.scale} scale." if source in config.skip else None
+
+    def swept(self, task: str) -> list[str]:
+        """The datasets, planted ones included, in the main table of `task`."""
+        return [
+            name for name in self.names.values() if self._task(name) == task and self.runs(name)
+        ]
+
+    def batches(self, name: str) -> dict[str, FlowSweep | NodeSweep]:
+        """A dataset's sweep, cut into jobs.
+
+        The papers' methods share one job, and much of their work. Any other method has its own,
+        so that editing it, or its failure, touches no other.
+        """
+        sweep = self.config.sweep_of(name)
+        groups: dict[str, dict[str, Method]] = {}
+        for label, method in sweep.methods.items():
+            batch = PAPERS_BATCH if _is_from_a_paper(method) else f"method-{slug(label)}"
+            groups.setdefault(batch, {})[label] = method
+        return {batch: sweep.model_copy(update={"methods": own}) for batch, own in groups.items()}
+
+    def prepared(self, *names: str) -> list[str]:
+        return [f"data/prepared/{slug(name)}.npz" for name in names if name in self.config.datasets]
+
+    def study_datasets(self, study: str) -> list[str]:
+        return [name for name in self.config.studies[study].datasets if self.runs(name)]
+
+    def tables(self, *sources: str) -> list[str]:
+        """The files that hold the results of `sources`."""
+        return [path for source in sources for path in self._tables_of(source)]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """Every source that runs and has a table."""
+        return [name for name in self.names.values() if self.runs(name) and self.tables(name)]
+
+    @cached_property
+    def all_figures(self) -> dict[str, Figure]:
+        """The config's figures, whether they run or not, and one for each other dataset."""
+        figures = dict(self.config.figures)
+        shown = {source for figure in figures.values() for source in figure.sources}
+        for task, template in self.config.dataset_figures.items():
+            for name in self.swept(task):
+                if name not in shown:
+                    dataset = self.config.datasets.get(name)
+                    title = dataset.title if dataset else None
+                    own = {"title": title or name, "sources": (name,)}
+                    figures[f"{task}-{slug(name)}"] = template.model_copy(update=own)
+        return figures
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """The figures that can be drawn."""
+        return {
+            name: figure
+            for name, figure in self.all_figures.items()
+            if all(map(self.runs, figure.sources))
+        }
+
+    @cached_property
+    def main_tables(self) -> list[str]:
+        paths = {"flows": "results/flows/sweep.csv", "nodes": "results/nodes/accuracy.csv"}
+        return [path for task, path in paths.items() if self.swept(task)]
+
+    @cached_property
+    def results(self) -> list[str]:
+        """Every file under results/ that a whole run gives, but for the logs."""
+        figures = [f"figures/{name}.{kind}" for name in self.figures for kind in ("png", "pdf")]
+        views = [*figures, "scorecard.csv", "claims.csv", "report.html"]
+        return [*self.tables(*self.sources), *self.main_tables, *(f"results/{v}" for v in views)]
+
+    @cached_property
+    def not_run(self) -> dict[str, str]:
+        """The reason for each source that does not run."""
+        wanted = [source for figure in self.all_figures.values() for source in figure.sources]
+        reasons = {name: self.why_not_run(name) for name in [*self.names.values(), *wanted]}
+        return {name: reason for name, reason in reasons.items() if reason}
+
+    def _task(self, name: str) -> str | None:
+        if name in self.config.datasets:
+            return self.config.datasets[name].task
+        return "nodes" if name in self.config.nodes_per_dataset else None
+
+    def _tables_of(self, source: str) -> list[str]:
+        stem, task = slug(source), self._task(source)
+        if source in self.config.studies:
+            return [f"results/studies/{stem}.csv"]
+        if source in self.config.experiments:
+            timed = self.config.experiments[source].score == "seconds"
+            return [f"results/{'timings' if timed else 'experiments'}/{stem}.csv"]
+        if task == "rates":
+            return []
+        return [f"results/{task}/parts/{stem}/{batch}.csv" for batch in self.batches(source)]
+
+    def _check_names(self) -> None:
+        config, known = self.config, list(self.names.values())
+        for key, names in (("only", config.only), ("flows_per_dataset", config.flows_per_dataset)):
+            for name in names:
+                if name not in known:
+                    raise InputError(
+                        f"Config: {key}: no dataset {name!r}. {suggestion(name, known)}"
+                    )
+        for name in config.datasets:
+            planted = name in config.nodes_per_dataset and config.nodes_per_dataset[name].graph
+            if planted or name in config.experiments or name in config.studies:
+                raise InputError(
+                    f"Config: datasets: {name!r} is an experiment's name; use another."
+                )
+
+
+def _is_from_a_paper(method: Method) -> bool:
+    return all(":" not in name and name not in ("Auto", "Adaptive") for name in method.functions)

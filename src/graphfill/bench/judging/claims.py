@@ -1,0 +1,27 @@
+"""Check what the papers say in words against a run's tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from graphfill.bench.experiments.tables import Results, write_table
+from graphfill.bench.judging.flow_claims import FLOW_CLAIMS
+from graphfill.bench.judging.node_claims import NODE_CLAIMS
+
+
+def check_claims(sources: list[str], tables: list[Path], output: Path) -> None:
+    """`sources` are those that ran as in the papers."""
+    results = Results(tables)
+    rows = []
+    for paper, claims in {"flows": FLOW_CLAIMS, "nodes": NODE_CLAIMS}.items():
+        for claim in claims:
+            ran = [source for source in claim.sources if source in sources]
+            verdict, evidence = "not run", f"Needs {' or '.join(claim.sources)}, as in the paper."
+            if ran:
+                try:
+                    holds, evidence = claim.check(results.read(*ran))
+                    verdict = "holds" if holds else "fails"
+                except KeyError as missing:
+                    evidence = f"The config leaves out {missing}."
+            rows.append((claim.text, verdict, evidence, paper))
+    write_table(pd.DataFrame(rows, columns=["claim", "verdict", "evidence", "paper"]), output)

@@ -1,0 +1,178 @@
+"""What the node paper says in words."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from graphfill.bench.judging.agreement import EXPONENT_READING_ERROR, growth
+from graphfill.bench.judging.evidence import Claim, Finding, leads
+from graphfill.nodes.planted import skewed_compatibility
+
+_REAL = ("cora", "citeseer", "hepth", "movielens", "enron", "prop37", "pokec-gender", "flickr")
+_ENOUGH_SEEDS = (0.0009, 1)
+
+
+def _grows_at_most(method: str, x: str, power: float) -> Callable[[pd.DataFrame], Finding]:
+    def check(table: pd.DataFrame) -> Finding:
+        medians = table.pivot_table("seconds", x, "method", "median")[method].dropna()
+        exponent, error = growth(pd.DataFrame({"x": medians.index, "value": medians}), x)
+        evidence = f"{method}'s time grows as {x.replace('_', ' ')} to the power {exponent:.2f}"
+        return exponent - error <= power + EXPONENT_READING_ERROR, f"{evidence} ± {error:.2f}."
+
+    return check
+
+
+def _slower_by(method: str, rival: str, factor: float) -> Callable[[pd.DataFrame], Finding]:
+    """Compare on the largest graph that both ran on."""
+
+    def check(table: pd.DataFrame) -> Finding:
+        medians = table.pivot_table("seconds", "nodes", "method", "median")
+        ratios = (medians[method] / medians[rival]).dropna()
+        return ratios.iloc[-1] >= factor, (
+            f"At {ratios.index[-1]:,} nodes {method} takes {ratios.iloc[-1]:.1f} times as long "
+            f"as {rival}. The published ratio rests on a propagation that checks convergence "
+            "node by node, which makes it about 90 times slower than its products alone."
+        )
+
+    return check
+
+
+def _tuned_matches_the_truth(table: pd.DataFrame) -> Finding:
+    variants = table[table["method"].str.match("DCEr(,|$)")]
+    best = variants.pivot_table("accuracy", "dataset", "method").idxmax(axis="columns")
+    tuned = variants[variants["method"] == variants["dataset"].map(best)].assign(method="DCEr")
+    check = leads("DCEr", "GS", "accuracy", by=-0.03, fractions=_ENOUGH_SEEDS)
+    return check(pd.concat([tuned, table[table["method"] == "GS"]]))
+
+
+def _counts_are_exact(table: pd.DataFrame) -> Finding:
+    worst = table["largest_difference"].max()
+    return worst == 0, (
+        f"Over {table['paths'].sum():,.0f} enumerated paths of up to {table['path_length'].max()} "
+        f"edges, the largest difference in a count is {worst:g}."
+    )
+
+
+def _labeled_edges_are_rare(table: pd.DataFrame) -> Finding:
+    shares = table.groupby("labeled_fraction")["share"].mean()
+    ratios = shares / shares.index**2
+    return ratios.between(0.8, 1.25).all(), (
+        f"From f = {shares.index[0]:g} to {shares.index[-1]:g}, such edges number "
+        f"{ratios.min():.2f} to {ratios.max():.2f} times m·f²."
+    )
+
+
+def _statistics_are_unbiased(table: pd.DataFrame) -> Finding:
+    entries = table.pivot_table("entry", "path_length", "method")
+    bias = entries.sub(entries["TruePower"], axis="index").abs().max()
+    return bias["NonBacktracking"] < 0.01 < bias["AllPaths"], (
+        f"The largest bias is {bias['NonBacktracking']:.3f} without backtracking, and "
+        f"{bias['AllPaths']:.3f} with it."
+    )
+
+
+def _signal_survives(table: pd.DataFrame) -> Finding:
+    matrix = skewed_compatibility(3, 3)
+    square, cube = (np.linalg.matrix_power(matrix, power)[0].round(2).tolist() for power in (2, 3))
+    seen = table.pivot_table("entry", "path_length", "method")["NonBacktracking"]
+    return bool(np.allclose([seen[2], seen[3]], [max(square), max(cube)], atol=0.02)), (
+        f"The first rows of H² and H³ are {square} and {cube}; their largest entries are "
+        f"measured as {seen[2]:.2f} and {seen[3]:.2f}."
+    )
+
+
+def _factorizing_pays(table: pd.DataFrame) -> Finding:
+    medians = table.pivot_table("seconds", "path_length", "method", "median")
+    ratios = (medians["ExplicitPower"] / medians["Factorized"]).dropna()
+    return ratios.iloc[-1] >= 100, (
+        f"At ℓ = {ratios.index[-1]} the explicit power takes {ratios.iloc[-1]:,.0f} times as long."
+    )
+
+
+def _restarts_suffice(table: pd.DataFrame) -> Finding:
+    ten = table[table["restarts"] == 10].groupby("classes")["accuracy"].mean()
+    ideal = table.pivot_table("accuracy", "classes", "method")["GlobalMinimum"]
+    shares = ten / ideal
+    listed = ", ".join(f"{share:.1%} at k = {k}" for k, share in shares.items())
+    return (
+        shares.min() >= 0.99,
+        f"Of the accuracy from starting at the true H, they reach {listed}.",
+    )
+
+
+NODE_CLAIMS = [
+    Claim(
+        "On planted graphs DCEr labels as well as the true compatibilities do, within 0.01.",
+        ("planted", "fig6i", "fig6j"),
+        leads("DCEr", "GS", "accuracy", by=-0.01, fractions=_ENOUGH_SEEDS),
+    ),
+    Claim(
+        "On real graphs DCEr, at the paper's best λ, is within 0.03 of the true compatibilities.",
+        _REAL,
+        _tuned_matches_the_truth,
+    ),
+    Claim(
+        "DCEr is more accurate than Holdout.",
+        ("planted", "fig6j", "movielens"),
+        leads("DCEr", "Holdout", "accuracy"),
+    ),
+    Claim(
+        "Below 1% labeled, distant paths beat adjacent seeds alone: DCEr beats MCE.",
+        ("planted", *_REAL),
+        leads("DCEr", "MCE", "accuracy", fractions=(0, 0.01)),
+    ),
+    Claim(
+        "Assuming homophily fails where classes mix otherwise.",
+        ("fig6i",),
+        leads("DCEr", "Homophily", "accuracy"),
+    ),
+    Claim("Ten restarts find the global minimum.", ("fig6h",), _restarts_suffice),
+    Claim(
+        "Proposition 4.2: the recurrence counts exactly the non-backtracking paths.",
+        ("path-enumeration",),
+        _counts_are_exact,
+    ),
+    Claim(
+        "Only non-backtracking paths estimate Hˡ without bias.",
+        ("fig5a",),
+        _statistics_are_unbiased,
+    ),
+    Claim("The signal survives paths of two and three edges.", ("fig5a",), _signal_survives),
+    Claim(
+        "Edges with both ends labeled number about m·f².",
+        ("labeled-edges",),
+        _labeled_edges_are_rare,
+    ),
+    Claim(
+        "Proposition 4.4: the statistics cost time linear in the number of edges.",
+        ("fig6k",),
+        _grows_at_most("DCE", "nodes", 1),
+    ),
+    Claim(
+        "Proposition 4.4: the statistics cost time linear in the longest path length.",
+        ("fig5b",),
+        _grows_at_most("Factorized", "path_length", 1),
+    ),
+    Claim(
+        "Proposition 4.4: the statistics cost time linear in the number of classes.",
+        ("statistics-by-classes",),
+        _grows_at_most("Factorized", "classes", 1),
+    ),
+    Claim("The optimisation costs O(k⁴).", ("fig6l",), _grows_at_most("DCEr", "classes", 4)),
+    Claim(
+        "Factorized path sums are orders of magnitude faster than Wˡ.",
+        ("fig5b",),
+        _factorizing_pays,
+    ),
+    Claim(
+        "Estimation costs a small share of labeling (published: 1/28).",
+        ("fig6k",),
+        _slower_by("LinBP", "DCEr", 10),
+    ),
+    Claim(
+        "DCEr is three to four orders of magnitude faster than Holdout.",
+        ("fig6k",),
+        _slower_by("Holdout", "DCEr", 1000),
+    ),
+]

@@ -1,1 +1,0 @@
-"""Networks from files: one reader per format, and downloads."""

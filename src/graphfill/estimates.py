@@ -1,0 +1,72 @@
+"""What a method returns. All but the first field are optional, so any method can have them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from graphfill.support.arrays import Floats, Ints
+
+# The share of true flows that an interval should hold.
+COVERAGE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class FlowEstimate:
+    """Flows have the problem's `shape`, and are NaN where nothing bears on them.
+
+    Attributes:
+        low: Lower end of each flow's 90% interval.
+        high: Upper end.
+        held_out: For each reading, what the other sites' readings imply.
+        cross_validated_error: ‖held-out prediction − reading‖ / ‖reading‖; 1 is no better than 0s.
+        suspects: The numbers of the readings that contradict the others, worst first.
+        importance: For each attribute that helped, its share of what was explained.
+        uses: The fields of the problem that the method drew on, if it says so.
+        notes: Sentences for the summary.
+    """
+
+    flow: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+    held_out: Floats | None = None
+    cross_validated_error: float = np.nan
+    suspects: Ints | None = None
+    importance: Mapping[str, float] = field(default_factory=dict)
+    uses: Collection[str] | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class SensorPlan:
+    """The `edges` to measure, best first, so that a prefix serves a smaller budget.
+
+    Attributes:
+        expected_error: The root mean square error over all edges once each is added, as a share of
+            what it is before the first.
+        uses: As in `FlowEstimate`.
+    """
+
+    edges: Ints
+    expected_error: Floats | None = None
+    uses: Collection[str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ClassEstimate:
+    """`classes` holds each node's class, or `UNKNOWN` where nothing bears on it or classes tie.
+
+    Attributes:
+        probabilities: Shape (n_nodes, n_classes); NaN for unknown nodes.
+        compatibility: Entry [r, s] is the share of class r's edge weight that leads to class s.
+        cross_validated_accuracy: The share of held-out labels that were predicted right.
+        informative: Whether the held-out labels show the graph to bear on the classes.
+        notes: Sentences for the summary.
+    """
+
+    classes: Ints
+    probabilities: Floats | None = None
+    compatibility: Floats | None = None
+    cross_validated_accuracy: float = np.nan
+    informative: bool | None = None
+    notes: tuple[str, ...] = ()

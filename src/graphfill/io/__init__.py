@@ -1,0 +1,1 @@
+"""Files and frames in, a problem out; tables and maps written."""

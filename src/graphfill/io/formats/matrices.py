@@ -1,0 +1,134 @@
+"""Networks as matrices and arrays: SciPy, Matrix Market and npz."""
+
+import io
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphfill.errors import InputError
+from graphfill.io.archives import File, reading_as
+from graphfill.io.edge_lists import assemble
+from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count, check_unpacking
+from graphfill.io.network import Network
+from graphfill.io.options import ReadOptions
+from graphfill.io.tables.table import Table
+
+
+def from_matrix(matrix: Any, options: ReadOptions, name: str, first_id: int = 0) -> Network:
+    """Each stored entry (i, j) is an edge from i to j, with its value as the flow or the weight.
+
+    A symmetric matrix is an undirected graph, whose values are weights; an antisymmetric one holds
+    signed flows. Both give one edge per pair. A matrix of ones holds no flows.
+    """
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind == "c":
+        raise InputError(
+            f"{name} must be a square matrix of real numbers, with a row and a column per node, "
+            f"but has shape {matrix.shape} and type {matrix.dtype}."
+        )
+    check_count(name, matrix.shape[0], "nodes", MAX_NODES)
+    entries = sparse.coo_array(matrix, dtype=float)
+    tail, head, value = entries.row, entries.col, entries.data
+    mirrored = _mirrored_values(entries)
+    is_symmetric = mirrored is not None and np.array_equal(*mirrored, equal_nan=True)
+    is_antisymmetric = mirrored is not None and np.array_equal(
+        mirrored[0], -mirrored[1], equal_nan=True
+    )
+    if is_symmetric or is_antisymmetric:
+        upper = tail <= head
+        tail, head, value = tail[upper], head[upper], value[upper]
+    holds_flows = np.isnan(value).any() or not (is_symmetric or np.all(value == 1))
+    if holds_flows and options.flow_column is None:
+        options = replace(options, flow_column="value")
+    needs_values = options.weighted or options.flow_column or np.any(value != 1)
+    frame = pd.DataFrame({"value": value} if needs_values else {}, index=range(value.size))
+    table = Table.of(name, frame, "entry", first_id)
+    node_ids = pd.RangeIndex(first_id, first_id + matrix.shape[0])
+    return assemble(table, options, tail.astype(np.int64), head.astype(np.int64), node_ids)
+
+
+def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
+    """The values at (i, j) and at (j, i), if both are stored for every entry."""
+    matrix, transpose = entries.tocsr(), entries.T.tocsr()
+    same = np.array_equal(matrix.indptr, transpose.indptr) and np.array_equal(
+        matrix.indices, transpose.indices
+    )
+    return (matrix.data, transpose.data) if same else None
+
+
+def read_matrix_market(file: File, options: ReadOptions) -> Network:
+    from scipy.io import mminfo, mmread
+
+    with reading_as(file.name, "Matrix Market"):
+        # Network Repository starts its files with a single %.
+        data = b"%%" + file.text.strip().lstrip("%").encode() + b"\n"
+        n_rows, n_columns, n_entries, *_ = mminfo(io.BytesIO(data))
+        check_count(file.name, max(n_rows, n_columns), "nodes", MAX_NODES)
+        check_count(file.name, n_entries, "entries", MAX_EDGES)
+        if n_entries > len(data):
+            raise InputError(f"{file.name} declares {n_entries:,} entries, but is too short.")
+        matrix = mmread(io.BytesIO(data))
+    return from_matrix(matrix, options, file.name, first_id=1)
+
+
+def read_npz(file: File, options: ReadOptions) -> Network:
+    """Arrays of Python objects are never loaded, because unpickling runs code."""
+    with reading_as(file.name, "npz"), np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
+        entries = [entry for entry in stored.zip.infolist() if "feat" not in entry.filename]
+        check_unpacking(file.name, sum(entry.file_size for entry in entries), len(file.data))
+        label_keys = ["labels", "node_labels", "label", "y"]
+        if options.label_column in stored.files:
+            label_keys = [str(options.label_column)]
+        labels = next((stored[key] for key in label_keys if key in stored), None)
+        network = _npz_graph(file, stored, options, 0 if labels is None else len(labels))
+        if labels is None:
+            return network
+        n_nodes = network.graph.n_nodes
+        if labels.shape not in ((n_nodes,), (n_nodes, 1)):
+            raise InputError(
+                f"{file.name} has {n_nodes} nodes, but labels of shape {labels.shape}."
+            )
+        masks = stored["train_masks"].reshape(-1, n_nodes) if "train_masks" in stored else []
+        return replace(
+            network,
+            node_columns=pd.DataFrame({label_keys[0].replace("labels", "label"): labels.ravel()}),
+            seed_sets=tuple(np.flatnonzero(mask) for mask in masks),
+        )
+
+
+def _npz_graph(file: File, stored: Any, options: ReadOptions, n_labels: int) -> Network:
+    for key in ("edges", "edge_index"):
+        if key in stored:
+            ends = stored[key] if key == "edges" else stored[key].T
+            if (
+                ends.ndim != 2
+                or ends.shape[1] != 2
+                or ends.dtype.kind not in "iu"
+                or (ends < 0).any()
+            ):
+                raise InputError(f"{file.name}: {key} must hold pairs of node numbers from 0 up.")
+            n_nodes = max(n_labels, int(ends.max(initial=0)) + 1)
+            check_count(file.name, n_nodes, "nodes", MAX_NODES)
+            columns = {name: stored[name] for name in ("flow", "weight") if name in stored}
+            table = Table.of(file.name, pd.DataFrame(columns, index=range(len(ends))), "edge")
+            tail, head = np.ascontiguousarray(ends.T, dtype=np.int64)
+            return assemble(table, options, tail, head, pd.RangeIndex(n_nodes))
+
+    prefix = next((p for p in ("adj_", "adj_matrix.", "") if f"{p}shape" in stored), None)
+    if prefix is None:
+        raise InputError(
+            f"{file.name} holds {', '.join(stored.files)}, but no edges, no adj_* arrays "
+            "and no matrix from scipy.sparse.save_npz."
+        )
+    shape = tuple(stored[f"{prefix}shape"])
+    check_count(file.name, max(shape), "nodes", MAX_NODES)
+    if prefix:
+        parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
+        matrix = sparse.csr_array(parts, shape=shape)
+    else:
+        matrix = sparse.load_npz(io.BytesIO(file.data))
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()
+    return from_matrix(matrix, options, file.name)

@@ -1,0 +1,106 @@
+"""Join readings from a table of their own to a network."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphfill.io.joins.matching import key_columns, match_edges
+from graphfill.io.joins.meters import in_unit, one_row_per_edge, unit_of
+from graphfill.io.network import Network
+from graphfill.io.options import ReadOptions, how_to_set
+from graphfill.io.readings import (
+    ReadingColumns,
+    attach_readings,
+    reading_columns,
+)
+from graphfill.io.tables import names
+from graphfill.io.tables.table import Table, first_repeat
+from graphfill.support.arrays import Ints
+from graphfill.support.wording import counted
+
+
+def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
+    network = replace(network, readings_name=table.name)
+    if not len(table):
+        return network.noting(f"{table.name} has no readings.")
+    table = one_row_per_edge(network, table, options)
+    keys = key_columns(network, table, options, n_values=1)
+    capacity = table.lookup(options.capacity_column) or table.named(names.CAPACITY, keys.columns)
+    columns = _columns(table, options, [*keys.columns, capacity])
+    used = [*keys.columns, *columns.flows, *columns.times, columns.error, capacity]
+    if unit := unit_of(table, columns.flows):
+        used.append(table.named(names.UNIT))
+    notes = list(table.notes)
+    if ignored := [column for column in table.columns if column not in used]:
+        notes.append(f"{table.name}: ignored the columns {', '.join(ignored)}.")
+    if unit and network.unit:
+        network, note = in_unit(network, unit, table.name)
+        notes += note
+
+    edge, sign = match_edges(network, table, keys)
+    if options.two_way:
+        sign = np.abs(sign)
+    if (reverse := sign < 0).any():
+        if network.problem.looks_like_counts:
+            raise table.error(
+                reverse.argmax(),
+                f"the links of {network.name} are one-way, and "
+                f"{network.describe_edge(edge[reverse.argmax()])} runs the other way. "
+                "If flows can be negative, set nonnegative=False (--signed).",
+            )
+        notes.append(
+            f"{table.name}: flipped the sign of {counted(reverse.sum(), 'row')} "
+            "with the end nodes in reverse."
+        )
+    if columns.times and not options.time_column and _each_edge_once(table, columns.times, edge):
+        notes.append(
+            f"{table.name} names each edge once, so its readings are taken together. To impute "
+            f"each {columns.times[0]!r} on its own, set {how_to_set('time_column')}."
+        )
+        columns = replace(columns, times=())
+    joined = attach_readings(network, table, columns, edge, sign)
+    if capacity:
+        joined = _with_capacities(joined, table, capacity, edge)
+    return _with_own_readings(joined.noting(*notes), network, table, edge)
+
+
+def _with_capacities(network: Network, table: Table, column: str, edge: Ints) -> Network:
+    known = network.problem.capacity
+    bounds = np.full(network.graph.n_edges, np.nan) if known is None else known.copy()
+    given = table.numbers(column, nonnegative=True, unbounded=True)
+    bounds[edge[~np.isnan(given)]] = given[~np.isnan(given)]
+    return network.knowing(capacity=bounds)
+
+
+def _with_own_readings(joined: Network, before: Network, table: Table, edge: Ints) -> Network:
+    """Keep the readings that the network's file had `before` those of `table` were joined."""
+    own = before.problem
+    if not len(own.readings):
+        return joined
+    # A file with a flow on every edge is a model's solution; one with gaps holds readings.
+    if joined.periods or before.periods or own.measured.all():
+        return joined.noting(
+            f"The flows in {before.name} give way to the readings in {table.name}."
+        )
+    if (twice := (own.measured & joined.problem.measured)[edge]).any():
+        name = before.describe_edge(edge[twice.argmax()])
+        raise table.error(twice.argmax(), f"{name} has a reading in {before.name} too.")
+    both = own.readings + joined.problem.readings
+    return joined.knowing(readings=both[np.argsort(both.edge)])
+
+
+def _each_edge_once(table: Table, times: tuple[str, ...], edge: Ints) -> bool:
+    """Whether times differ only from edge to edge, as when a counter is moved from road to road."""
+    return first_repeat(edge) is None and table.frame[list(times)].nunique().max() > 1
+
+
+def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> ReadingColumns:
+    columns = reading_columns(table, options, taken)
+    if columns.flows:
+        return columns
+    free = [c for c in table.columns if c not in (*taken, *columns.times, columns.error)]
+    if value := table.named(["value"], taken):
+        free = [value]
+    if len(free) != 1:
+        raise table.lacks("the flow", "flow_column", "period_columns", joined_by="or")
+    return replace(columns, flows=(free[0],))

@@ -1,0 +1,165 @@
+"""Find the edge that each row of a table names, by its id or by its end nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from graphfill.errors import InputError
+from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
+from graphfill.io.joins.keys import n_named
+from graphfill.io.network import Network
+from graphfill.io.options import Column, ReadOptions
+from graphfill.io.tables import names
+from graphfill.io.tables.table import Table
+from graphfill.support.arrays import Floats, Ints
+
+# Beside a column called pipe, one called id is the meter's, so that name comes last.
+_EDGE_ID = (*(name for name in names.EDGE_ID if name != "id"), "id")
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The columns that name an edge, and the network's ids that `id_column` refers to."""
+
+    ends: tuple[str, str] | None
+    id_column: str | None
+    edge_ids: pd.Index | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [*(self.ends or ()), *([self.id_column] if self.id_column else [])]
+
+
+def key_columns(network: Network, table: Table, options: ReadOptions, n_values: int) -> Keys:
+    """`n_values` is how many columns follow the keys in a table whose names say nothing."""
+
+    def find(chosen: Column | None, usual: tuple[str, ...], n_keys: int) -> str | None:
+        if isinstance(chosen, str) and not chosen.isdecimal():
+            return table.lookup(chosen) or table.named(usual)
+        # A position may be meant for the network's own table, so it is the last resort.
+        has_choice = len(table.columns) > n_keys + n_values
+        return table.named(usual) or (table.lookup(chosen) if has_choice else None)
+
+    sources, targets = names.of_ends(table.columns)
+    source = find(options.source_column, sources, 2)
+    target = find(options.target_column, targets, 2)
+    ends = (source, target) if source and target else None
+    id_column = find(options.id_column, _EDGE_ID, 1)
+    edge_ids = network.edge_ids
+    if table.has_header and id_column in network.edge_columns:
+        edge_ids = pd.Index(network.edge_columns[id_column])
+    if (
+        ends
+        and id_column
+        and edge_ids is not None
+        and not n_named(network.node_ids, table.frame[ends[0]])
+    ):
+        ends = None  # Start and end, or from and to, are times.
+    if not ends and not (id_column and edge_ids is not None):
+        first = id_column or table.columns[0]
+        if table.has_header and first in network.edge_columns:
+            id_column, edge_ids = first, pd.Index(network.edge_columns[first])
+        elif (
+            not id_column and len(table.columns) == 2 + n_values and not _names_ids(network, table)
+        ):
+            ends = (table.columns[0], table.columns[1])
+        elif edge_ids is not None:
+            id_column = _column_of_ids(table, options, edge_ids)
+        elif id_column or len(table.columns) <= 1 + n_values:
+            raise InputError(
+                f"{table.name} names edges by id, but {network.name} has no edge ids. "
+                "Give the network a column called id, or name edges by source and target."
+            )
+        else:
+            raise table.lacks("each end of an edge", "source_column", "target_column")
+    return Keys(ends, id_column if edge_ids is not None else None, edge_ids)
+
+
+def _column_of_ids(table: Table, options: ReadOptions, ids: pd.Index) -> str:
+    """The column with the most edge ids, which beside a named flow must be the only such one."""
+    flow = table.lookup(options.flow_column) or table.named(names.FLOW)
+    free = [c for c in table.columns if c not in (flow, table.named(names.TIME))] or table.columns
+    columns = [table.frame[column] for column in free]
+    fits = [(np.sum(positions(ids, cells) != ABSENT), n_named(ids, cells)) for cells in columns]
+    best = max(fits)
+    if flow and best[0] == len(table) and fits.count(best) > 1:
+        raise table.lacks("the edge ids", "id_column")
+    return free[fits.index(best)]
+
+
+def _names_ids(network: Network, table: Table) -> bool:
+    """Whether three nameless columns are id, time and flow, and not source, target and flow."""
+    if network.edge_ids is None:
+        return False
+    return table.named(names.TIME + names.ERROR) is not None or bool(
+        np.mean(positions(network.node_ids, table.frame.iloc[:, 1]) == ABSENT) > 0.5
+    )
+
+
+def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Floats]:
+    """Each row's edge, and −1 where the row names its ends in reverse."""
+    graph = network.graph
+    if keys.ends is None:
+        return _by_id(network, table, keys), np.ones(len(table))
+
+    tail, head = (
+        positions(network.node_ids, table.filled(column, "end node")) for column in keys.ends
+    )
+    if np.array_equal(tail, graph.tail) and np.array_equal(head, graph.head):
+        return np.arange(graph.n_edges), np.ones(graph.n_edges)
+    if keys.id_column and keys.edge_ids is not None:
+        # Ids tell parallel edges apart, unless they are the meters' own.
+        edge = positions(keys.edge_ids, table.frame[keys.id_column])
+        along = (graph.tail[edge] == tail) & (graph.head[edge] == head)
+        against = (graph.tail[edge] == head) & (graph.head[edge] == tail)
+        if np.all((edge != ABSENT) & (along | against)):
+            return edge, np.where(along, 1.0, -1.0)
+
+    along_edge, n_along = edges_between(network, tail, head)
+    against_edge, n_against = edges_between(network, head, tail)
+    # Opposite rows are a road's two directions, but opposite pipes or lines are parallel.
+    is_conduit = network.problem.resistance is not None
+    n_matches = np.where(
+        (n_along == 0) | (is_conduit & (tail != head)), n_along + n_against, n_along
+    )
+    if (bad := n_matches != 1).any():
+        row = int(bad.argmax())
+        source, target = (repr(spell(table.frame[column].iloc[row])) for column in keys.ends)
+        cause = f"no edge of {network.name} runs from {source} to {target}."
+        if n_matches[row] > 1:
+            cause = (
+                f"{n_matches[row]} edges of {network.name} join {source} and {target}. "
+                "Name the one that is meant by its id."
+            )
+        raise table.error(row, cause)
+    return np.where(n_along, along_edge, against_edge), np.where(n_along, 1.0, -1.0)
+
+
+def edges_between(network: Network, tail: Ints, head: Ints) -> tuple[Ints, Ints]:
+    """For each pair of nodes, the first edge from tail to head, and how many there are."""
+    graph = network.graph
+    keys = graph.tail.astype(np.int64) * graph.n_nodes + graph.head
+    order = np.argsort(keys, kind="stable")
+    wanted = np.where(
+        (tail == ABSENT) | (head == ABSENT), -1, tail.astype(np.int64) * graph.n_nodes + head
+    )
+    first, last = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
+    return order[np.minimum(first, graph.n_edges - 1)], last - first
+
+
+def _by_id(network: Network, table: Table, keys: Keys) -> Ints:
+    assert keys.id_column is not None and keys.edge_ids is not None
+    wanted, known = spelled(table.filled(keys.id_column, "edge id")), spelled(keys.edge_ids)
+    edge = positions(known, wanted)
+    if (absent := edge == ABSENT).any():
+        raise table.error(
+            absent.argmax(),
+            f"{network.name} has no edge {wanted[absent][0]!r}. "
+            f"Its edges have ids such as {most_alike(known, wanted[absent][0])!r}.",
+        )
+    if (shared := known.duplicated(keep=False)[edge]).any():
+        raise table.error(
+            shared.argmax(), f"several edges of {network.name} have the id {wanted[shared][0]!r}."
+        )
+    return edge

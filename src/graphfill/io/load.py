@@ -1,0 +1,193 @@
+"""Read a network from any source, with whatever is joined to it."""
+
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphfill.errors import InputError
+from graphfill.io.edge_lists import from_edge_list
+from graphfill.io.formats.detection import read_network_file
+from graphfill.io.formats.graphs import from_networkx
+from graphfill.io.formats.matrices import from_matrix
+from graphfill.io.joins.flows import join_readings
+from graphfill.io.joins.labels import join_labels, own_labels
+from graphfill.io.joins.node_tables import join_nodes
+from graphfill.io.kinds import with_kind_of_flow
+from graphfill.io.netting import drop_zones, net_links
+from graphfill.io.network import Network
+from graphfill.io.options import DEFAULTS, ReadOptions, how_to_set
+from graphfill.io.selections import as_selection, edge_names, read_node_set, with_pairs_split
+from graphfill.io.sources import is_path, is_rows, read_table
+from graphfill.io.tables import names
+from graphfill.io.tables.table import MissingColumnError, Table
+from graphfill.io.two_way import as_two_way_sums
+from graphfill.support.validation import checked
+
+
+def read_network(
+    source: Any,
+    options: ReadOptions = DEFAULTS,
+    *,
+    readings: Any = None,
+    nodes: Any = None,
+    boundary: Any = None,
+    nonnegative: bool | None = None,
+) -> Network:
+    """A network for flow jobs, from a path, a DataFrame, a networkx graph or a SciPy matrix.
+
+    `readings` and `nodes` are tables: paths or DataFrames. Readings may also be a Series or a
+    dict from edge ids, or from pairs of end nodes, to flows, or a sequence with one per edge.
+    `boundary` lists nodes where flow may enter or leave, and `nonnegative` is the user's word on
+    whether flows are counts. The result's `problem` is what a method is given.
+    """
+    if options.two_way and (options.net or options.drop_zones):
+        raise InputError("Sums of both directions give no net flow: leave out net and drop_zones.")
+    nonnegative = checked(nonnegative, bool | None, "nonnegative")
+    read = _read_with_nodes if readings is None else _read_for_readings
+    network = read(source, options, nodes)
+    if nonnegative is not None:
+        network = network.knowing(counts=nonnegative)
+    if readings is not None:
+        table = read_table(
+            _with_ends(network, readings),
+            _joined(source, options),
+            "The table of readings",
+            edge_names(network),
+        )
+        network = join_readings(network, with_pairs_split(table), options)
+    if options.id_column is not None and readings is None and network.edge_ids is None:
+        raise InputError(
+            f"{network.name} has no column {options.id_column!r}, "
+            f"which {how_to_set('id_column')} names."
+        )
+    if options.capacity_column is not None and network.problem.capacity is None:
+        raise InputError(
+            f"No table has a column {options.capacity_column!r}, "
+            f"which {how_to_set('capacity_column')} names."
+        )
+
+    if network.supply_at is not None:
+        network = replace(network, supply_at=None).noting(
+            "Demands are averaged over their patterns where readings have no time of day. "
+            f"Give one with {how_to_set('hour')}."
+        )
+    if options.two_way:
+        network = as_two_way_sums(network)
+    if options.drop_zones:
+        network = drop_zones(network)
+    if options.net:
+        network = net_links(network)
+    if boundary is not None:
+        network = _with_boundary(network, boundary)
+    return with_kind_of_flow(network, nonnegative)
+
+
+def read_labeled_network(
+    source: Any, options: ReadOptions = DEFAULTS, *, labels: Any = None, nodes: Any = None
+) -> Network:
+    """A network for node jobs. Without `labels`, they come from the network's own file.
+
+    `labels` is a path, a DataFrame, or a Series or dict from nodes to classes.
+    """
+    network = _read_with_nodes(source, replace(options, ignore_flows=True), nodes)
+    if network.graph.weight is None and (weight := _weight_column(network)):
+        network = network.noting(
+            f"The edges' column {weight!r} is ignored. To use it, set {how_to_set('weighted')}."
+        )
+    if labels is None:
+        return own_labels(network, options)
+    return join_labels(
+        network,
+        read_table(labels, _joined(source, options), "The table of labels", network.node_ids),
+        options,
+    )
+
+
+def _weight_column(network: Network) -> str | None:
+    return Table.of(network.name, network.edge_columns).named(names.WEIGHT)
+
+
+def _with_ends(network: Network, readings: Any) -> Any:
+    """A bare sequence of flows goes by the order of the edges, whatever their ids."""
+    is_array = isinstance(readings, np.ndarray) and readings.ndim == 1
+    if not (is_array or isinstance(readings, list)) or is_rows(readings):
+        return readings
+    if len(readings) != network.graph.n_edges:
+        raise InputError(
+            f"The readings have {len(readings):,} entries, but a list needs one for each of the "
+            f"{network.graph.n_edges:,} edges of {network.name}."
+        )
+    return network.edges[["source", "target"]].assign(flow=readings)
+
+
+def _with_boundary(network: Network, boundary: Any) -> Network:
+    """The nodes that the user names add to the file's own boundary."""
+    named = np.zeros(network.graph.n_nodes, bool)
+    named[read_node_set(network, as_selection(boundary))] = True
+    own = network.problem.boundary
+    return network.knowing(
+        boundary=named if own is None else named | own,
+        named_boundary=named if named.any() else None,
+    )
+
+
+def _read_for_readings(source: Any, options: ReadOptions, nodes: Any) -> Network:
+    """Read the network without the options that describe the readings' table."""
+    own = replace(options, flow_column=None, time_column=None, period_columns=(), error_column=None)
+    try:
+        return _read_with_nodes(source, own, nodes)
+    except MissingColumnError as missing:
+        try:
+            return _read_with_nodes(
+                source, replace(own, source_column=None, target_column=None), nodes
+            )
+        except InputError:
+            raise missing from None
+
+
+def _joined(source: Any, options: ReadOptions) -> ReadOptions:
+    """The options for readings or labels, to which `sheet` applies if the network has none."""
+    has_sheets = is_path(source) and re.search(r"\.(xls[xm]|gpkg)\b", str(source), re.IGNORECASE)
+    return replace(options, sheet=options.values_sheet or (None if has_sheets else options.sheet))
+
+
+def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:
+    network = _read(source, options)
+    if nodes is None:
+        return network
+    table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
+    return join_nodes(network, table, options)
+
+
+def _is_adjacency(frame: pd.DataFrame) -> bool:
+    """A row and a column per node. Up to three nameless columns are source, target and flow."""
+    is_square = frame.index.equals(frame.columns) and not frame.empty
+    is_edge_list = is_square and len(frame) <= 3 and list(frame.columns) == list(range(len(frame)))
+    return is_square and not is_edge_list and all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+
+
+def _read(source: Any, options: ReadOptions) -> Network:
+    if isinstance(source, Network):
+        return source
+    if is_path(source):
+        return read_network_file(Path(source).expanduser(), options)
+    if isinstance(source, pd.DataFrame) and _is_adjacency(source):
+        matrix = sparse.coo_array(source.to_numpy(float, na_value=np.nan))
+        return replace(from_matrix(matrix, options, "The matrix"), node_ids=source.index)
+    if isinstance(source, pd.DataFrame):
+        return from_edge_list(read_table(source, options, "The table of edges"), options)
+    if sparse.issparse(source):
+        return from_matrix(source, options, "The matrix")
+    # Whoever holds a networkx graph has imported networkx.
+    if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
+        return from_networkx(source, options, "The graph")
+    raise InputError(
+        "A network is a path, a DataFrame, a networkx graph or a SciPy sparse matrix, "
+        f"not {type(source).__name__}."
+    )

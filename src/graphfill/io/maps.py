@@ -1,0 +1,121 @@
+"""Write a table's rows as lines or points: GeoJSON, GeoPackage or Shapefile."""
+
+import json
+import tempfile
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from graphfill.errors import InputError
+from graphfill.io.network import LONGITUDE_LATITUDE, Network
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.files import PARTIAL_PREFIX, replacing
+
+# A Shapefile's optional parts, which would misdescribe the new file if they stayed.
+_SHAPEFILE_EXTRAS = (".prj", ".qix", ".sbn", ".sbx")
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """One point, shape (2,), or one line, shape (n_points, 2), per row. NaN means no place."""
+
+    kind: Literal["Point", "LineString"]
+    points: Sequence[Floats]
+    crs: str | None
+
+
+def edge_shapes(network: Network, edges: Ints) -> Shapes | None:
+    if network.geometry is not None:
+        return Shapes("LineString", [network.geometry[edge] for edge in edges], network.crs)
+    if network.coordinates is None:
+        return None
+    ends = np.column_stack([network.graph.tail[edges], network.graph.head[edges]])
+    return Shapes("LineString", list(network.coordinates[ends]), network.crs)
+
+
+def node_shapes(network: Network, nodes: Ints) -> Shapes | None:
+    if network.coordinates is None:
+        return None
+    return Shapes("Point", list(network.coordinates[nodes]), network.crs)
+
+
+def write_map(table: pd.DataFrame, shapes: Shapes | None, path: Path) -> None:
+    if shapes is None:
+        raise InputError(
+            f"{path} needs coordinates, and the input has none. Give a node table with the "
+            "columns node, x and y in the option nodes (--nodes), or write .csv."
+        )
+    if path.suffix.lower() == ".geojson":
+        with replacing(path) as partial:
+            partial.write_text(_geojson(table, shapes), encoding="utf-8", newline="\n")
+    else:
+        _write_with_gdal(table, shapes, path)
+
+
+def _geojson(table: pd.DataFrame, shapes: Shapes) -> str:
+    cells = table.astype(object).where(table.notna() & ~table.isin([np.inf, -np.inf]), None)
+    features = [
+        {
+            "type": "Feature",
+            "properties": properties,
+            "geometry": {"type": shapes.kind, "coordinates": points.tolist()}
+            if np.isfinite(points).all()
+            else None,
+        }
+        for properties, points in zip(cells.to_dict("records"), shapes.points, strict=True)
+    ]
+    document: dict[str, Any] = {"type": "FeatureCollection"}
+    if shapes.crs not in (None, LONGITUDE_LATITUDE):
+        document["crs"] = {"type": "name", "properties": {"name": shapes.crs}}
+    return json.dumps(document | {"features": features}, ensure_ascii=False, default=str) + "\n"
+
+
+def _write_with_gdal(table: pd.DataFrame, shapes: Shapes, path: Path) -> None:
+    """Write into a folder beside `path`, and move the files over once all of them are whole."""
+    import pyarrow as pa
+    from pyogrio import errors, raw
+
+    *names, geometry, serial = _distinct_in_any_case([*table.columns, "geom", "fid"])
+    layer = pa.Table.from_pandas(table.set_axis(names, axis="columns"), preserve_index=False)
+    binary = [_well_known_binary(points) for points in shapes.points]
+    is_package = path.suffix.lower() == ".gpkg"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
+        try:
+            # GDAL warns of a missing reference system, and of names that a Shapefile cuts short.
+            with warnings.catch_warnings(action="ignore"):
+                raw.write_arrow(
+                    layer.append_column(geometry, pa.array(binary, pa.binary())),
+                    Path(folder, path.name),
+                    geometry_name=geometry,
+                    geometry_type=shapes.kind,
+                    crs=shapes.crs,
+                    layer_options={"FID": serial, "GEOMETRY_NAME": geometry} if is_package else {},
+                )
+        except (errors.DataSourceError, errors.DataLayerError) as error:
+            raise InputError(f"Can't write {path}: {error}") from error
+        for suffix in () if is_package else _SHAPEFILE_EXTRAS:
+            path.with_suffix(suffix).unlink(missing_ok=True)
+        for part in Path(folder).iterdir():
+            part.replace(path.with_name(part.name))
+
+
+def _distinct_in_any_case(names: Iterable[str]) -> list[str]:
+    distinct: dict[str, str] = {}
+    for name in names:
+        while name.casefold() in distinct:
+            name += "_"
+        distinct[name.casefold()] = name
+    return list(distinct.values())
+
+
+def _well_known_binary(points: Floats) -> bytes | None:
+    if not np.isfinite(points).all():
+        return None
+    header = [1] if points.ndim == 1 else [2, len(points)]
+    return b"\x01" + np.array(header, "<u4").tobytes() + points.astype("<f8").tobytes()

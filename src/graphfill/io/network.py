@@ -1,0 +1,150 @@
+"""A network as it was read: a problem, and the names and shapes that its arrays stand for."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from graphfill.errors import InputError
+from graphfill.graph import Graph
+from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
+from graphfill.io.options import how_to_set
+from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
+from graphfill.support.arrays import Floats, Ints, Mask
+
+LONGITUDE_LATITUDE = "EPSG:4326"
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Edge e is the input's row e, in its direction; node v is called `node_ids[v]`.
+
+    Attributes:
+        name: The file's name, for messages.
+        problem: The graph, its readings, and all that the input says of its flows.
+        readings_name: Likewise for the table of readings, if there is one.
+        edge_columns: The input's edge ids and other columns, without end nodes and flows.
+        edge_ids: What readings may call each edge.
+        first_rows: Where rows were merged or dropped, each edge's first position in the input.
+        node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
+        node_columns: Node attributes from the network's file.
+        periods: The name of each period, if readings have times.
+        labels: Each node's class as given, NA where unlabeled.
+        seed_sets: Sets of labeled nodes that the file itself fixes for training.
+        coordinates: Shape (n_nodes, 2), NaN where unknown.
+        geometry: Each edge's line as points, shape (n_points, 2), where the file draws it.
+        crs: The coordinates' reference system, where the file names it.
+        centroids: Nodes that stand for a traffic zone, and are no junction.
+        supply_at: Maps the time of a reading, in seconds, and whether that is on the clock or
+            since the start, to each node's supply and its standard deviation.
+        notes: Sentences on what was ignored or assumed.
+    """
+
+    name: str
+    problem: FlowProblem
+    node_ids: pd.Index
+    readings_name: str | None = None
+    edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    edge_ids: pd.Index | None = None
+    first_rows: Ints | None = None
+    node_aliases: pd.Index | None = None
+    node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    periods: tuple[Any, ...] = ()
+    labels: pd.Series | None = None
+    seed_sets: tuple[Ints, ...] = ()
+    coordinates: Floats | None = None
+    geometry: list[Floats] | None = None
+    crs: str | None = None
+    centroids: Mask | None = None
+    supply_at: Callable[[float, bool], tuple[Floats, Floats]] | None = None
+    unit: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def graph(self) -> Graph:
+        return self.problem.graph
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """Columns source and target, then `edge_columns`."""
+        return pd.concat([pd.DataFrame(self.ends()), self.edge_columns], axis="columns")
+
+    def ends(self, edges: Ints | slice = slice(None)) -> dict[str, pd.Index]:
+        """The ids of these edges' source and target."""
+        return {
+            "source": self.node_ids.take(self.graph.tail[edges]),
+            "target": self.node_ids.take(self.graph.head[edges]),
+        }
+
+    @property
+    def rows(self) -> Ints:
+        """Each edge's position in the input, from 0."""
+        return np.arange(self.graph.n_edges) if self.first_rows is None else self.first_rows
+
+    @property
+    def connectors(self) -> Mask:
+        """Links that tie a zone's centroid to the roads."""
+        if self.centroids is None:
+            return np.zeros(self.graph.n_edges, dtype=bool)
+        return self.centroids[self.graph.tail] | self.centroids[self.graph.head]
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    def knowing(self, **facts: Any) -> Self:
+        """A copy with these fields of the problem replaced."""
+        return replace(self, problem=replace(self.problem, **facts))
+
+    def describe_edge(self, edge: int) -> str:
+        if self.edge_ids is not None:
+            return f"the edge {spell(self.edge_ids[edge])!r}"
+        tail, head = self.node_ids[self.graph.tail[edge]], self.node_ids[self.graph.head[edge]]
+        return f"the edge from {spell(tail)!r} to {spell(head)!r}"
+
+    def find_nodes(self, ids: Iterable[Any]) -> Ints:
+        """The numbers of the named nodes, each of which must exist."""
+        names = spelled(ids)
+        found = positions(self.node_ids, names)
+        if len(absent := names[found == ABSENT]):
+            raise InputError(
+                f"{self.name} has no node {absent[0]!r}. "
+                f"Its nodes have ids such as {most_alike(self.node_ids, absent[0])!r}."
+            )
+        return found
+
+    def require_readings(self) -> None:
+        if len(self.problem.readings):
+            return
+        if self.readings_name is not None:
+            raise InputError(
+                f"{self.readings_name} has no readings, so there is nothing to impute from."
+            )
+        advice = (
+            "Give readings in a column called flow, or in a file of their own with "
+            f"{how_to_set('readings')}."
+        )
+        if len(self.edge_columns.columns):
+            advice += (
+                f" Or choose among its columns ({', '.join(map(str, self.edge_columns))}) "
+                f"with {how_to_set('flow_column')} or {how_to_set('period_columns')}."
+            )
+        raise InputError(
+            f"{self.name} has no measured flow, so there is nothing to impute from. {advice}"
+        )
+
+    def labeled(self) -> tuple[NodeProblem, pd.Index]:
+        """The input of node methods, and the class that each of its numbers stands for."""
+        known = np.flatnonzero([] if self.labels is None else self.labels.notna())
+        if self.labels is None or not known.size:
+            raise InputError(f"No node of {self.name} has a label.")
+        try:
+            codes, classes = pd.factorize(self.labels.iloc[known])
+        except TypeError as error:
+            raise InputError(f"A node's class must be a single value ({error}).") from None
+        order = spelled(classes).argsort()
+        labels = np.full(len(self.labels), UNKNOWN)
+        labels[known] = np.argsort(order)[codes]
+        return NodeProblem(self.graph, labels, len(classes)), classes[order]

@@ -1,0 +1,92 @@
+"""The reading options that Python, the command line and the config share."""
+
+# ruff: noqa: RUF009
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from graphfill.errors import InputError
+from graphfill.support.validation import checked
+
+# A column's name, or its position counted from 1.
+Column: TypeAlias = int | str
+Format: TypeAlias = Literal[
+    "table",
+    "excel",
+    "parquet",
+    "konect",
+    "mtx",
+    "npz",
+    "gml",
+    "graphml",
+    "tntp",
+    "epanet",
+    "matpower",
+    "geojson",
+    "gis",
+    "lastfm-songs",
+    "lastfm-artists",
+    "movielens",
+]
+
+
+def _option(description: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"description": description})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read a network and the files joined to it. What is left out is inferred."""
+
+    format: Format | None = _option("Format of the network's file.")
+    member: str | None = _option("File to read, in an archive that holds several.")
+    sheet: str | None = _option("Sheet of a workbook, or layer of a GeoPackage.")
+    values_sheet: str | None = _option("Sheet of the readings or labels, if not that one.")
+    encoding: str | None = _option("Encoding of text files that are not in UTF-8 or UTF-16.")
+    header: bool | None = _option("Whether tables start with a row of column names.")
+    decimal: Literal[".", ","] | None = _option("Decimal mark, where 1,234 is ambiguous.")
+
+    source_column: Column | None = _option("Column of the nodes where edges start.")
+    target_column: Column | None = _option("Column of the nodes where edges end.")
+    id_column: Column | None = _option("Column of edge ids.")
+    flow_column: Column | None = _option("Column of measured flows.")
+    time_column: Column | None = _option("Column of each reading's time.")
+    period_columns: tuple[Column, ...] = _option("Columns of flows, one per period.", ())
+    error_column: Column | None = _option("Column of each reading's standard deviation.")
+    capacity_column: Column | None = _option("Column of each edge's largest possible flow.")
+    weight_column: Column | None = _option("Column of edge weights; implies weighted.")
+    node_column: Column | None = _option("Column of node ids, among labels or in a node table.")
+    label_column: Column | None = _option("Column, or node attribute, of classes.")
+
+    weighted: bool = _option("Use edge weights in classification.", False)
+    two_way: bool = _option("Each count is the sum of a road's two directions.", False)
+    net: bool = _option("Merge all links between two nodes into one, with the net flow.", False)
+    drop_zones: bool = _option("Leave out zone centroids and their connectors.", False)
+    ignore_flows: bool = _option("Ignore the flows in the network's own file.", False)
+    hour: float | None = _option("Hours into an EPANET simulation at which the meters were read.")
+
+    def __post_init__(self) -> None:
+        several = np.iterable(self.period_columns) and not isinstance(self.period_columns, str)
+        periods = self.period_columns if several else [self.period_columns]
+        object.__setattr__(self, "period_columns", tuple(p for p in periods if p is not None))
+        for option in fields(ReadOptions):
+            value = checked(getattr(self, option.name), option.type, f"The option {option.name}")
+            object.__setattr__(self, option.name, value)
+        if self.hour is not None and not 0 <= self.hour < 1e9:
+            raise InputError(f"The hour counts from 0, the start of the simulation: {self.hour}.")
+
+    @property
+    def counts_columns(self) -> bool:
+        """Whether some column is chosen by position, so that none may be added or dropped."""
+        chosen = [value for name, value in vars(self).items() if name.endswith("_column")]
+        return any(str(column).isdecimal() for column in (*chosen, *self.period_columns))
+
+
+DEFAULTS = ReadOptions()
+
+
+def how_to_set(option: str) -> str:
+    """Name an option as Python and the config spell it, and as the command line does."""
+    return f"the option {option} (--{option.replace('_', '-')})"

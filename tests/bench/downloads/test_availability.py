@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+from loopback import Reply
+
+from graphfill.bench.config.datasets import Dataset
+from graphfill.bench.jobs.availability import survey
+from graphfill.errors import InputError
+
+
+def roads(url, **keys):
+    entry = {"task": "flows", "url": url, "sha256": "a" * 64, "optional": True}
+    return {"roads": Dataset(**entry | keys)}
+
+
+def test_a_skipped_dataset_gives_the_cause_the_url_and_the_place(closed_url):
+    reason = survey(roads(closed_url), required=[])["roads"]
+    assert "refused" in reason
+    assert closed_url in reason
+    assert str(Path("data/raw/roads/roads.csv").absolute()) in reason
+
+
+def test_a_skipped_dataset_is_tried_again(server):
+    datasets = roads(server.serve("roads.csv", Reply(status=404), Reply(b"a,b")))
+    assert "404" in survey(datasets, required=[])["roads"]
+    assert survey(datasets, required=[]) == {}
+
+
+@pytest.mark.parametrize(("optional", "required"), [(False, []), (True, ["roads"])])
+def test_a_missing_dataset_that_is_needed_is_an_error(closed_url, optional, required):
+    with pytest.raises(InputError, match=f"'roads'.*{closed_url}"):
+        survey(roads(closed_url, optional=optional), required)
+
+
+def test_one_working_url_is_enough(server, closed_url):
+    assert survey(roads([closed_url, server.serve("roads.csv", Reply(b"a,b"))]), []) == {}
+
+
+def test_a_server_that_is_busy_for_a_moment_is_not_skipped(server):
+    busy = Reply(status=429, headers={"Retry-After": 0})
+    assert survey(roads(server.serve("roads.csv", busy, Reply(b"a,b"))), []) == {}
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_server_that_stays_busy_is_skipped(server, status):
+    busy = Reply(status=status, headers={"Retry-After": 0})
+    assert str(status) in survey(roads(server.serve("roads.csv", busy)), [])["roads"]
+
+
+def test_every_file_of_a_dataset_must_be_there(server):
+    datasets = roads(server.serve("roads.csv", Reply(b"a,b")), readings="counts.csv")
+    assert "counts.csv" in survey(datasets, [])["roads"]
+
+
+def test_a_file_in_place_is_not_probed(server):
+    Path("data/raw/roads").mkdir(parents=True)
+    Path("data/raw/roads/roads.csv").touch()
+    assert survey(roads(server.url("roads.csv")), []) == {}
+    assert server.requests == []
+
+
+def test_with_a_mirror_nothing_is_probed(server, mirror):
+    datasets = roads(server.serve("roads.csv", Reply(b"a,b")))
+    assert "mirror" in survey(datasets, [])["roads"]
+    (mirror / "roads/roads.csv").touch()
+    assert survey(datasets, []) == {}
+    assert server.requests == []
+
+
+def test_a_mirror_that_is_not_a_folder_is_an_error(monkeypatch):
+    monkeypatch.setenv("GRAPHFILL_MIRROR", "nowhere")
+    with pytest.raises(InputError, match=r"GRAPHFILL_MIRROR.*nowhere"):
+        survey({}, [])
+
+
+def test_two_different_files_cannot_share_a_place(server):
+    other = {"url": server.url("2020/roads.csv"), "sha256": "b" * 64}
+    with pytest.raises(InputError, match="two different files"):
+        survey(roads(server.url("roads.csv"), readings=other), [])

@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from graphfill.bench.config.sweeps import FlowSweep, NodeSweep
+from graphfill.bench.experiments.flow_scores import flow_scores
+from graphfill.bench.experiments.flow_sweep import labeled_count, sweep_flows
+from graphfill.bench.experiments.node_sweep import sweep_nodes
+from graphfill.bench.experiments.prepared import Prepared, save_prepared
+from graphfill.errors import InputError
+from graphfill.graph import Graph
+from graphfill.problems import FlowProblem, Readings
+
+METHODS = """
+import numpy as np
+
+def zeros(graph, flow):
+    return np.nan_to_num(flow)
+
+def too_short(graph, flow):
+    return flow[1:]
+
+def in_order(graph, budget, rng):
+    return np.arange(budget)
+
+def repeated(graph, budget, rng):
+    return np.zeros(budget, int)
+
+def peeking(graph, budget, rng, read):
+    return np.argsort(-np.abs(read(np.arange(graph.n_edges))))[:budget]
+
+def identity(labeled, rng, truth=None):
+    assert truth is None
+    return np.eye(labeled.n_classes)
+
+def first_class(labeled, rng):
+    return np.zeros(labeled.graph.n_nodes, int)
+"""
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (tmp_path / "mine.py").write_text(METHODS)
+    return tmp_path / "mine.py"
+
+
+@pytest.fixture
+def flows(tmp_path):
+    """Sweep a ring of 100 edges, the first 20 of them unmeasured."""
+    flow = np.where(np.arange(100) < 20, np.nan, np.random.default_rng(0).normal(size=100))
+    ring = Graph(100, np.arange(100), np.roll(np.arange(100), 1))
+    save_prepared(Prepared(FlowProblem(ring, Readings.of(flow))), tmp_path / "ring.npz")
+
+    def run(methods):
+        sweep = FlowSweep(fractions=[0.25, 0.5], trials=2, methods=methods)
+        sweep_flows("ring", sweep, 0, tmp_path / "ring.npz", tmp_path / "out.csv")
+        return pd.read_csv(tmp_path / "out.csv")
+
+    run.flow = flow
+    return run
+
+
+@pytest.fixture
+def nodes(tmp_path):
+    def run(methods, **settings):
+        settings = {"graph": {"nodes": 600}, "fractions": [0.05, 0.3], "trials": 2} | settings
+        sweep_nodes("graph", NodeSweep(methods=methods, **settings), 0, tmp_path / "out.csv")
+        return pd.read_csv(tmp_path / "out.csv")
+
+    return run
+
+
+def scores(table, method, column):
+    return table.loc[table["method"] == method, column].tolist()
+
+
+def test_labeled_counts_round_up_exactly():
+    assert [labeled_count(percent / 100, 100) for percent in range(1, 96)] == list(range(1, 96))
+    assert labeled_count(0.01, 634) == 7
+
+
+def test_flow_scores_match_numpy_and_count_unknown_as_zero():
+    truth, labeled = np.array([1.0, 2, 4, 8, np.nan]), np.arange(5) == 0
+    result = flow_scores(np.array([9, np.nan, 3, 7, 100]), truth, labeled)
+    assert result == pytest.approx(
+        {
+            "correlation": np.corrcoef([1, 0, 3, 7], truth[:4])[0, 1],
+            "hidden_correlation": np.corrcoef([0, 3, 7], truth[1:4])[0, 1],
+            "relative_error": np.sqrt(6 / 85),
+        }
+    )
+
+
+def test_a_users_imputer_gets_the_same_splits_as_ours(flows, mine):
+    table = flows({"ZeroFill": {"imputer": "ZeroFill"}, "Mine": {"imputer": f"{mine}:zeros"}})
+    assert scores(table, "Mine", "correlation") == scores(table, "ZeroFill", "correlation")
+    assert table["correlation"].nunique() == 4
+
+
+def test_a_partly_measured_network_is_labeled_and_scored_on_its_measured_edges(flows, mine):
+    table = flows({"Mine": {"imputer": "ZeroFill", "sensors": f"{mine}:in_order"}})
+    measured = flows.flow[20:]
+    expected = np.linalg.norm(measured[20:]) / np.linalg.norm(measured)
+    assert table["relative_error"][0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("key", "function", "message"),
+    [
+        ("imputer", "too_short", "must return 100 flows"),
+        ("imputer", "zeroes", "Did you mean 'zeros'"),
+        ("sensors", "repeated", "different edge numbers"),
+        ("sensors", "peeking", "edges that it read"),
+    ],
+)
+def test_a_method_that_breaks_its_contract_is_refused(flows, mine, key, function, message):
+    with pytest.raises(InputError, match=message):
+        flows({"Mine": {key: f"{mine}:{function}"}})
+
+
+def test_a_misspelt_parameter_gets_a_suggestion(flows):
+    with pytest.raises(InputError, match="Did you mean ridge"):
+        flows({"FlowSSL": {"imputer": "FlowSSL", "parameters": {"rigde": 1}}})
+
+
+def test_a_users_estimator_gets_the_same_seeds_and_never_the_truth(nodes, mine):
+    ours = nodes({"Homophily": {"estimator": "Homophily"}})
+    theirs = nodes({"Mine": {"estimator": f"{mine}:identity"}})
+    assert theirs["accuracy"].tolist() == ours["accuracy"].tolist()
+
+
+def test_guessing_one_of_three_classes_scores_a_third(nodes, mine):
+    table = nodes({"Mine": {"classifier": f"{mine}:first_class"}})
+    assert table["accuracy"].tolist() == pytest.approx([1 / 3] * 4)
+
+
+def test_a_coarser_grid_meets_the_same_nested_seeds(nodes):
+    whole = nodes({"GS": {"estimator": "GS"}}, sampling="nested")
+    coarse = nodes({"GS": {"estimator": "GS", "fractions": [0.05, 0.1]}}, sampling="nested")
+    at = "labeled_fraction == 0.05"
+    assert coarse.query(at)["accuracy"].tolist() == whole.query(at)["accuracy"].tolist()
+
+
+def test_limits_and_special_parameters_apply_case_by_case(nodes):
+    special = [{"up_to": {"classes": 2}, "parameters": {"scaling_factor": 0}}]
+    methods = {
+        "MCE": {"estimator": "MCE"},
+        "DCE": {"estimator": "DCE", "special": special, "up_to": {"classes": 3}},
+    }
+    table = nodes(methods, vary={"classes": [2, 3, 4]}, score="l2_error", fractions=0.3, trials=1)
+    myopic, distant = scores(table, "MCE", "l2_error"), scores(table, "DCE", "l2_error")
+    assert (len(myopic), len(distant)) == (3, 2)
+    assert distant[0] == pytest.approx(myopic[0], abs=1e-4)
+    assert distant[1] != pytest.approx(myopic[1], abs=1e-4)

@@ -1,0 +1,122 @@
+"""Whatever goes wrong, the others' results are kept and the run ends with the cause."""
+
+import hashlib
+import os
+
+import pandas as pd
+import pytest
+from loopback import Reply, running_server
+from projects import ROADS, Project, closing_message, outputs
+
+from graphfill.bench.config.loading import load_config
+from graphfill.bench.jobs.plan import Plan
+from graphfill.errors import InputError
+
+SWEEP = "results/flows/sweep.csv"
+FAULTY_METHODS = """
+import os, signal
+
+def greedy(graph, flow):
+    os.kill(os.getpid(), signal.SIGKILL)  # What Linux does when memory runs out.
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path, GRAPHFILL_MIRROR="", no_proxy="127.0.0.1")
+    project.write(roads_csv=ROADS)
+    return project
+
+
+def flows(**methods):
+    others = dict.fromkeys(["LineGraph", "FlowSSL", "RRQR", "RB", "Auto", "Adaptive"])
+    return {"methods": others | methods, "fractions": 0.4, "trials": 1}
+
+
+def test_failed_methods_and_datasets_are_named_last_and_cost_no_other_result(project):
+    project.write(
+        typo_py="def impute(graph, flow:\n",
+        faulty_py=FAULTY_METHODS,
+        bad_csv=ROADS.replace("7", "lots"),
+    )
+    project.configure(
+        datasets={name: {"task": "flows", "path": f"{name}.csv"} for name in ("roads", "bad")},
+        only=["roads", "bad"],
+        flows=flows(Typo={"imputer": "typo.py:impute"}, Greedy={"imputer": "faulty.py:greedy"}),
+    )
+    (project / SWEEP).parent.mkdir(parents=True)
+    (project / SWEEP).write_text("From an earlier run.")
+    left_by_a_kill = project / "results/flows/.partial-0-sweep.csv"
+    left_by_a_kill.touch()
+    os.utime(left_by_a_kill, (0, 0))
+
+    screen = project.run(fails=True)
+    heading, bad, greedy, typo = closing_message(screen).splitlines()
+    assert heading.startswith("3 jobs failed.")
+    assert "'lots'" in bad and "line 3" in bad and "prepare_dataset/bad.log" in bad
+    assert "killed" in greedy and "memory" in greedy and "roads/method-Greedy.log" in greedy
+    assert "SyntaxError" in typo and "typo.py, line 1" in typo and "method-Typo.log" in typo
+    assert "Traceback" not in screen
+    assert list(project.results()) == ["flows/parts/roads/papers.csv"]
+
+
+def test_a_failed_download_keeps_nothing_and_the_next_run_needs_no_cleanup(project):
+    data = ROADS.encode()
+    replies = {
+        "web-page": Reply(b"<!DOCTYPE html><html>Sign in</html>"),
+        "cut-off": Reply(data[:15], promised=len(data)),
+        "limited": Reply(status=429, headers={"Retry-After": 3600}),
+    }
+    with running_server() as server:
+        entry = {"task": "flows", "sha256": hashlib.sha256(data).hexdigest()}
+        # The first request is the probe.
+        urls = {
+            name: server.serve(name, Reply(data), bad, Reply(data)) for name, bad in replies.items()
+        }
+        datasets = {name: entry | {"url": url} for name, url in urls.items()}
+        project.configure(datasets=datasets, only=list(urls), flows=flows())
+
+        _, cut_off, limited, web_page = closing_message(project.run(fails=True)).splitlines()
+        assert f"{urls['cut-off']} stalled or broke off" in cut_off
+        assert f"{urls['limited']} is busy or rate-limited" in limited
+        assert f"{urls['web-page']} gave a web page" in web_page
+        assert not [path for path in (project / "data").rglob("*") if path.is_file()]
+
+        made = outputs(project.run("--until", "download_file"))
+        assert [(project / path).read_bytes() for path in made] == [data] * 3
+
+
+def test_a_config_mistake_is_one_message(project):
+    project.write(more_yaml="flows: {trails: 3}")
+    screen = project.run("--configfile", "more.yaml", fails=True)
+    assert screen.splitlines()[-1] == "Config: flows.trails: unknown key. Did you mean 'trials'?"
+    assert "Traceback" not in screen
+
+
+def test_settings_too_long_for_a_command_line_reach_the_job(project):
+    project.write(mine_py="def impute(graph, flow, text):\n    return flow * len(text) / 300_000\n")
+    mine = {"imputer": "mine.py:impute", "parameters": {"text": "x" * 300_000}}
+    project.configure(
+        datasets={"roads": {"task": "flows", "path": "roads.csv"}},
+        only=["roads"],
+        flows=flows(Mine=mine),
+    )
+    project.run("--", SWEEP)
+    errors = pd.read_csv(project / SWEEP).set_index("method")["relative_error"]
+    assert errors["Mine"] == errors["ZeroFill"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"experiments": {"fig6b": {"graph": None}}}, "experiments.fig6b: needs a `graph`"),
+        ({"experiments": {"fig6b": {"trails": 1}}}, "Did you mean 'trials'"),
+        ({"figures": {"a/b": {"section": "flows", "title": "", "caption": ""}}}, "a plain name"),
+        ({"datasets": {"r": {"task": "flows", "path": "~r.csv"}}, "only": "r"}, "no file .*~r.csv"),
+    ],
+)
+def test_a_mistake_is_found_before_any_job_starts(mistake, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRAPHFILL_MIRROR", str(tmp_path))
+    with pytest.raises(InputError, match=message):
+        Plan.survey(load_config(mistake))
