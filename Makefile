@@ -37,5 +37,5 @@ lock:
 $(INSTALLED): pyproject.toml requirements.lock
 	$(if $(PYTHON),,$(error graphfill needs Python 3.11 or newer. Name one: make PYTHON=/path/to/python))
 	"$(PYTHON)" -m venv .venv
-	$(INSTALL) ".[dev,geo]"
+	$(INSTALL) ".[dev]"
 	touch $@

@@ -36,7 +36,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: python -m pip install --constraint requirements.lock ".[dev,geo]"
+      - run: python -m pip install --constraint requirements.lock ".[dev]"
       # The pipeline needs a POSIX shell, so on Windows it runs under WSL only.
       - run: python -m pytest ${{ runner.os == 'Windows' && '--ignore tests/bench/pipeline' || '' }}
 

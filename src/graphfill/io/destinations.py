@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +23,7 @@ def paths_among(*sources: Any) -> tuple[Path, ...]:
 
 def checked_table(path: Any, inputs: Iterable[Path], *, maps: bool = True) -> Path:
     suffixes = TABLE_SUFFIXES + MAP_SUFFIXES if maps else TABLE_SUFFIXES
-    path = _checked(path, inputs, suffixes, "a table")
-    if path.suffix.lower() in (".gpkg", ".shp") and find_spec("pyogrio") is None:
-        raise InputError(
-            f"{path}: GeoPackage and Shapefile need an extra: pip install 'graphfill[geo]'"
-        )
-    return path
+    return _checked(path, inputs, suffixes, "a table")
 
 
 def checked_picture(path: Any, inputs: Iterable[Path]) -> Path:

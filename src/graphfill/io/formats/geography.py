@@ -172,12 +172,7 @@ def _points(kind: str, coordinates: Any) -> Floats:
 
 def _as_geojson(file: File, options: ReadOptions, wanted: str) -> tuple[str, tuple[str, ...]]:
     """Let GDAL restate a layer as GeoJSON, so that geometry is parsed in one place."""
-    try:
-        from pyogrio import list_layers, raw
-    except ImportError as error:
-        raise InputError(
-            f"{file.name}: GeoPackage and Shapefile need an extra: pip install 'graphfill[geo]'"
-        ) from error
+    from pyogrio import list_layers, raw
 
     with (
         tempfile.TemporaryDirectory() as folder,
