@@ -234,33 +234,33 @@ experiments:
 
 studies:
   two-problems:
-    function: graphfill.bench.experiments.flow_studies:two_problems
+    function: two_problems
   reconstruction:
-    function: graphfill.bench.experiments.flow_studies:reconstruction
+    function: reconstruction
     datasets: [minnesota]
     parameters: {fraction: 0.4}
   sensor-choices:
-    function: graphfill.bench.experiments.flow_studies:sensor_choices
+    function: sensor_choices
     datasets: [minnesota]
     parameters: {fraction: 0.1}
   spectral-bases:
-    function: graphfill.bench.experiments.flow_studies:spectral_bases
+    function: spectral_bases
   spectral-energy:
-    function: graphfill.bench.experiments.flow_studies:spectral_energy
+    function: spectral_energy
     datasets: [anaheim, barcelona, winnipeg, chicago, lastfm-songs, lastfm-artists]
   exact-recovery:
-    function: graphfill.bench.experiments.flow_studies:exact_recovery
+    function: exact_recovery
     parameters: {side: 15, trials: 10, ridges: [1, 0.1, 0.01, 0.001, 0.0001, 0.00001]}
   perturbed-recovery:
-    function: graphfill.bench.experiments.flow_studies:perturbed_recovery
+    function: perturbed_recovery
     parameters: {side: 15, trials: 10, sizes: [0.0001, 0.001, 0.01, 0.1, 1, 10]}
   fair-rates:
-    function: graphfill.bench.experiments.flow_studies:exchange_rates
+    function: exchange_rates
     datasets: [exchange-rates]
   compatibilities:
-    function: graphfill.bench.experiments.node_studies:compatibilities
+    function: compatibilities
     datasets: [cora, citeseer, movielens]
     parameters: {fraction: 0.02, planted: {nodes: {smoke: 2000}}}
   path-enumeration:
-    function: graphfill.bench.experiments.node_studies:path_enumeration
+    function: path_enumeration
     parameters: {trials: 5, max_length: 5}

@@ -26,14 +26,14 @@ figures:
       Labels on nodes are spread so that neighbours agree. Flows on edges are filled in so that
       each node gives out what it takes in, which is a different kind of smoothness.
     sources: [two-problems]
-    draw: graphfill.bench.figures.studies:two_problems_figure
+    draw: two_problems
 
   minnesota-map:
     section: flows
     title: A synthetic flow on Minnesota's roads
     caption: Width shows magnitude. The main routes come back from a random part of the edges.
     sources: [reconstruction]
-    draw: graphfill.bench.figures.studies:reconstruction_figure
+    draw: reconstruction
 
   flows-minnesota:
     section: flows
@@ -168,7 +168,7 @@ figures:
       RRQR picks edges that lie on short cycles, wherever those are. RB picks the roads that cross
       from one region to the next, so its edges line up along cuts.
     sources: [sensor-choices]
-    draw: graphfill.bench.figures.studies:sensors_figure
+    draw: sensors
 
   spectral-bases:
     section: flows
@@ -177,7 +177,7 @@ figures:
       Each vertex vector with σ > 0 has its gradient below it, and these span the cut space. The
       cycle space has σ = 0: its flows have no divergence.
     sources: [spectral-bases]
-    draw: graphfill.bench.figures.studies:bases_figure
+    draw: bases
 
   spectral-energy:
     section: flows
@@ -186,7 +186,7 @@ figures:
       The height at σ = 0 is the share in the cycle space. A curve above that of white noise marks a
       flow that FlowSSL's assumption suits.
     sources: [spectral-energy]
-    draw: graphfill.bench.figures.studies:energy_figure
+    draw: energy
 
   recovery:
     section: flows
@@ -213,7 +213,7 @@ figures:
       How far each pair's fair rate lies from its mid, as a share of the spread: ±0.5 would reach a
       quote. These small shifts remove nearly all triangular arbitrage.
     sources: [fair-rates]
-    draw: graphfill.bench.figures.studies:fair_rates_figure
+    draw: fair_rates
 
   fig3a-planted:
     section: nodes
@@ -367,7 +367,7 @@ figures:
       DCEr reaches the gold standard's accuracy in milliseconds. Holdout takes longer in proportion
       to its splits, and stays below it.
     sources: [fig6f, fig6f-time]
-    draw: graphfill.bench.figures.curves:trade_off_figure
+    draw: trade_off
     panels:
       - y: accuracy
         series: [splits]
@@ -573,4 +573,4 @@ figures:
       are flat. DCEr fills them in from longer paths, though it can pair the wrong classes, and at λ
       = 10 it misreads MovieLens.
     sources: [compatibilities]
-    draw: graphfill.bench.figures.studies:compatibilities_figure
+    draw: compatibilities

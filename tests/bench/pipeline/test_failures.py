@@ -111,6 +111,8 @@ def test_settings_too_long_for_a_command_line_reach_the_job(project):
     [
         ({"experiments": {"fig6b": {"graph": None}}}, "experiments.fig6b: needs a `graph`"),
         ({"experiments": {"fig6b": {"trails": 1}}}, "Did you mean 'trials'"),
+        ({"studies": {"fair-rates": {"function": "exchange_rate"}}}, "mean 'exchange_rates'"),
+        ({"dataset_figures": {"flows": {"draw": "curve"}}}, "Did you mean 'curves'"),
         ({"figures": {"a/b": {"section": "flows", "title": "", "caption": ""}}}, "a plain name"),
         ({"datasets": {"r": {"task": "flows", "path": "~r.csv"}}, "only": "r"}, "no file .*~r.csv"),
     ],

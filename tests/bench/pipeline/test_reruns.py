@@ -76,7 +76,12 @@ def test_an_edited_input_reruns_its_dataset(project):
 
 def test_edited_imputation_code_reruns_only_the_flow_jobs(project):
     with edited(project.checkout / "src/graphfill/flows/imputation.py", "\n", "\n# Edited.\n"):
-        assert project.pending() == ROADS_AND_ITS_VIEWS
+        assert project.pending() == ROADS_AND_ITS_VIEWS | {"data/prepared/roads.npz"}
+
+
+def test_an_edit_to_auto_reruns_none_of_the_papers_methods(project):
+    with edited(project.checkout / "src/graphfill/flows/auto/__init__.py", "\n", "\n# Edited.\n"):
+        assert project.pending() == {"results/report.html"}
 
 
 def test_an_edited_caption_reruns_only_the_report(project):

@@ -4,7 +4,9 @@ import json
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from graphfill.bench.config.migration import current_name
 
 
 class Section(BaseModel):
@@ -54,6 +56,8 @@ def _as_sequence(value: Any) -> Any:
     return [value] if isinstance(value, str) else value or ()
 
 
+# A built-in function's name, or a user's `file.py:function` or `module:function`.
+FunctionName = Annotated[str, AfterValidator(current_name)]
 OneOrMore = BeforeValidator(_as_sequence)
 Removable = BeforeValidator(_drop_removed)
 Scalar = Annotated[Any, BeforeValidator(_parse_scalar)]

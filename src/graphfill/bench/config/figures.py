@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from graphfill.bench.config.fields import Section
+from graphfill.bench.config.fields import FunctionName, Section
 
 
 class Published(Section):
@@ -55,4 +55,4 @@ class Figure(Section):
     caption: str
     sources: tuple[str, ...] = ()
     panels: tuple[Panel, ...] = ()
-    draw: str = "graphfill.bench.figures.curves:curves_figure"
+    draw: FunctionName = "curves"

@@ -18,7 +18,7 @@ Layer = Mapping[str, Any]
 
 _SCALES = get_args(Scale)
 _SHIPPED = ("workflow/experiments.yaml", "workflow/figures.yaml", "config.yaml")
-_FUNCTION_KEYS = {"imputer", "sensors", "estimator", "classifier"}
+_FUNCTION_KEYS = {"imputer", "sensors", "estimator", "classifier", "function", "draw"}
 
 
 def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config:
@@ -69,7 +69,7 @@ def _with_method_files(layer: Layer, folders: Sequence[Path]) -> dict[str, Any]:
     """Point each `file.py:function` at the first of `folders` that has the file."""
     located = dict(layer)
     for key, value in layer.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != "parameters":
             located[key] = _with_method_files(value, folders)
         elif key in _FUNCTION_KEYS and isinstance(value, str) and ".py:" in value:
             file, _, function = value.rpartition(":")

@@ -5,7 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
 
-from graphfill.bench.config.fields import Fractions, Removable, Scalar, Section, Values
+from graphfill.bench.config.fields import (
+    Fractions,
+    FunctionName,
+    Removable,
+    Scalar,
+    Section,
+    Values,
+)
 from graphfill.bench.experiments.references import PROBES, REFERENCES
 from graphfill.flows.methods import IMPUTERS, SENSOR_CHOOSERS
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS
@@ -18,11 +25,11 @@ def _one_of(registry: Collection[str]) -> AfterValidator:
     return AfterValidator(lambda name: name if ":" in name else canonical_name(name, registry))
 
 
-Imputer = Annotated[str, _one_of(IMPUTERS)]
-SensorChooser = Annotated[str, _one_of(SENSOR_CHOOSERS)]
-Estimator = Annotated[str, _one_of([*ESTIMATORS, *REFERENCES])]
-Classifier = Annotated[str, _one_of(CLASSIFIERS)]
-Probe = Annotated[str, _one_of(PROBES)]
+Imputer = Annotated[FunctionName, _one_of(IMPUTERS)]
+SensorChooser = Annotated[FunctionName, _one_of(SENSOR_CHOOSERS)]
+Estimator = Annotated[FunctionName, _one_of([*ESTIMATORS, *REFERENCES])]
+Classifier = Annotated[FunctionName, _one_of(CLASSIFIERS)]
+Probe = Annotated[FunctionName, _one_of(PROBES)]
 
 
 class Method(Section):
@@ -141,6 +148,6 @@ class NodeSweep(Section):
 class Study(Section):
     """An experiment that is no sweep: `function(datasets, seed, **parameters)` gives its table."""
 
-    function: str
+    function: FunctionName
     datasets: tuple[str, ...] = ()
     parameters: dict[str, Any] = Field(default_factory=dict)

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from graphfill.bench.config.datasets import RAW, Source
+from graphfill.bench.downloads import fetch
+from graphfill.bench.experiments.prepare import prepare_dataset
+from graphfill.bench.jobs.fingerprint import FLOWS, READING
 from graphfill.bench.jobs.plan import Plan
 from graphfill.bench.jobs.steps import step
 
@@ -19,7 +22,7 @@ def raw_file_pattern(paths: Iterable[Path]) -> str:
 
 def download_step(downloads: Mapping[Path, Source], file: str) -> str:
     source = downloads[RAW / file].model_dump(include=set(Source.model_fields))
-    return step("graphfill.bench.downloads:fetch", watch_code=False, source=source)
+    return step(fetch, code=None, source=source)
 
 
 def input_files(plan: Plan, stem: str) -> list[str]:
@@ -32,7 +35,8 @@ def prepare_step(plan: Plan, stem: str) -> str:
     name = plan.names[stem]
     dataset = plan.config.datasets[name]
     return step(
-        "graphfill.bench.experiments.prepare:prepare_dataset",
+        prepare_dataset,
+        code=READING if dataset.task == "nodes" else READING + FLOWS,
         reads=[dataset.locate(name, source) for source in dataset.files() if source.path],
         name=name,
         dataset=dataset.model_dump(exclude=_NO_BEARING_ON_THE_ARRAYS, exclude_defaults=True),

@@ -2,7 +2,7 @@
 
 import ast
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
@@ -10,19 +10,28 @@ from pathlib import Path
 
 from graphfill.support.files import sha256_of
 
-_PACKAGE_PARENT = Path(__file__).parents[3]
+# The subpackages behind each kind of work. Only `/**` takes in those further down.
+READING = ("io/**",)
+FLOWS = ("flows", "linalg")
+NODES = ("nodes", "linalg")
+JUDGING = ("bench/judging", *NODES)
+DRAWING = ("bench/figures", "plots", *JUDGING)
+AUTO_FLOWS = ("flows/**", "linalg")
+AUTO_NODES = ("nodes/**", "linalg")
+EVERYTHING = ("**",)
+
+_ALWAYS = (".", "support", "bench/config", "bench/experiments/**")
+_PACKAGE = Path(__file__).parents[2]
 
 
-def fingerprint(references: Iterable[str]) -> str:
-    """Hash the files behind `module:function` or `file.py:function`, and what they import.
-
-    Imports are followed inside graphfill and inside the function's own package or folder.
-    """
-    digests = set()
-    for reference in references:
-        module = reference.rpartition(":")[0]
-        digests |= {digest(path) for path in _sources(module)}
-    return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()[:16]
+def fingerprint(subpackages: Iterable[str], functions: Iterable[str] = ()) -> str:
+    """Hash graphfill's `subpackages`, and the files behind those `functions` that are a user's."""
+    places = {function.rpartition(":")[0] for function in functions if ":" in function}
+    if places:
+        subpackages = EVERYTHING  # A user's function may call any part of graphfill.
+    hashes = {_hash_of(subpackage) for subpackage in (*_ALWAYS, *subpackages)}
+    hashes |= {digest(path) for place in places for path in _users_files(place)}
+    return _combined(hashes)
 
 
 @cache
@@ -32,60 +41,53 @@ def digest(path: Path) -> str:
 
 
 @cache
-def _sources(module: str) -> frozenset[Path]:
-    if module.endswith(".py"):
-        root = Path(module).parent
-        start = [Path(module)] if Path(module).is_file() else []
-    else:
-        root = _root_of(module)
-        start = _files_of(module, root)
-    found = set(start)
-    while start:
-        new = set(_imported_files(start.pop(), root)) - found
-        found |= new
-        start.extend(new)
-    return frozenset(found)
+def _hash_of(subpackage: str) -> str:
+    return _combined(map(digest, _PACKAGE.glob(f"{subpackage}/*.py")))
 
 
-def _root_of(module: str) -> Path:
-    """The folder that holds the top-level package of `module`, found without importing it."""
-    top = module.partition(".")[0] or "graphfill"
-    # Like a job, look among the installed packages and then in the working folder.
-    spec = find_spec(top) or PathFinder.find_spec(top, [""])
-    if spec is None:
-        return _PACKAGE_PARENT
-    return Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
-
-
-def _files_of(module: str, root: Path) -> list[Path]:
-    parts = module.split(".")
-    stem = (_PACKAGE_PARENT if parts[0] == "graphfill" else root).joinpath(*parts)
-    return [path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
+def _combined(hashes: Iterable[str]) -> str:
+    return hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest()[:16]
 
 
 @cache
-def _imported_files(path: Path, root: Path) -> list[Path]:
+def _users_files(place: str) -> set[Path]:
+    """The file or module `place`, and the local files that it imports. None of them is run."""
+    if place.endswith(".py"):
+        folder = Path(place).resolve().parent
+        waiting = [folder / Path(place).name]
+    else:
+        top = place.partition(".")[0]
+        spec = top and (find_spec(top) or PathFinder.find_spec(top, ["."]))
+        if not spec:
+            return set()
+        folder = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).parent
+        waiting = list(_files_along(place, folder))
+        if folder.name == "site-packages":  # Its neighbours are libraries.
+            return {*waiting, *(folder / top).rglob("*.py")}
+    found: set[Path] = set()
+    while waiting:
+        if (path := waiting.pop()) not in found and path.is_file():
+            found.add(path)
+            waiting += _imported_by(path, [folder, Path.cwd()])
+    return found
+
+
+def _imported_by(path: Path, folders: list[Path]) -> Iterator[Path]:
+    # The standard `modulefinder` fails on a folder without an `__init__.py`.
     try:
-        tree = ast.parse(path.read_bytes(), path)
+        tree = ast.parse(path.read_bytes())
     except (SyntaxError, ValueError):
-        return []  # The jobs that load the file will say what is wrong, and the others go on.
-    files = []
+        return  # The jobs that load the file will say what is wrong, and the others go on.
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names, base = [alias.name for alias in node.names], root
-        elif isinstance(node, ast.ImportFrom):
-            parent = [node.module] if node.module else []
-            names = [*parent, *(".".join([*parent, alias.name]) for alias in node.names)]
-            base = path.absolute().parents[node.level - 1] if node.level else root
-        else:
-            continue
-        files += [file for name in names for file in _files_of(name, base)]
-    return [file for file in files if not _is_library(file, path, root)]
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            module, level = getattr(node, "module", None) or "", getattr(node, "level", 0)
+            for folder in path.absolute().parents[level - 1 : level] if level else folders:
+                for alias in node.names:
+                    yield from _files_along(f"{module}.{alias.name}", folder)
 
 
-def _is_library(file: Path, importer: Path, root: Path) -> bool:
-    """Whether `file` belongs to some other installed package than graphfill and the importer."""
-    if root.name != "site-packages" or not file.is_relative_to(root):
-        return False
-    top = file.relative_to(root).parts[0]
-    return top != "graphfill" and not importer.is_relative_to(root / top)
+def _files_along(module: str, folder: Path) -> Iterator[Path]:
+    """The files in `folder` that importing `module` would run."""
+    for name in filter(None, module.split(".")):
+        yield from filter(Path.is_file, [folder / f"{name}.py", folder / name / "__init__.py"])
+        folder /= name

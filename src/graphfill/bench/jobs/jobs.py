@@ -7,8 +7,8 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, get_origin
 
 from pydantic import validate_call
@@ -30,7 +30,7 @@ def run_step(step: Path, log: Path, file_options: list[str]) -> int:
         description = step.read_text(encoding="utf-8")
         logger.info(description)
         call = json.loads(description)
-        function = resolve_name(call["function"])
+        function = getattr(import_module(call["module"]), call["function"])
         with reporting(_report_progress):
             validate_call(function)(**call["settings"], **_files(function, file_options))
     except KeyboardInterrupt:

@@ -13,12 +13,22 @@ from graphfill.bench.config.datasets import Dataset, slug
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.config.model import Config
 from graphfill.bench.config.sweeps import FlowSweep, Method, NodeSweep
+from graphfill.bench.experiments.references import PROBES, REFERENCES
+from graphfill.bench.experiments.studies import STUDIES
+from graphfill.bench.figures.drawing import DRAWERS
 from graphfill.bench.jobs.availability import survey
 from graphfill.bench.jobs.steps import stored
 from graphfill.errors import InputError
+from graphfill.nodes.methods import ESTIMATORS
 from graphfill.support.wording import suggestion
 
 PAPERS_BATCH = "papers"
+_FROM_THE_PAPERS = {
+    *("ZeroFill", "LineGraph", "FlowSSL", "Random", "RRQR", "RB", "Harmonic", "Poisson"),
+    *ESTIMATORS,
+    *REFERENCES,
+    *PROBES,
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class Plan:
         """Plan for the datasets that are at hand or can be fetched."""
         plan = cls(config, {})
         plan._check_names()
+        plan._check_functions()
         required = plan.datasets if config.strict else config.only
         return cls(config, survey(plan.datasets, required))
 
@@ -96,7 +107,7 @@ class Plan:
         sweep = self.config.sweep_of(name)
         groups: dict[str, dict[str, Method]] = {}
         for label, method in sweep.methods.items():
-            batch = PAPERS_BATCH if _is_from_a_paper(method) else f"method-{slug(label)}"
+            batch = PAPERS_BATCH if is_from_a_paper(method) else f"method-{slug(label)}"
             groups.setdefault(batch, {})[label] = method
         return {batch: sweep.model_copy(update={"methods": own}) for batch, own in groups.items()}
 
@@ -188,6 +199,18 @@ class Plan:
                     f"Config: datasets: {name!r} is an experiment's name; use another."
                 )
 
+    def _check_functions(self) -> None:
+        config = self.config
+        figures = [*config.figures.values(), *config.dataset_figures.values()]
+        for key, names, known in (
+            ("function", [study.function for study in config.studies.values()], STUDIES),
+            ("draw", [figure.draw for figure in figures], DRAWERS),
+        ):
+            for name in names:
+                if ":" not in name and name not in known:
+                    hint = suggestion(name, known)
+                    raise InputError(f"Config: {key}: {name!r} is not built in. {hint}")
 
-def _is_from_a_paper(method: Method) -> bool:
-    return all(":" not in name and name not in ("Auto", "Adaptive") for name in method.functions)
+
+def is_from_a_paper(method: Method) -> bool:
+    return _FROM_THE_PAPERS.issuperset(method.functions)

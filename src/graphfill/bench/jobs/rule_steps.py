@@ -6,14 +6,18 @@ from typing import Any
 
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.config.sweeps import FlowSweep, NodeSweep
-from graphfill.bench.jobs.plan import Plan
+from graphfill.bench.experiments.flow_sweep import sweep_flows
+from graphfill.bench.experiments.node_sweep import sweep_nodes
+from graphfill.bench.experiments.studies import run_study
+from graphfill.bench.experiments.tables import gather_tables
+from graphfill.bench.figures.drawing import draw_figure
+from graphfill.bench.figures.report import write_report
+from graphfill.bench.jobs.fingerprint import AUTO_FLOWS, AUTO_NODES, DRAWING, FLOWS, JUDGING, NODES
+from graphfill.bench.jobs.plan import Plan, is_from_a_paper
 from graphfill.bench.jobs.steps import step
+from graphfill.bench.judging.claims import check_claims
+from graphfill.bench.judging.scorecard import score_figures
 from graphfill.support.resources import shipped
-
-_SWEEP_FUNCTIONS = {
-    FlowSweep: "graphfill.bench.experiments.flow_sweep:sweep_flows",
-    NodeSweep: "graphfill.bench.experiments.node_sweep:sweep_nodes",
-}
 
 
 def sweep_step(plan: Plan, stem: str, batch: str) -> str:
@@ -27,14 +31,12 @@ def experiment_step(plan: Plan, stem: str) -> str:
 
 
 def _sweep(plan: Plan, name: str, sweep: FlowSweep | NodeSweep) -> str:
+    on_flows, methods = isinstance(sweep, FlowSweep), sweep.methods.values()
+    papers, auto = (FLOWS, AUTO_FLOWS) if on_flows else (NODES, AUTO_NODES)
     return step(
-        _SWEEP_FUNCTIONS[type(sweep)],
-        uses=[
-            function
-            for method in sweep.methods.values()
-            for function in method.functions
-            if ":" in function
-        ],
+        sweep_flows if on_flows else sweep_nodes,
+        code=papers if all(map(is_from_a_paper, methods)) else auto,
+        uses=[function for method in methods for function in method.functions],
         name=name,
         sweep=sweep,
         seed=plan.config.seed,
@@ -45,7 +47,8 @@ def study_step(plan: Plan, stem: str) -> str:
     name = plan.names[stem]
     study = plan.config.studies[name]
     return step(
-        "graphfill.bench.experiments.studies:run_study",
+        run_study,
+        code=FLOWS + NODES,
         uses=[study.function],
         study=study,
         names=plan.study_datasets(name),
@@ -54,7 +57,7 @@ def study_step(plan: Plan, stem: str) -> str:
 
 
 def gather_step() -> str:
-    return step("graphfill.bench.experiments.tables:gather_tables")
+    return step(gather_tables, code=())
 
 
 def figure_step(plan: Plan, name: str) -> str:
@@ -65,7 +68,8 @@ def figure_step(plan: Plan, name: str) -> str:
     panels = tuple(panel.model_copy(update=unused) for panel in figure.panels)
     drawn = figure.model_copy(update={"caption": "", "panels": panels})
     return step(
-        "graphfill.bench.figures.drawing:draw_figure",
+        draw_figure,
+        code=DRAWING,
         uses=[figure.draw],
         reads=_published_files([drawn]),
         figure=drawn,
@@ -76,7 +80,8 @@ def scorecard_step(plan: Plan) -> str:
     reduced = "Smoke scale plants smaller graphs than the paper."
     not_compared = {name: reduced for name in plan.sources if not _is_comparable(plan, [name])}
     return step(
-        "graphfill.bench.judging.scorecard:score_figures",
+        score_figures,
+        code=JUDGING,
         reads=_published_files(plan.all_figures.values()),
         figures={
             name: figure.model_copy(update={"caption": ""})
@@ -89,11 +94,11 @@ def scorecard_step(plan: Plan) -> str:
 
 def claims_step(plan: Plan) -> str:
     comparable = [name for name in plan.sources if _is_comparable(plan, [name])]
-    return step("graphfill.bench.judging.claims:check_claims", sources=comparable)
+    return step(check_claims, code=JUDGING, sources=comparable)
 
 
 def report_step(plan: Plan) -> str:
-    return step("graphfill.bench.figures.report:write_report", plan=plan.file)
+    return step(write_report, plan=plan.file)
 
 
 def _published_files(figures: Iterable[Figure]) -> list[Path]:

@@ -1,25 +1,25 @@
 """A step is one call of a Python function, written down for a Snakemake rule to carry out."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
-from graphfill.bench.jobs.fingerprint import digest, fingerprint
+from graphfill.bench.jobs.fingerprint import EVERYTHING, digest, fingerprint
 from graphfill.support.files import replacing
 
 _FOLDER = Path(".snakemake/graphfill")
 
 
 def step(
-    function: str,
+    function: Callable[..., None],
     /,
     *,
+    code: Iterable[str] | None = EVERYTHING,
     uses: Iterable[str] = (),
     reads: Iterable[Path] = (),
-    watch_code: bool = True,
     **settings: Any,
 ) -> str:
     """Write down one call, and return the file, which its rule takes as an input.
@@ -28,14 +28,16 @@ def step(
     its own records are deleted, since they lie in the same folder.
 
     Args:
-        function: The `module:function` to call with `settings`.
-        uses: The functions that it will load by name.
+        function: What to call, with `settings` and the rule's files.
+        code: The subpackages that it runs, or None if no change of code calls for a rerun.
+        uses: The functions that the config names for it.
         reads: Files to watch by content. Snakemake misses one that an older file replaced.
     """
     call = {
-        "function": function,
+        "module": function.__module__,
+        "function": function.__name__,
         "settings": settings,
-        "code": fingerprint([function, *uses]) if watch_code else None,
+        "code": None if code is None else fingerprint(code, uses),
         "contents": [digest(path) for path in reads if path.is_file()],
     }
     return str(stored(to_json(call, exclude_none=True)))

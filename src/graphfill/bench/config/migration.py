@@ -1,0 +1,45 @@
+"""Configs of version 0.1 named built-in functions by their place in the source."""
+
+import re
+
+_STUDY_OR_DRAWER = re.compile(
+    r"graphfill\.(?:experiments\.(?:flow|node)_studies|plots\.(?:curves|studies)):(\w+?)(?:_figure)?"
+)
+_METHODS = {
+    "flows.auto.imputation:impute": "Auto",
+    "flows.auto.sensors:adaptive": "Adaptive",
+    "flows.bisection:recursive_bisection": "RB",
+    "flows.imputation:flow_ssl": "FlowSSL",
+    "flows.imputation:line_graph": "LineGraph",
+    "flows.imputation:zero_fill": "ZeroFill",
+    "flows.rrqr:rrqr": "RRQR",
+    "flows.sensors:random_edges": "Random",
+    "nodes.auto.classification:classify": "Auto",
+    "nodes.baselines:harmonic": "Harmonic",
+    "nodes.baselines:poisson": "Poisson",
+    "nodes.compatibility:dce": "DCE",
+    "nodes.compatibility:dcer": "DCEr",
+    "nodes.compatibility:homophily": "Homophily",
+    "nodes.compatibility:lce": "LCE",
+    "nodes.compatibility:mce": "MCE",
+    "nodes.holdout:holdout": "Holdout",
+    "experiments.references:chance": "Chance",
+    "experiments.references:explicit_power": "ExplicitPower",
+    "experiments.references:factorized": "Factorized",
+    "experiments.references:global_minimum": "GlobalMinimum",
+    "experiments.references:gold_standard": "GS",
+    "experiments.references:heuristic": "Heuristic",
+    "experiments.references:labeled_edges": "LabeledEdges",
+    "experiments.references:path_entry": "PathEntry",
+    "experiments.references:propagation": "LinBP",
+    "experiments.references:radius": "SpectralRadius",
+    "experiments.references:true_power": "TruePower",
+}
+
+
+def current_name(function: str) -> str:
+    """The name of the built-in function that was at this place, or else `function` itself."""
+    if match := _STUDY_OR_DRAWER.fullmatch(function):
+        return match[1]
+    package, _, place = function.partition(".")
+    return _METHODS.get(place, function) if package == "graphfill" else function
