@@ -1,12 +1,8 @@
 import numpy as np
-import pytest
-import shapes
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from scipy.sparse.csgraph import connected_components
 
-from graphfill.flows.incidence import subgraph
 from graphfill.graph import Graph
 
 N_NODES = 6
@@ -49,11 +45,3 @@ def test_incidence_has_one_signed_column_for_each_edge(edges):
 def test_components_ignore_direction():
     graph = Graph(5, np.array([0, 2, 3]), np.array([1, 1, 3]))
     assert graph.component.tolist() == [0, 0, 0, 1, 2]
-
-
-@pytest.mark.parametrize("shape", shapes.SHAPES)
-def test_components_are_scipys(shape, monkeypatch):
-    monkeypatch.setattr("graphfill.graph._FEW_EDGES", 0)
-    graph = shapes.make(shape, 600)
-    graph = subgraph(graph, np.random.default_rng(0).permutation(graph.n_edges)[:300])
-    assert np.array_equal(graph.component, connected_components(graph.adjacency)[1])

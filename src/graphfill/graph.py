@@ -1,6 +1,5 @@
 """The structure of a network, as arrays."""
 
-import sys
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,12 +8,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.jit import interpreted, kernel
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
-# SciPy finds the components of this many edges sooner than numba loads.
-_FEW_EDGES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +53,9 @@ class Graph:
     @cached_property
     def component(self) -> Ints:
         """The number of each node's connected component, in the order of their first nodes."""
-        if self.n_edges < _FEW_EDGES and "numba" not in sys.modules:
-            links = np.ones(self.n_edges), (self.tail, self.head)
-            matrix = sparse.coo_array(links, shape=(self.n_nodes,) * 2)
-            return connected_components(matrix, directed=False)[1]
-        ends = (np.ascontiguousarray(end, np.int64) for end in (self.tail, self.head))
-        with interpreted(False):
-            return _components(np.arange(self.n_nodes, dtype=np.int32), *ends)
+        links = np.ones(self.n_edges, dtype=bool), (self.tail, self.head)
+        matrix = sparse.coo_array(links, shape=(self.n_nodes,) * 2)
+        return connected_components(matrix, directed=False)[1]
 
     def sorted_entries(self, band_bits: int) -> tuple[Ints, Floats | None]:
         """The entries of W as ascending keys, and their weights if there are any.
@@ -96,25 +88,6 @@ class Graph:
 def pair_keys(tail: Ints, head: Ints, n_nodes: int) -> Ints:
     """lower · n_nodes + higher: one number for all edges that join the same two nodes."""
     return np.minimum(tail, head, dtype=np.int64) * n_nodes + np.maximum(tail, head)
-
-
-@kernel
-def _components(parent: Ints, tail: Ints, head: Ints) -> Ints:
-    """Union-find by Rem's method, in which no node comes before its parent."""
-    for edge in range(tail.size):
-        low, high = tail[edge], head[edge]
-        while parent[low] != parent[high]:
-            if parent[low] > parent[high]:
-                low, high = high, low
-            above = parent[high]
-            parent[high] = parent[low]
-            high = above
-    count = 0
-    for node in range(parent.size):
-        is_root = parent[node] == node
-        parent[node] = count if is_root else parent[parent[node]]
-        count += int(is_root)
-    return parent
 
 
 def _keys_both_ways(tail: Ints, head: Ints, band_bits: int) -> Ints:

@@ -9,7 +9,6 @@ from shapes import SHAPES, from_pairs, hide, make
 from graphfill.errors import InputError
 from graphfill.flows.imputation import flow_ssl, line_graph, zero_fill
 from graphfill.graph import Graph
-from graphfill.support.jit import interpreted
 
 NAN = np.nan
 every_shape = pytest.mark.parametrize("shape", SHAPES)
@@ -53,12 +52,11 @@ def test_line_graph_is_label_propagation_on_the_explicit_line_graph(shape):
 
 
 @given(tiny_problems())
-def test_any_tiny_multigraph_gets_the_dense_answers_in_plain_python(problem):
-    with interpreted():
-        for ridge in (0.1, 0.0):
-            estimate = np.nan_to_num(flow_ssl(*problem, ridge=ridge))
-            assert_allclose(estimate, flow_ssl_dense(*problem, ridge), atol=1e-9)
-        assert_allclose(np.nan_to_num(line_graph(*problem)), line_graph_dense(*problem), atol=1e-9)
+def test_any_tiny_multigraph_gets_the_dense_answers(problem):
+    for ridge in (0.1, 0.0):
+        estimate = np.nan_to_num(flow_ssl(*problem, ridge=ridge))
+        assert_allclose(estimate, flow_ssl_dense(*problem, ridge), atol=1e-9)
+    assert_allclose(np.nan_to_num(line_graph(*problem)), line_graph_dense(*problem), atol=1e-9)
 
 
 @given(tiny_problems(), st.integers(0, 1000))

@@ -11,7 +11,6 @@ from graphfill.flows.bisection import recursive_bisection
 from graphfill.flows.incidence import cycle_rank, subgraph
 from graphfill.flows.rrqr import rrqr
 from graphfill.flows.sensors import random_edges
-from graphfill.support.jit import interpreted
 
 KITE = [(0, 1), (1, 2), (2, 0), (2, 3), (3, 0)]
 every_shape = pytest.mark.parametrize("shape", SHAPES)
@@ -34,13 +33,11 @@ def test_a_smaller_budget_gets_a_prefix_of_an_order_of_all_edges(choose, shape):
 
 @every_chooser
 @every_shape
-@pytest.mark.parametrize("plain_python", [False, True])
-def test_only_allowed_unmeasured_edges_are_chosen(choose, shape, plain_python):
+def test_only_allowed_unmeasured_edges_are_chosen(choose, shape):
     graph = make(shape, 100)
     measured, allowed = seeded().random((2, graph.n_edges)) < [[0.2], [0.7]]
     candidates = np.flatnonzero(allowed & ~measured)
-    with interpreted(plain_python):
-        chosen = choose(graph, candidates.size, seeded(), measured=measured, allowed=allowed)
+    chosen = choose(graph, candidates.size, seeded(), measured=measured, allowed=allowed)
     assert_array_equal(np.sort(chosen), candidates)
 
 

@@ -7,7 +7,6 @@ from shapes import SHAPES, make
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor, predicted_work
 from graphfill.linalg.rank_one import climb
-from graphfill.support.jit import interpreted
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
@@ -40,25 +39,23 @@ def assert_triangle(factor, weight, diagonal):
 
 
 @every_shape
-@pytest.mark.parametrize("plain_python", [False, True])
-def test_a_factor_agrees_with_the_dense_inverse_through_every_change(shape, plain_python):
+def test_a_factor_agrees_with_the_dense_inverse_through_every_change(shape):
     graph, rng = make(shape, 120), np.random.default_rng(0)
-    with interpreted(plain_python):
-        weight, diagonal = random_values(graph, rng)
-        factor = Factor(graph, weight, diagonal)
-        assert_factors(factor, weight, diagonal)
+    weight, diagonal = random_values(graph, rng)
+    factor = Factor(graph, weight, diagonal)
+    assert_factors(factor, weight, diagonal)
 
-        for edge in rng.permutation(graph.n_edges)[:40]:
-            change = rng.choice([-weight[edge], 2.0])
-            first, second = factor.position[[graph.tail[edge], graph.head[edge]]]
-            if first != second:
-                climb(*factor.triangle, first, second, change, np.zeros((3, graph.n_nodes)))
-            weight[edge] += change
-        assert_triangle(factor, weight, diagonal)
+    for edge in rng.permutation(graph.n_edges)[:40]:
+        change = rng.choice([-weight[edge], 2.0])
+        first, second = factor.position[[graph.tail[edge], graph.head[edge]]]
+        if first != second:
+            climb(*factor.triangle, first, second, change, np.zeros((3, graph.n_nodes)))
+        weight[edge] += change
+    assert_triangle(factor, weight, diagonal)
 
-        weight, diagonal = random_values(graph, rng)
-        factor.refactor(weight, diagonal)
-        assert_factors(factor, weight, diagonal)
+    weight, diagonal = random_values(graph, rng)
+    factor.refactor(weight, diagonal)
+    assert_factors(factor, weight, diagonal)
 
 
 @every_shape
@@ -67,13 +64,6 @@ def test_predicted_work_is_within_a_factor_of_two_of_the_real_work(shape):
     factor = Factor(graph, np.ones(graph.n_edges), np.ones(graph.n_nodes))
     work = (np.diff(factor.triangle.starts) ** 2).sum()
     assert work / 2 <= predicted_work(graph, np.inf) <= 2 * work
-
-
-@every_shape
-def test_the_prediction_is_the_same_in_plain_python(shape):
-    with interpreted():
-        plain = predicted_work(make(shape, 200), np.inf)
-    assert plain == predicted_work(make(shape, 200), np.inf)
 
 
 def test_a_grid_can_be_factored_and_a_random_graph_of_its_size_cannot():

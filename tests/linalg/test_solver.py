@@ -10,19 +10,16 @@ from graphfill.linalg.embedding import spectral_embedding
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.reduction import Reduction
 from graphfill.linalg.solver import Solver, grounding
-from graphfill.support.jit import interpreted
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
 
 
-@pytest.fixture(params=["conjugate gradients", "plain Python", "factor", "sampled factor"])
+@pytest.fixture(params=["conjugate gradients", "factor", "sampled factor"])
 def route(request, monkeypatch):
     monkeypatch.setattr(solver, "SMALL_CORE", 0)
     if request.param in ("factor", "sampled factor"):
         monkeypatch.setattr(solver, "TRIAL_ITERATIONS", 0)
         monkeypatch.setattr(solver, "can_factor", lambda graph: request.param == "factor")
-    with interpreted(request.param == "plain Python"):
-        yield
 
 
 @every_shape

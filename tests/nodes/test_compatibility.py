@@ -13,7 +13,6 @@ from graphfill.nodes.optimizers import from_parameters
 from graphfill.nodes.paths import path_statistics
 from graphfill.nodes.propagation import linbp, predict
 from graphfill.problems import UNKNOWN
-from graphfill.support.jit import interpreted
 
 OPTIMIZERS = ["SLSQP", "BFGS"]
 
@@ -114,13 +113,11 @@ def test_fewer_than_two_seeds_give_the_uniform_point(estimator, n_classes, first
     assert_allclose(found, np.full((n_classes, n_classes), 1 / n_classes))
 
 
-@pytest.mark.parametrize("uncompiled", [False, True])
-def test_dcer_with_linbp_labels_as_plain_scipy_does(uncompiled, rng):
+def test_dcer_with_linbp_labels_as_plain_scipy_does(rng):
     labeled, _ = planted_labeled(rng, 0.05, n_nodes=1000)
     graph = labeled.graph
     expected = reference.classify_by_dcer(1000, graph.tail, graph.head, labeled.labels, 3, rng)
-    with interpreted(uncompiled):
-        assert np.mean(predict(linbp(labeled, dcer(labeled, rng))) == expected) >= 0.999
+    assert np.mean(predict(linbp(labeled, dcer(labeled, rng))) == expected) >= 0.999
 
 
 def test_holdout_finds_what_plain_scipy_does(rng):

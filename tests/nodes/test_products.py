@@ -5,7 +5,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from graphfill.nodes import products
 from graphfill.nodes.products import neighbour_sums
-from graphfill.support.jit import interpreted
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -28,10 +27,3 @@ def test_bands_of_several_tiles_give_the_same_bytes_on_any_number_of_threads(mon
     for threads in (1, 3):
         monkeypatch.setattr(products, "thread_count", lambda threads=threads: threads)
         assert_array_equal(neighbour_sums(graph, values), graph.adjacency @ values)
-
-
-def test_the_kernel_also_runs_uncompiled():
-    rng = np.random.default_rng(0)
-    graph, values = random_graph(rng, 60, 20_000), rng.random((60, 2))
-    with interpreted():
-        assert_allclose(neighbour_sums(graph, values), graph.adjacency @ values)

@@ -11,7 +11,7 @@ from graphfill.errors import InputError
 from graphfill.flows.incidence import divergence, subgraph, sum_at_ends
 from graphfill.flows.routing import route
 from graphfill.graph import Graph
-from graphfill.linalg.solver import one_off_solver
+from graphfill.linalg.solver import Solver
 from graphfill.support.arrays import Floats, Ints, Mask
 
 
@@ -33,7 +33,7 @@ def line_graph(graph: Graph, flow: Floats) -> Floats:
     at_tail, at_head = degree[free.tail], degree[free.head]
     anchor = degree * sum_at_ends(graph, measured.astype(float))
     anchor[sum_at_ends(free, np.ones(edges.size)) == 0] = 1.0  # These nodes take no part.
-    solver = one_off_solver(free, at_tail * at_head / (at_tail + at_head), anchor)
+    solver = Solver(free, at_tail * at_head / (at_tail + at_head), anchor)
     mean = solver.solve(degree * sum_at_ends(graph, np.where(measured, flow, 0.0)))
     estimate = (at_tail * mean[free.tail] + at_head * mean[free.head]) / (at_tail + at_head)
     return _filled(flow, edges, estimate)

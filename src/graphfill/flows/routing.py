@@ -7,7 +7,7 @@ import numpy as np
 from graphfill.flows.incidence import gradient
 from graphfill.graph import Graph
 from graphfill.linalg.factor import Factor
-from graphfill.linalg.solver import Solver, centred, grounding, one_off_solver
+from graphfill.linalg.solver import Solver, centred, grounding
 from graphfill.support.arrays import Floats, Mask
 
 # Below this ridge, BBᵀ + λ²I is too near to singular to be solved as it stands.
@@ -20,7 +20,7 @@ def route(
     graph: Graph,
     supply: Floats,
     ridges: Iterable[float],
-    make_solver: Callable[[Graph, Floats, Floats], Factor | Solver] = one_off_solver,
+    make_solver: Callable[[Graph, Floats, Floats], Factor | Solver] = Solver,
     boundary: Mask | None = None,
 ) -> Iterator[Floats]:
     """For each ridge λ ≥ 0, the f that minimises ‖Bf − supply‖² + λ²‖f‖².

@@ -13,7 +13,6 @@ from graphfill.linalg.incomplete import IncompleteCholesky
 from graphfill.linalg.reduction import Reduction
 from graphfill.linalg.sampled import SampledCholesky
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.jit import is_interpreting
 
 # A core this small is factored at once, however it fills in.
 SMALL_CORE = 100
@@ -62,11 +61,6 @@ class Solver:
             else:
                 self._route = SampledCholesky(*self._system, self.tolerance)
         return self._route.solve(rhs)
-
-
-def one_off_solver(graph: Graph, weight: Floats, diagonal: Floats) -> Factor | Solver:
-    """For a solve or a few. Where kernels run as plain Python, a factorisation needs none."""
-    return (Factor if is_interpreting() else Solver)(graph, weight, diagonal)
 
 
 def reusable_solver(graph: Graph, weight: Floats, diagonal: Floats) -> Factor | Solver:

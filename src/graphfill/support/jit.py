@@ -1,70 +1,79 @@
-"""Numba kernels that cost nothing until they are called, and the threads that run them.
-
-Importing numba and loading a cached kernel takes longer than a small job does. So a kernel is
-compiled on its first call, and inside `interpreted()` it runs as the plain Python that it is.
-"""
+"""Compiled kernels, and the threads that run them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import signal
+import threading
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import cache, cached_property, update_wrapper
-from typing import Any, Generic, ParamSpec, TypeVar
+from functools import cache, update_wrapper
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import numba
+from filelock import FileLock
+from numba.extending import is_jitted, typeof_impl
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_interpreting = ContextVar("interpreting", default=False)
 _in_worker = ContextVar("in_worker", default=False)
 
 
-class Kernel(Generic[Arguments, Result]):
-    """A function that numba compiles on demand, caches on disk and runs without the GIL."""
+def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Arguments, Result]:
+    """`numba.njit`, cached on disk, without the GIL, and safe to interrupt.
 
-    def __init__(self, function: Callable[Arguments, Result], **options: Any) -> None:
-        update_wrapper(self, function)
-        self._function = function
-        self._options = options
-
-    @cached_property
-    def _compiled(self) -> Any:
-        from graphfill.support.kernel_store import cached_njit
-
-        return cached_njit(self._function, nogil=True, error_model="numpy", **self._options)
-
-    @property
-    def _numba_type_(self) -> Any:
-        """Lets one kernel call another."""
-        return self._compiled._numba_type_
-
-    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        return (self._function if _interpreting.get() else self._compiled)(*args, **kwargs)
-
-
-def kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
-    """Mark a hot loop. Kernels that call each other share a file: the cache watches no other."""
-    return Kernel(function)
-
-
-def vector_kernel(function: Callable[Arguments, Result]) -> Kernel[Arguments, Result]:
-    """A kernel whose sums may be reordered, once and for all, to use vector instructions."""
-    return Kernel(function, fastmath={"reassoc", "contract", "nsz"})
-
-
-@contextmanager
-def interpreted(enabled: bool = True) -> Iterator[None]:
-    """Run the kernels inside the block uncompiled, which is quicker on tiny inputs."""
-    token = _interpreting.set(enabled)
+    Kernels that call each other share a file, because the cache watches no other. Ctrl-C waits for
+    a running kernel, so a long loop over kernels belongs in Python.
+    """
+    options |= {"nogil": True, "error_model": "numpy"}
     try:
-        yield
-    finally:
-        _interpreting.reset(token)
+        compiled: Any = numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # There is no folder that numba can write to.
+        return _Interruptible(numba.njit(**options)(function))
+    if not is_jitted(compiled):  # NUMBA_DISABLE_JIT is set.
+        return function
+    # Two processes that fill numba's cache at once can file code under the wrong signature.
+    lock = FileLock(Path(compiled.stats.cache_path, "kernels.lock"), is_singleton=True)
+    compiled.compile = lock(compiled.compile)
+    return _Interruptible(compiled)
 
 
-def is_interpreting() -> bool:
-    return _interpreting.get()
+def vector_kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A kernel whose sums may be reordered, once and for all, to use vector instructions."""
+    return kernel(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+class _Interruptible:
+    """Keeps KeyboardInterrupt out of numba.
+
+    Numba runs Python code to hand back an array, and crashes if that code raises an exception.
+    """
+
+    def __init__(self, compiled: Any) -> None:
+        update_wrapper(self, compiled.py_func)
+        self.compiled = compiled
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if threading.current_thread() is not threading.main_thread():  # Only it handles signals.
+            return self.compiled(*args, **kwargs)
+        if not self.compiled.signatures:  # Compiling takes too long for Ctrl-C to wait.
+            return _pool(os.getpid()).submit(self.compiled, *args, **kwargs).result()
+        held: list[int] = []
+        handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+        try:
+            return self.compiled(*args, **kwargs)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            if held:
+                signal.raise_signal(signal.SIGINT)
+
+
+@typeof_impl.register(_Interruptible)
+def _type_of_kernel(called: _Interruptible, context: Any) -> Any:
+    """Lets one kernel call another."""
+    return typeof_impl(called.compiled, context)
 
 
 @cache

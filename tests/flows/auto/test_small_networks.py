@@ -5,7 +5,6 @@ from graphfill.flows.knowledge import Knowledge
 from numpy.testing import assert_allclose
 
 from graphfill.flows.auto.imputation import estimate_flows, impute
-from graphfill.support.jit import interpreted
 
 NAN = np.nan
 CHAIN = " / ".join(f"{n},{n + 1},{'' if n else 100}" for n in range(100))
@@ -47,13 +46,6 @@ def test_conservation_fixes_the_flow_in_any_unit(rows, answer, nonnegative, unit
 
 def test_an_edge_written_backwards_gets_the_opposite_sign():
     assert_allclose(hidden("a,b,10 / b,c,7 / d,b, / c,a, / d,a,"), [-3, 7, 3], atol=0.01)
-
-
-def test_kernels_give_the_same_answer_uncompiled():
-    rows = "a,b,5 / b,a, / b,c, / c,b,3 / c,d, / d,a,"
-    with interpreted():
-        uncompiled = hidden(rows, nonnegative=True)
-    assert_allclose(uncompiled, hidden(rows, nonnegative=True))
 
 
 def test_nothing_is_known_beyond_a_boundary_node():

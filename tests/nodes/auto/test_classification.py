@@ -16,7 +16,6 @@ from graphfill.nodes.auto.classification import estimate_classes
 from graphfill.nodes.auto.walks import HORIZON
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
 from graphfill.problems import UNKNOWN, NodeProblem
-from graphfill.support.jit import interpreted
 
 
 def graph_of(edges, n_nodes=None, weight=None):
@@ -202,13 +201,6 @@ def test_any_small_graph_gets_probabilities_that_agree_with_its_classes(data):
     assert_allclose(found.probabilities[known].sum(axis=1), 1, rtol=1e-6)
     assert_array_equal(found.probabilities[known].argmax(axis=1), found.classes[known])
     assert np.isnan(found.probabilities[~known]).all()
-
-
-def test_uncompiled_kernels_give_the_same_answer():
-    graph, labels = graph_of(nx.karate_club_graph().edges), {0: 0, 1: 0, 32: 1, 33: 1}
-    with interpreted():
-        plain = estimate(graph, labels)
-    assert_allclose(plain.probabilities, estimate(graph, labels).probabilities, atol=1e-3)
 
 
 def test_threads_change_no_bit():
