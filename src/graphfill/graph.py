@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphfill.support.arrays import Floats, Ints
+from graphfill.support.banded import BandedMatrix, band_bits, largest_eigenvalue
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
@@ -57,10 +58,40 @@ class Graph:
         matrix = sparse.coo_array(links, shape=(self.n_nodes,) * 2)
         return connected_components(matrix, directed=False)[1]
 
-    def sorted_entries(self, band_bits: int) -> tuple[Ints, Floats | None]:
+    @cached_property
+    def banded(self) -> BandedMatrix:
+        """W again, laid out for quick products."""
+        return BandedMatrix(self.n_nodes, *self.sorted_entries(band_bits(self.n_nodes)))
+
+    @property
+    def n_links(self) -> int:
+        """The edges of the simple graph."""
+        return self.banded.entries.size // 2
+
+    @property
+    def degree(self) -> Floats:
+        """The row sums of W."""
+        return self.banded.row_sums
+
+    @cached_property
+    def spectral_radius(self) -> float:
+        """ρ(W), to three digits."""
+        return largest_eigenvalue(self.banded)
+
+    def neighbour_sums(
+        self, values: Floats, *, onto: Floats | None = None, power: int = 1
+    ) -> Floats:
+        """W @ values, for `values` of shape (n_nodes,) or (n_nodes, width), on all threads.
+
+        The product is added `onto` a C-ordered array of that shape, in place, if one is given.
+        `power` raises each weight to that power first. Values in float32 give float32 sums.
+        """
+        return self.banded.times(values, onto, power)
+
+    def sorted_entries(self, bits: int) -> tuple[Ints, Floats | None]:
         """The entries of W as ascending keys, and their weights if there are any.
 
-        From its highest bits down, a key holds the row's band (row >> band_bits), the column in
+        From its highest bits down, a key holds the row's band (row >> bits), the column in
         32 bits, and the row's place in its band. Loops and edges of weight zero are left out.
         Repeated edges count once, at their largest weight.
         """
@@ -68,7 +99,7 @@ class Graph:
         if self.weight is not None:
             proper &= self.weight != 0
         kept = slice(None) if proper.all() else proper
-        keys = _keys_both_ways(self.tail[kept], self.head[kept], band_bits)
+        keys = _keys_both_ways(self.tail[kept], self.head[kept], bits)
         weights = None
         if self.weight is None:
             keys.sort()
@@ -90,11 +121,11 @@ def pair_keys(tail: Ints, head: Ints, n_nodes: int) -> Ints:
     return np.minimum(tail, head, dtype=np.int64) * n_nodes + np.maximum(tail, head)
 
 
-def _keys_both_ways(tail: Ints, head: Ints, band_bits: int) -> Ints:
+def _keys_both_ways(tail: Ints, head: Ints, bits: int) -> Ints:
     keys = np.empty((2, tail.size), dtype=np.int64)
     for start in range(0, tail.size, _CACHED_EDGES):
         part = slice(start, start + _CACHED_EDGES)
         rows = np.array([tail[part], head[part]], dtype=np.int64)
-        bands, places = rows >> band_bits, rows & ((1 << band_bits) - 1)
-        keys[:, part] = (bands << 32 | rows[::-1]) << band_bits | places
+        bands, places = rows >> bits, rows & ((1 << bits) - 1)
+        keys[:, part] = (bands << 32 | rows[::-1]) << bits | places
     return keys.ravel()

@@ -17,7 +17,6 @@ from graphfill.io.load import read_labeled_network
 from graphfill.io.maps import Shapes, node_shapes
 from graphfill.io.network import Network
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
-from graphfill.nodes.products import n_links
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Ints
 from graphfill.support.validation import checked
@@ -143,7 +142,7 @@ def _findings(labeled: NodeProblem, method: str, estimate: ClassEstimate) -> lis
     graph, unknown = labeled.graph, estimate.classes == UNKNOWN
     lines = [
         f"{counted(labeled.n_classes, 'class', 'classes')} by {method} on "
-        f"{counted(graph.n_nodes, 'node')} and {counted(n_links(graph), 'edge')}: "
+        f"{counted(graph.n_nodes, 'node')} and {counted(graph.n_links, 'edge')}: "
         f"{tally(labeled.labels != UNKNOWN, unknown)}.",
         *estimate.notes,
     ]
@@ -157,7 +156,7 @@ def _findings(labeled: NodeProblem, method: str, estimate: ClassEstimate) -> lis
             f"Unknown: {counted(n_undecided, 'node')} too far from any label, or tied between "
             "classes."
         )
-    if n_merged := graph.n_edges - n_links(graph):
+    if n_merged := graph.n_edges - graph.n_links:
         lines.append(
             f"Ignored {counted(n_merged, 'row')} with a repeated or reversed edge, or a loop."
         )

@@ -10,11 +10,9 @@ from scipy.sparse.csgraph import connected_components
 from graphfill.estimates import ClassEstimate
 from graphfill.graph import Graph
 from graphfill.linalg.solver import Solver, grounding
-from graphfill.nodes.products import degrees, neighbour_sums
 from graphfill.nodes.propagation import predict
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.memo import remembered
 
 # A lead below this share of the largest score may be the solver's error.
 _RESOLUTION = 1e-9
@@ -38,10 +36,10 @@ def harmonic_scores(labeled: NodeProblem) -> Floats:
     component = _component(graph)
     free = (labeled.labels == UNKNOWN) & np.isin(component, component[labeled.seeds])
     inner = free[tail] & free[head]
-    pull = neighbour_sums(graph, one_hot) * free[:, None]
-    diagonal = np.where(free, pull.sum(axis=1), 1.0)
+    from_seeds = graph.neighbour_sums(one_hot) * free[:, None]
+    diagonal = np.where(free, from_seeds.sum(axis=1), 1.0)
     solver = Solver(Graph(graph.n_nodes, tail[inner], head[inner]), weight[inner], diagonal)
-    return one_hot + solver.solve(pull)
+    return one_hot + solver.solve(from_seeds)
 
 
 def poisson_scores(labeled: NodeProblem) -> Floats:
@@ -54,8 +52,8 @@ def poisson_scores(labeled: NodeProblem) -> Floats:
     component = _component(graph)
     shares = _component_means(sources, labeled.labels != UNKNOWN, component)
     sources[seeds] -= shares[seeds]
-    potential = _laplacian_solver(graph).solve(sources)
-    return potential - _component_means(potential, degrees(graph), component) + (shares == 1)
+    potential = _laplacian_solver(graph, component).solve(sources)
+    return potential - _component_means(potential, graph.degree, component) + (shares == 1)
 
 
 def _decide(labeled: NodeProblem, scores: Floats) -> ClassEstimate:
@@ -73,21 +71,18 @@ def _component_means(values: Floats, weight: np.ndarray, component: Ints) -> Flo
     return (members @ values / np.where(totals > 0, totals, 1))[component]
 
 
-@remembered
-def _laplacian_solver(graph: Graph) -> Solver:
+def _laplacian_solver(graph: Graph, component: Ints) -> Solver:
     """Weights are scaled to a largest of 1, which changes no ranking of classes."""
     tail, head, weight = _simple_edges(graph)
     scaled = weight / weight.max(initial=0)
-    return Solver(Graph(graph.n_nodes, tail, head), scaled, grounding(_component(graph)))
+    return Solver(Graph(graph.n_nodes, tail, head), scaled, grounding(component))
 
 
-@remembered
 def _simple_edges(graph: Graph) -> tuple[Ints, Ints, Floats]:
     upper = sparse.triu(graph.adjacency, format="coo")
     return upper.row.astype(int), upper.col.astype(int), upper.data
 
 
-@remembered
 def _component(graph: Graph) -> Ints:
     """Unlike `Graph.component`, edges of weight zero join nothing."""
     return connected_components(graph.adjacency, directed=False)[1]

@@ -10,7 +10,6 @@ from graphfill.errors import InputError
 from graphfill.nodes.energy import Energy, evaluate
 from graphfill.nodes.optimizers import from_parameters, minimise, n_parameters, to_parameters
 from graphfill.nodes.paths import path_statistics
-from graphfill.nodes.products import neighbour_sums
 from graphfill.problems import NodeProblem
 from graphfill.support.arrays import Floats
 
@@ -53,7 +52,7 @@ def lce(
     search handles only k × k matrices.
     """
     one_hot, seeds = labeled.one_hot(), labeled.seeds
-    reached = neighbour_sums(labeled.graph, one_hot)
+    reached = labeled.graph.neighbour_sums(one_hot)
     squares, axes = np.linalg.eigh(reached.T @ reached)
     roots = np.sqrt(np.where(squares > 1e-12 * squares[-1], squares, 0))[:, None]
     overlap = axes.T @ (reached[seeds].T @ one_hot[seeds])

@@ -48,6 +48,7 @@ def descend(energy: Energy, start: Floats, floor: Floats, stiffness: float) -> t
 
     Limited-memory BFGS among the symmetric matrices with the row sums of `start`. The line search
     asks only for the weak Wolfe conditions, which can be met at the kinks of an un-squared norm.
+    SciPy's L-BFGS-B ends at other points, which changes the paper's tables, and is slower.
     """
     matrix = start
     value, gradient = _penalised(energy, matrix, floor, stiffness)

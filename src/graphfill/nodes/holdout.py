@@ -8,7 +8,6 @@ from graphfill.errors import InputError
 from graphfill.nodes.compatibility import uniform_point
 from graphfill.nodes.optimizers import from_parameters, to_parameters
 from graphfill.nodes.propagation import (
-    ITERATIONS,
     PUBLISHED_MARGIN,
     linbp,
     predict,
@@ -67,7 +66,5 @@ def _from_propagation(halvings: list[Split]) -> Callable[[Floats], Floats]:
 
 def _from_walks(halvings: list[Split]) -> Callable[[Floats], Floats]:
     graph = halvings[0][0].graph
-    walks = np.concatenate(
-        [walk_sums(training, ITERATIONS, True)[held_out] for training, held_out in halvings]
-    )
-    return lambda matrix: walks @ walk_weights(scaled_coupling(graph, matrix), ITERATIONS, True)
+    walks = np.concatenate([walk_sums(training)[held_out] for training, held_out in halvings])
+    return lambda matrix: walks @ walk_weights(scaled_coupling(graph, matrix))

@@ -5,10 +5,8 @@ from scipy import sparse
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.nodes.products import degrees, neighbour_sums
 from graphfill.problems import NodeProblem
 from graphfill.support.arrays import Floats
-from graphfill.support.memo import remembered
 
 
 def path_statistics(
@@ -40,13 +38,9 @@ def path_counts(labeled: NodeProblem, max_length: int, *, backtracking: bool = F
     """
     if max_length < 1:
         raise InputError(f"The longest path must have at least one edge, not {max_length}.")
-    known = _known_counts(labeled, backtracking)
-    if len(known) < max_length:
-        if backtracking or labeled.graph.weight is None:
-            known[:] = _count_by_recurrence(labeled, max_length, backtracking)
-        else:
-            known[:] = _count_weighted(labeled, max_length)
-    return np.array(known[:max_length])
+    if backtracking or labeled.graph.weight is None:
+        return np.array(_count_by_recurrence(labeled, max_length, backtracking))
+    return np.array(_count_weighted(labeled, max_length))
 
 
 def explicit_powers(graph: Graph, length: int) -> sparse.csr_array:
@@ -55,12 +49,6 @@ def explicit_powers(graph: Graph, length: int) -> sparse.csr_array:
     for _ in range(length - 1):
         power = graph.adjacency @ power
     return power
-
-
-@remembered
-def _known_counts(labeled: NodeProblem, backtracking: bool) -> list[Floats]:
-    """The longest run of counts so far, which serves every shorter request."""
-    return []
 
 
 def _count_by_recurrence(labeled: NodeProblem, max_length: int, backtracking: bool) -> list[Floats]:
@@ -74,8 +62,8 @@ def _count_by_recurrence(labeled: NodeProblem, max_length: int, backtracking: bo
         if backtracking:
             older.fill(0)
         elif length > 1:
-            older *= ((length > 2) - degrees(graph))[:, None]
-        older, paths = paths, neighbour_sums(graph, paths, onto=older)
+            older *= ((length > 2) - graph.degree)[:, None]
+        older, paths = paths, graph.neighbour_sums(paths, onto=older)
         counts.append(members @ paths[seeds])
     return counts
 
@@ -89,11 +77,11 @@ def _count_weighted(labeled: NodeProblem, max_length: int) -> list[Floats]:
     graph, seeds = labeled.graph, labeled.seeds
     paths = [labeled.one_hot()]
     ones = np.ones((graph.n_nodes, 1))
-    returns = {j: neighbour_sums(graph, ones, power=j) for j in range(2, max_length + 1, 2)}
+    returns = {j: graph.neighbour_sums(ones, power=j) for j in range(2, max_length + 1, 2)}
     for length in range(1, max_length + 1):
         added = np.zeros_like(paths[0])
         for j in range(1, length + 1, 2):
-            neighbour_sums(graph, paths[length - j], onto=added, power=j)
+            graph.neighbour_sums(paths[length - j], onto=added, power=j)
         longer = added - sum(returns[j] * paths[length - j] for j in range(2, length + 1, 2))
         # Normalising would blow the rounding error of an empty row up into a statistic.
         longer[longer < 1e-12 * added] = 0

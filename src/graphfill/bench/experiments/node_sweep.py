@@ -19,7 +19,6 @@ from graphfill.bench.experiments.seeding import generator
 from graphfill.bench.experiments.tables import write_table
 from graphfill.errors import InputError
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
-from graphfill.nodes.propagation import spectral_radius
 from graphfill.problems import NodeProblem
 from graphfill.support.validation import Function
 
@@ -33,7 +32,7 @@ def sweep_nodes(
     data = None if prepared is None else load_prepared(prepared)
     rows: list[dict[str, Any]] = []
     for case in cases(name, sweep, seed, data):
-        labeled = case.truth.labeled(case.labels)  # Shared, with all that is derived from it.
+        labeled = case.truth.labeled(case.labels)
         for label, method in sweep.methods.items():
             for variant in _variants(sweep, method, case):
                 columns = {**case.setting, **variant, "labeled_fraction": case.fraction}
@@ -86,7 +85,7 @@ class _Run:
             return self._call(labeled)
         if sweep.score == "l2_error" and method.estimator:
             return {"l2_error": float(np.linalg.norm(self._call(labeled) - truth.compatibility))}
-        linbp = {"margin": sweep.margin, "centred": method.centred, "reuse_walks": True}
+        linbp = {"margin": sweep.margin, "centred": method.centred}
         estimate = classify(self._function, labeled, generator(*self._keys, "method"), **linbp)
         balanced = sweep.score == "balanced_accuracy"
         share = accuracy(estimate.classes, truth.labels, labeled.labels, balanced=balanced)
@@ -95,7 +94,7 @@ class _Run:
     def time(self) -> dict[str, float]:
         """CPU seconds on one thread, from the graph and ρ(W), with nothing else shared."""
         case = self._case
-        spectral_radius(case.truth.graph)
+        _ = case.truth.graph.spectral_radius
         (function,) = self._method.functions
         if function not in _warmed_up:  # Loading and compiling stay off the clock.
             _warmed_up.add(function)

@@ -13,9 +13,10 @@ from numpy.random import Generator
 from graphfill.bench.experiments.truth import Truth
 from graphfill.nodes.compatibility import dce
 from graphfill.nodes.paths import explicit_powers, path_statistics
-from graphfill.nodes.propagation import linbp, spectral_radius
+from graphfill.nodes.propagation import linbp
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats
+from graphfill.support.banded import largest_eigenvalue
 
 
 def gold_standard(labeled: NodeProblem, rng: Generator, *, truth: Truth) -> Floats:
@@ -75,7 +76,7 @@ def propagation(labeled: NodeProblem, rng: Generator, *, truth: Truth) -> None:
 
 def radius(labeled: NodeProblem, rng: Generator) -> None:
     """ρ(W) afresh, instead of the value that the graph remembers."""
-    spectral_radius.__wrapped__(labeled.graph)  # type: ignore[attr-defined]
+    largest_eigenvalue(labeled.graph.banded)
 
 
 REFERENCES: dict[str, Callable[..., Floats]] = {

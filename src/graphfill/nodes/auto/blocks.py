@@ -11,7 +11,6 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.rows import softmax
-from graphfill.nodes.products import neighbour_sums
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.jit import vector_kernel
@@ -33,7 +32,7 @@ def block_evidence(labeled: NodeProblem, guess: Floats) -> Floats:
     beliefs = guess.astype(np.float64)
     beliefs[labeled.seeds] = labeled.seed_rows()
     messages = beliefs.astype(np.float32)[links.indices]
-    pairs = beliefs.T @ neighbour_sums(labeled.graph, beliefs)
+    pairs = beliefs.T @ labeled.graph.neighbour_sums(beliefs)
     pairs *= links.nnz / pairs.sum()
     evidence = np.zeros_like(beliefs)
     for _ in range(_MAX_SWEEPS):

@@ -10,7 +10,6 @@ from graphfill.nodes.auto.ridge import regress
 from graphfill.nodes.auto.scores import Score, cross_validated_scores
 from graphfill.nodes.auto.traits import places, roles, surroundings
 from graphfill.nodes.auto.walks import seed_distances, walk_length
-from graphfill.nodes.products import neighbour_sums
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.blas import one_blas_thread
@@ -150,7 +149,7 @@ def _compatibility(labeled: NodeProblem, probabilities: Floats) -> Floats:
 
     Doubt about both ends blurs the pattern, so edges at a seed lead. All others fill in for them.
     """
-    around = neighbour_sums(labeled.graph, probabilities)
+    around = labeled.graph.neighbour_sums(probabilities)
     at_seeds = probabilities[labeled.seeds].T @ around[labeled.seeds]
     filler = _FILLER_EDGES * labeled.n_classes / max(labeled.graph.adjacency.nnz, 1)
     pairs = at_seeds + at_seeds.T + filler * probabilities.T @ around

@@ -15,7 +15,6 @@ from graphfill.graph import Graph
 from graphfill.nodes.auto.pooling import fit_pool
 from graphfill.nodes.auto.rows import softmax
 from graphfill.nodes.auto.scores import BLOCK_MODELS, Score
-from graphfill.nodes.products import degrees, neighbour_sums
 from graphfill.support.arrays import Floats, Ints, Mask
 
 # The weights that each account expects, and how far from them a pool may readily stray.
@@ -150,7 +149,7 @@ class _EdgeFit(NamedTuple):
 
 def _fit_to_edges(graph: Graph, scores: Floats) -> _EdgeFit:
     members = np.eye(scores.shape[1])[scores.argmax(axis=1)] * scores.any(axis=1, keepdims=True)
-    pairs = members.T @ neighbour_sums(graph, members) / degrees(graph).sum() + 1e-12
+    pairs = members.T @ graph.neighbour_sums(members) / graph.degree.sum() + 1e-12
     pairs /= pairs.sum()
     ends = pairs.sum(axis=1)
     information = np.sum(pairs * np.log(pairs / np.outer(ends, ends)))

@@ -5,7 +5,6 @@ import numpy as np
 from graphfill.graph import Graph
 from graphfill.nodes.auto.rows import unit_rows
 from graphfill.nodes.auto.walks import neighbour_means
-from graphfill.nodes.products import degrees, neighbour_sums
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.memo import remembered
 
@@ -23,7 +22,7 @@ def roles(graph: Graph) -> Floats:
     around = neighbour_means(graph, own)
     columns = [own, around, neighbour_means(graph, around)]
     if graph.weight is not None:
-        columns.append(np.log(np.where(degrees(graph) > 0, degrees(graph), degrees(graph).mean())))
+        columns.append(np.log(np.where(graph.degree > 0, graph.degree, graph.degree.mean())))
     trends = _standardised(np.column_stack(columns))
     # Overlapping bands let a class favour middling degrees.
     centres = np.quantile(trends[:, 0], (np.arange(_DEGREE_BANDS) + 0.5) / _DEGREE_BANDS)
@@ -50,7 +49,7 @@ def surroundings(graph: Graph) -> Floats:
 @remembered
 def twins(graph: Graph) -> Ints:
     """A number for each node, shared by the nodes that have just the same neighbours."""
-    fingerprints = neighbour_sums(graph, np.random.default_rng(0).random(graph.n_nodes))
+    fingerprints = graph.neighbour_sums(np.random.default_rng(0).random(graph.n_nodes))
     return np.unique(fingerprints, return_inverse=True)[1]
 
 
@@ -63,12 +62,12 @@ def _spectrum(graph: Graph) -> Floats:
     """
     affordable = max(_COARSE_DIMENSIONS, int(_PRODUCT_BUDGET / graph.adjacency.nnz))
     dimensions = min(_FINE_DIMENSIONS, affordable, graph.n_nodes // 4 + 1)
-    scale = ((degrees(graph) + degrees(graph).mean()) ** -0.5).astype(np.float32)[:, None]
+    scale = ((graph.degree + graph.degree.mean()) ** -0.5).astype(np.float32)[:, None]
     basis = np.random.default_rng(0).standard_normal((graph.n_nodes, dimensions), dtype=np.float32)
     for _ in range(_ROUNDS):
         for _ in range(_STEPS_PER_ROUND):
             basis *= scale
-            basis = neighbour_sums(graph, basis)
+            basis = graph.neighbour_sums(basis)
             basis *= scale
         squares, axes = np.linalg.eigh(basis.T @ basis)
         kept = np.flatnonzero(squares > 1e-6 * squares[-1])[::-1]

@@ -11,7 +11,6 @@ from scipy.sparse.csgraph import dijkstra
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.rows import row_sums, sharpen, unit_rows
-from graphfill.nodes.products import degrees, neighbour_sums
 from graphfill.problems import NodeProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.memo import remembered
@@ -73,7 +72,7 @@ def walk_scores(labeled: NodeProblem, length: int) -> dict[str, Floats]:
         arrivals = state * degree
         return share(arrivals, 0.1 * arrivals.sum() / graph.n_nodes or 1.0)
 
-    scores = {"neighbours": share(neighbour_sums(graph, known), mean_weight(graph))}
+    scores = {"neighbours": share(graph.neighbour_sums(known), mean_weight(graph))}
     total, even = np.zeros_like(known), np.zeros(known.shape, dtype=np.float32)
     for step, state in zip(range(1, length + 1), _walk(graph, known / degree), strict=False):
         total += state
@@ -116,13 +115,13 @@ def first_seed_met(labeled: NodeProblem, length: int) -> Floats:
 
 def neighbour_means(graph: Graph, values: Floats) -> Floats:
     """D⁻¹W `values`, and zero for a node without edges."""
-    means = neighbour_sums(graph, values)
+    means = graph.neighbour_sums(values)
     means /= _positive_degree(graph)
     return means
 
 
 def mean_weight(graph: Graph) -> float:
-    return float(degrees(graph).sum() / graph.adjacency.nnz)
+    return float(graph.degree.sum() / graph.adjacency.nnz)
 
 
 def seeds_by_group(labeled: NodeProblem, groups: Ints) -> Floats:
@@ -158,4 +157,4 @@ def _direction(excess: Floats, mass: Floats) -> Floats:
 
 @remembered
 def _positive_degree(graph: Graph) -> Floats:
-    return np.where(degrees(graph) > 0, degrees(graph), 1)[:, None]
+    return np.where(graph.degree > 0, graph.degree, 1)[:, None]
