@@ -43,6 +43,7 @@ rule write_report:
         scorecard="results/scorecard.csv",
         claims="results/claims.csv",
         images=[f"results/figures/{figure}.png" for figure in plan.figures],
+        summaries=plan.summaries("csv"),
     output:
         "results/report.html",
     log:
@@ -50,5 +51,6 @@ rule write_report:
     shell:
         run_step(
             "--template {input.template:q} --scorecard {input.scorecard:q}"
-            " --claims {input.claims:q} --images {input.images:q} --output {output:q}"
+            " --claims {input.claims:q} --images {input.images:q}"
+            " --summaries {input.summaries:q} --output {output:q}"
         )

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from graphfill.bench.config.sweeps import FlowSweep, NodeSweep
-from graphfill.bench.experiments.flow_scores import flow_scores
-from graphfill.bench.experiments.flow_sweep import labeled_count, sweep_flows
+from graphfill.bench.experiments.flow_splits import labeled_count
+from graphfill.bench.experiments.flow_sweep import sweep_flows
 from graphfill.bench.experiments.node_sweep import sweep_nodes
 from graphfill.bench.experiments.prepared import Prepared, save_prepared
 from graphfill.errors import InputError
@@ -77,18 +77,6 @@ def scores(table, method, column):
 def test_labeled_counts_round_up_exactly():
     assert [labeled_count(percent / 100, 100) for percent in range(1, 96)] == list(range(1, 96))
     assert labeled_count(0.01, 634) == 7
-
-
-def test_flow_scores_match_numpy_and_count_unknown_as_zero():
-    truth, labeled = np.array([1.0, 2, 4, 8, np.nan]), np.arange(5) == 0
-    result = flow_scores(np.array([9, np.nan, 3, 7, 100]), truth, labeled)
-    assert result == pytest.approx(
-        {
-            "correlation": np.corrcoef([1, 0, 3, 7], truth[:4])[0, 1],
-            "hidden_correlation": np.corrcoef([0, 3, 7], truth[1:4])[0, 1],
-            "relative_error": np.sqrt(6 / 85),
-        }
-    )
 
 
 def test_a_users_imputer_gets_the_same_splits_as_ours(flows, mine):

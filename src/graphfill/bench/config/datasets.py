@@ -123,13 +123,14 @@ class Dataset(Source, ReadOptions, frozen=True):
         nodes: A node table, with coordinates for instance.
         seed_sets: Lists of node ids, each a fixed set of labeled nodes.
         flows: Whether flows are measured, or drawn as in the flow paper.
-        net: Merge the rows between two nodes into one edge, as the flow paper does. Left out,
-            rows are netted unless the network is partly measured, where that could lose readings.
+        net: For the sweep, merge the rows between two nodes into one edge, as the flow paper does.
+            Left out, they are merged unless that would lose readings or a key `describes_rows`.
         boundary: Nodes where flow may enter or leave, besides the file's own.
         nonnegative: Whether flows are counts; inferred if left out.
         class_order: The order of the classes in compatibility matrices; sorted by default.
         folder: The folder of the downloads under data/raw; the dataset's name by default.
         optional: Skip the dataset when a file can't be had.
+        sweep: Give the dataset its task's sweep. Without one, it serves comparisons only.
         opt_in: Run the dataset only when `only` names it.
     """
 
@@ -148,6 +149,7 @@ class Dataset(Source, ReadOptions, frozen=True):
 
     folder: FileName | None = None
     optional: bool = False
+    sweep: bool = True
     opt_in: bool = False
     title: str = ""
     credit: str = ""
@@ -162,7 +164,14 @@ class Dataset(Source, ReadOptions, frozen=True):
         for key, task in _TASK_OF_KEY.items():
             if self.task != task and getattr(self, key) != Dataset.model_fields[key].default:
                 raise ValueError(f"`{key}` is for `task: {task}`, but the task is {self.task}")
+        if self.net and self.two_way:
+            raise ValueError("sums of both directions give no net flow: leave out `net`")
         return self
+
+    @property
+    def describes_rows(self) -> bool:
+        """Whether a key says something of single rows, which netting would lose."""
+        return self.two_way
 
     @property
     def is_builtin(self) -> bool:
@@ -172,7 +181,7 @@ class Dataset(Source, ReadOptions, frozen=True):
     def options(self) -> ReadOptions:
         """The keys that the readers take."""
         values = {each.name: getattr(self, each.name) for each in fields(ReadOptions)}
-        values["net"] = bool(self.net)
+        values["net"] = False  # The network is also kept as it was read.
         if self.url:
             values["member"] = None  # The download has taken it out of its archive.
         return ReadOptions(**values)

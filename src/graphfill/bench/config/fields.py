@@ -59,6 +59,7 @@ def _as_sequence(value: Any) -> Any:
 # A built-in function's name, or a user's `file.py:function` or `module:function`.
 FunctionName = Annotated[str, AfterValidator(current_name)]
 OneOrMore = BeforeValidator(_as_sequence)
+Names = Annotated[tuple[str, ...], OneOrMore]
 Removable = BeforeValidator(_drop_removed)
 Scalar = Annotated[Any, BeforeValidator(_parse_scalar)]
 Values = Annotated[tuple[Scalar, ...], BeforeValidator(_expand_grid), Field(min_length=1)]

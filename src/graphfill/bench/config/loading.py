@@ -1,6 +1,6 @@
 """Merge the config's layers: the shipped files, the project's own, then the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, get_args
@@ -17,7 +17,12 @@ from graphfill.support.wording import suggestion
 Layer = Mapping[str, Any]
 
 _SCALES = get_args(Scale)
-_SHIPPED = ("workflow/experiments.yaml", "workflow/figures.yaml", "config.yaml")
+_SHIPPED = (
+    "workflow/experiments.yaml",
+    "workflow/comparisons.yaml",
+    "workflow/figures.yaml",
+    "config.yaml",
+)
 _FUNCTION_KEYS = {"imputer", "sensors", "estimator", "classifier", "function", "draw"}
 
 
@@ -37,9 +42,23 @@ def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config
     for task in ("flows", "nodes"):
         merged[f"{task}_per_dataset"] = _sweeps_per_dataset(layers, task)
     try:
-        return Config.model_validate(merged)
+        config = Config.model_validate(merged)
     except ValidationError as error:
         raise InputError(describe_errors(error, Config)) from None
+    _check_compared_datasets(config, removed=merged["datasets"].keys() - config.datasets)
+    return config
+
+
+def _check_compared_datasets(config: Config, removed: Collection[str]) -> None:
+    for key, comparison in config.comparisons.items():
+        known = [name for name, entry in config.datasets.items() if entry.task == comparison.task]
+        own = [name for method in comparison.methods.values() for name in method.datasets]
+        for name in [*comparison.datasets, *own]:
+            if name not in [*known, *removed, *comparison.graphs]:
+                raise InputError(
+                    f"Config: comparisons.{key}: no dataset {name!r} has `task: "
+                    f"{comparison.task}`. {suggestion(name, known)}"
+                )
 
 
 def _read(path: Path) -> Layer:
@@ -57,7 +76,9 @@ def _at_scale(layer: Layer, scale: str) -> dict[str, Any]:
     """Replace each `{smoke: …, standard: …, paper: …}` by its value at `scale`, if it has one."""
     chosen = {}
     for key, value in layer.items():
-        if isinstance(value, dict) and value and key != "datasets" and set(value) <= set(_SCALES):
+        is_by_scale = isinstance(value, dict) and value and set(value) <= set(_SCALES)
+        # A dataset may be called `paper`.
+        if is_by_scale and not (key == "datasets" and dict in map(type, value.values())):
             if scale not in value:
                 continue
             value = value[scale]
@@ -88,7 +109,13 @@ def _merge(base: Layer, override: Layer) -> dict[str, Any]:
             merged[key] = _merge(old, value)
         elif isinstance(old, dict) and key == "methods" and isinstance(value, list):
             merged[key] = _select(old, value)
-        elif value is not None or key not in {"datasets", "flows", "nodes", "methods"}:
+        elif value is not None or key not in {
+            "datasets",
+            "flows",
+            "nodes",
+            "methods",
+            "comparisons",
+        }:
             merged[key] = value  # A heading with nothing under it changes nothing.
     return merged
 

@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeInt
 
+from graphfill.bench.config.comparisons import Comparison
 from graphfill.bench.config.datasets import Dataset, FileName
-from graphfill.bench.config.fields import OneOrMore, Removable, Section
+from graphfill.bench.config.fields import Names, Removable, Section
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.config.sweeps import FlowSweep, NodeSweep, Study
 
 Scale = Literal["smoke", "standard", "paper"]
-Names = Annotated[tuple[str, ...], OneOrMore]
 
 
 def _needs_a_graph(sweep: NodeSweep) -> NodeSweep:
@@ -27,7 +27,7 @@ class Config(Section):
 
     Attributes:
         strict: Treat no dataset as optional.
-        only: The datasets and experiments to run; empty means all but those in `skip`.
+        only: The datasets, experiments and comparisons to run; empty means all but `skip`.
         flows: The sweep of each flow dataset, unless it has one in `flows_per_dataset`.
         nodes: The same for classes. A sweep with a `graph` needs no dataset.
         experiments: Further sweeps on planted graphs.
@@ -46,6 +46,7 @@ class Config(Section):
     nodes_per_dataset: dict[str, NodeSweep] = Field(default_factory=dict)
     experiments: Annotated[dict[str, Experiment], Removable]
     studies: Annotated[dict[str, Study], Removable]
+    comparisons: Annotated[dict[str, Comparison], Removable] = Field(default_factory=dict)
     figures: Annotated[dict[FileName, Figure], Removable]
     dataset_figures: dict[Literal["flows", "nodes"], Figure]
 

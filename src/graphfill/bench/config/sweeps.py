@@ -13,9 +13,9 @@ from graphfill.bench.config.fields import (
     Section,
     Values,
 )
-from graphfill.bench.experiments.references import PROBES, REFERENCES
-from graphfill.flows.methods import IMPUTERS, SENSOR_CHOOSERS
-from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS
+from graphfill.bench.experiments.references import PROBES
+from graphfill.bench.experiments.registries import ALL_CLASSIFIERS, ALL_ESTIMATORS, FLOW_METHODS
+from graphfill.flows.methods import SENSOR_CHOOSERS
 from graphfill.nodes.propagation import PUBLISHED_MARGIN
 from graphfill.support.validation import canonical_name
 
@@ -25,10 +25,10 @@ def _one_of(registry: Collection[str]) -> AfterValidator:
     return AfterValidator(lambda name: name if ":" in name else canonical_name(name, registry))
 
 
-Imputer = Annotated[FunctionName, _one_of(IMPUTERS)]
+Imputer = Annotated[FunctionName, _one_of(FLOW_METHODS)]
 SensorChooser = Annotated[FunctionName, _one_of(SENSOR_CHOOSERS)]
-Estimator = Annotated[FunctionName, _one_of([*ESTIMATORS, *REFERENCES])]
-Classifier = Annotated[FunctionName, _one_of(CLASSIFIERS)]
+Estimator = Annotated[FunctionName, _one_of(ALL_ESTIMATORS)]
+Classifier = Annotated[FunctionName, _one_of(ALL_CLASSIFIERS)]
 Probe = Annotated[FunctionName, _one_of(PROBES)]
 
 

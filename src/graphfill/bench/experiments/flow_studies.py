@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphfill.bench.experiments.edge_tables import edge_table
-from graphfill.bench.experiments.flow_sweep import labeled_count
+from graphfill.bench.experiments.flow_splits import labeled_count
 from graphfill.bench.experiments.prepared import Prepared
 from graphfill.bench.experiments.seeding import generator
 from graphfill.flows.bisection import recursive_bisection

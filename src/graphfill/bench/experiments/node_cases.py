@@ -13,7 +13,6 @@ from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.bench.experiments.seeding import generator
 from graphfill.bench.experiments.truth import Truth
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
-from graphfill.problems import UNKNOWN
 from graphfill.support.arrays import Ints
 from graphfill.support.progress import track
 
@@ -70,8 +69,7 @@ def cases(name: str, sweep: NodeSweep, seed: int, data: Prepared | None) -> Iter
             yield Case(truth, labels, setting, fraction, trial)
     for trial, seeds in enumerate(data.seed_sets if data else ()):
         assert truth is not None
-        labels = np.full_like(truth.labels, UNKNOWN)
-        labels[seeds] = truth.labels[seeds]
+        labels = truth.labels_of(seeds)
         yield Case(truth, labels, {}, float(f"{seeds.size / labels.size:.4g}"), trial, fixed=True)
 
 

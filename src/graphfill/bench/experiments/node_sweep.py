@@ -12,17 +12,16 @@ import pandas as pd
 from graphfill.bench.config.sweeps import NodeMethod, NodeSweep
 from graphfill.bench.experiments.calling import blaming, find_method
 from graphfill.bench.experiments.node_cases import Case, cases, combinations
-from graphfill.bench.experiments.node_scores import accuracy
+from graphfill.bench.experiments.node_scores import CONFIDENCE_SCORES, accuracy, confidence_scores
 from graphfill.bench.experiments.prepared import load_prepared
-from graphfill.bench.experiments.references import PROBES, REFERENCES, SEE_THE_TRUTH
+from graphfill.bench.experiments.references import SEE_THE_TRUTH
+from graphfill.bench.experiments.registries import NODE_METHODS
 from graphfill.bench.experiments.seeding import generator
 from graphfill.bench.experiments.tables import write_table
 from graphfill.errors import InputError
-from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
+from graphfill.nodes.methods import classify
 from graphfill.problems import NodeProblem
-from graphfill.support.validation import Function
 
-_METHODS: dict[str, Function] = {**CLASSIFIERS, **ESTIMATORS, **REFERENCES, **PROBES}
 _warmed_up: set[str] = set()
 
 
@@ -46,7 +45,7 @@ def sweep_nodes(
     if table.empty:  # `up_to` ruled out every case, and later steps still need the header.
         score = sweep.score.removeprefix("balanced_")
         table = pd.DataFrame(columns=["dataset", "method", "labeled_fraction", "trial", score])
-    write_table(table, output)
+    write_table(table[sorted(table, key=CONFIDENCE_SCORES.__contains__)], output)
 
 
 def _variants(sweep: NodeSweep, method: NodeMethod, case: Case) -> list[dict[str, Any]]:
@@ -75,7 +74,7 @@ class _Run:
         special = (each for each in method.special if _is_within(each.up_to, case, variant))
         exceptions = next((each.parameters for each in special), {})
         (name,) = method.functions
-        function = find_method(name, _METHODS, {**method.parameters, **exceptions, **variant})
+        function = find_method(name, NODE_METHODS, {**method.parameters, **exceptions, **variant})
         self._function = partial(function, truth=case.truth) if name in SEE_THE_TRUTH else function
         self._method, self._case, self._keys = method, case, keys
 
@@ -89,7 +88,7 @@ class _Run:
         estimate = classify(self._function, labeled, generator(*self._keys, "method"), **linbp)
         balanced = sweep.score == "balanced_accuracy"
         share = accuracy(estimate.classes, truth.labels, labeled.labels, balanced=balanced)
-        return {"accuracy": share}
+        return {"accuracy": share, **confidence_scores(estimate, truth.labels, labeled.labels)}
 
     def time(self) -> dict[str, float]:
         """CPU seconds on one thread, from the graph and ρ(W), with nothing else shared."""

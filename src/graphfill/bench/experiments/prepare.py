@@ -63,7 +63,9 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
             f"{network.name} holds no flows. Name their file as `readings` or their column as "
             "`flow_column`, or set `flows: synthetic`."
         )
-    if dataset.net is None and (synthetic or problem.given.all()):
+    by_default = synthetic or (problem.given.all() and not dataset.describes_rows)
+    as_read = network
+    if by_default if dataset.net is None else dataset.net:
         network = net_links(network)
     _log_notes(network)
     graph = network.graph
@@ -72,7 +74,11 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
         draws = [synthetic_flow(graph, rng) for _ in track(range(SYNTHETIC_DRAWS), "Drawing flows")]
         # What the file knows of demands and capacities is not true of these flows.
         return Prepared(FlowProblem(graph, counts=False), network.coordinates, np.array(draws))
-    return Prepared(network.problem, network.coordinates)
+    return Prepared(
+        network.problem,
+        network.coordinates,
+        as_read=None if network is as_read else as_read.problem,
+    )
 
 
 def _prepare_nodes(name: str, dataset: Dataset) -> Prepared:

@@ -1,13 +1,14 @@
 """A dataset as every experiment reads it: arrays in one npz file."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphfill.graph import Graph
 from graphfill.problems import FlowProblem, Readings
@@ -21,6 +22,8 @@ class Prepared:
 
     Attributes:
         problem: The graph, with all of its readings.
+        as_read: The problem as a user would pose it, if `problem` is netted.
+        columns: Its attributes as text, for splits that go by their values.
         coordinates: Shape (n_nodes, 2), if known.
         draws: Synthetic flows, shape (n_draws, n_edges), which stand in for readings.
         classes: Each node's position in `class_names`, or `UNKNOWN`.
@@ -33,6 +36,8 @@ class Prepared:
     problem: FlowProblem
     coordinates: Floats | None = None
     draws: Floats | None = None
+    as_read: FlowProblem | None = None
+    columns: Mapping[str, NDArray[np.str_]] = field(default_factory=dict)
     classes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     class_names: tuple[str, ...] = ()
     seed_sets: tuple[Ints, ...] = ()
@@ -59,6 +64,12 @@ class Prepared:
             return self.problem
         return self.problem.reading(Readings.of(self.draws[number % len(self.draws)]))
 
+    def posed(self, *, net: bool) -> "Prepared":
+        """The dataset as the sweeps have it, or else without their netting."""
+        if self.as_read is None:
+            return self
+        return replace(self, columns={}) if net else replace(self, problem=self.as_read)
+
     @property
     def n_classes(self) -> int:
         return len(self.class_names)
@@ -77,11 +88,12 @@ def load_prepared(path: str | Path) -> Prepared:
             *branches, leaf = map(unquote, key.split("/"))
             branch = reduce(lambda node, name: node.setdefault(name, {}), branches, tree)
             branch[leaf] = array if array.ndim else array.item()
-    problem = tree["problem"]
-    problem |= {"graph": Graph(**problem["graph"]), "readings": Readings(**problem["readings"])}
+    for name in tree.keys() & {"problem", "as_read"}:
+        facts = tree[name]
+        facts |= {"graph": Graph(**facts["graph"]), "readings": Readings(**facts["readings"])}
+        tree[name] = FlowProblem(**facts)
     for name in ("class_names", "seed_sets", "currencies"):
         tree[name] = tuple(tree.get(name, {}).values())
-    tree["problem"] = FlowProblem(**problem)
     return Prepared(**tree)
 
 
@@ -91,7 +103,7 @@ def _arrays(value: Any, *path: str) -> Iterator[tuple[str, Any]]:
         value = {each.name: getattr(value, each.name) for each in fields(value)}
     elif isinstance(value, tuple):
         value = dict(enumerate(value))
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         for name, part in value.items():
             yield from _arrays(part, *path, quote(str(name), safe=""))
     elif value is not None:

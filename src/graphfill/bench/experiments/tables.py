@@ -8,7 +8,16 @@ import pandas as pd
 from graphfill.bench.config.datasets import slug
 from graphfill.support.files import replacing
 
-_NAME_COLUMNS = ("dataset", "method", "figure", "row_class", "column_class", "base", "quote")
+_NAME_COLUMNS = (
+    "dataset",
+    "split",
+    "method",
+    "figure",
+    "row_class",
+    "column_class",
+    "base",
+    "quote",
+)
 
 
 def read_table(path: Path) -> pd.DataFrame:

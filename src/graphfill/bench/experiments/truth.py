@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphfill.nodes.compatibility import mce
-from graphfill.problems import NodeProblem
+from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
 
 
@@ -20,6 +20,11 @@ class Truth(NodeProblem):
         if self.planted is not None:
             return self.planted
         return mce(self, np.random.default_rng(0), constrained=True)
+
+    def labels_of(self, seeds: Ints) -> Ints:
+        labels = np.full_like(self.labels, UNKNOWN)
+        labels[seeds] = self.labels[seeds]
+        return labels
 
     def labeled(self, labels: Ints) -> NodeProblem:
         return NodeProblem(self.graph, labels, self.n_classes)

@@ -12,6 +12,7 @@ from jinja2 import Environment, StrictUndefined
 
 from graphfill.bench.config.model import Config
 from graphfill.bench.experiments.tables import read_table
+from graphfill.bench.figures.summaries import caption, cells
 from graphfill.bench.jobs.plan import Plan
 from graphfill.support.files import replacing
 
@@ -19,7 +20,13 @@ _PACKAGES = ("graphfill", "snakemake", "numpy", "scipy", "numba", "qdldl", "pand
 
 
 def write_report(
-    plan: Path, template: Path, scorecard: Path, claims: Path, images: list[Path], output: Path
+    plan: Path,
+    template: Path,
+    scorecard: Path,
+    claims: Path,
+    images: list[Path],
+    summaries: list[Path],
+    output: Path,
 ) -> None:
     made = Plan.load(plan)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -28,6 +35,12 @@ def write_report(
         rows=_records(read_table(scorecard)),
         claims=_records(read_table(claims)),
         images={path.stem: base64.b64encode(path.read_bytes()).decode() for path in images},
+        comparisons=[
+            (each.title or name, caption(each, summary), cells(each, summary))
+            for (name, each), summary in zip(
+                made.comparisons.items(), map(read_table, summaries), strict=True
+            )
+        ],
         settings=_settings(made.config),
         versions={"Python": platform.python_version()}
         | {name: version(name) for name in _PACKAGES},

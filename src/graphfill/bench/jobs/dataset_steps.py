@@ -11,7 +11,7 @@ from graphfill.bench.jobs.fingerprint import FLOWS, READING
 from graphfill.bench.jobs.plan import Plan
 from graphfill.bench.jobs.steps import step
 
-_NO_BEARING_ON_THE_ARRAYS = {"title", "credit", "terms", "optional", "opt_in"}
+_NO_BEARING_ON_THE_ARRAYS = {"title", "credit", "terms", "optional", "opt_in", "sweep"}
 _MATCHES_NOTHING = "(?!)"
 
 

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from graphfill.bench.config.comparisons import Comparison, Contender
 from graphfill.bench.config.datasets import Dataset, slug
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.config.model import Config
 from graphfill.bench.config.sweeps import FlowSweep, Method, NodeSweep
+from graphfill.bench.experiments.baselines import FLOW_BASELINES, NODE_BASELINES
 from graphfill.bench.experiments.references import PROBES, REFERENCES
 from graphfill.bench.experiments.studies import STUDIES
 from graphfill.bench.figures.drawing import DRAWERS
@@ -22,13 +24,23 @@ from graphfill.errors import InputError
 from graphfill.nodes.methods import ESTIMATORS
 from graphfill.support.wording import suggestion
 
+Cut = TypeVar("Cut", bound=FlowSweep | NodeSweep | Comparison)
+
 PAPERS_BATCH = "papers"
 _FROM_THE_PAPERS = {
     *("ZeroFill", "LineGraph", "FlowSSL", "Random", "RRQR", "RB", "Harmonic", "Poisson"),
     *ESTIMATORS,
     *REFERENCES,
     *PROBES,
+    *FLOW_BASELINES,
+    *NODE_BASELINES,
 }
+
+
+class ComparisonJob(NamedTuple):
+    name: str
+    dataset: str
+    part: Comparison
 
 
 @dataclass(frozen=True)
@@ -69,7 +81,45 @@ class Plan:
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
-        return {name: entry for name, entry in self.config.datasets.items() if self.runs(name)}
+        """Those that are read: for their sweep, for a study or for a comparison."""
+        compared = {
+            name for comparison in self.comparisons.values() for name in comparison.datasets
+        }
+        return {
+            name: entry
+            for name, entry in self.config.datasets.items()
+            if name in compared or (self.runs(name) and (entry.sweep or self._is_asked_for(name)))
+        }
+
+    @cached_property
+    def comparisons(self) -> dict[str, Comparison]:
+        """Those that run, each cut down to the datasets and graphs that it runs on."""
+        cut = {name: self._cut_down(name) for name in self.config.comparisons}
+        return {name: each for name, each in cut.items() if each.datasets or each.graphs}
+
+    @cached_property
+    def comparison_jobs(self) -> dict[str, ComparisonJob]:
+        """The job behind each file of trials."""
+        return {
+            f"results/comparisons/{slug(name)}/{slug(dataset)}/{batch}.csv": ComparisonJob(
+                name, dataset, part
+            )
+            for name, comparison in self.comparisons.items()
+            for dataset in [*comparison.datasets, *comparison.graphs]
+            for batch, part in _batches(comparison.on(dataset)).items()
+        }
+
+    def comparison_name(self, stem: str) -> str:
+        names = {slug(name): name for name in self.comparisons}
+        if stem not in names:
+            raise InputError(f"No comparison {stem!r} runs under this config: name it in `only`.")
+        return names[stem]
+
+    def comparison_parts(self, stem: str) -> list[str]:
+        return [file for file, job in self.comparison_jobs.items() if slug(job.name) == stem]
+
+    def summaries(self, suffix: str, folder: str = "results/tables") -> list[str]:
+        return [f"{folder}/{slug(name)}.{suffix}" for name in self.comparisons]
 
     def runs(self, source: str) -> bool:
         return self.why_not_run(source) is None
@@ -99,17 +149,8 @@ class Plan:
         ]
 
     def batches(self, name: str) -> dict[str, FlowSweep | NodeSweep]:
-        """A dataset's sweep, cut into jobs.
-
-        The papers' methods share one job, and much of their work. Any other method has its own,
-        so that editing it, or its failure, touches no other.
-        """
-        sweep = self.config.sweep_of(name)
-        groups: dict[str, dict[str, Method]] = {}
-        for label, method in sweep.methods.items():
-            batch = PAPERS_BATCH if is_from_a_paper(method) else f"method-{slug(label)}"
-            groups.setdefault(batch, {})[label] = method
-        return {batch: sweep.model_copy(update={"methods": own}) for batch, own in groups.items()}
+        """A dataset's sweep, cut into jobs."""
+        return _batches(self.config.sweep_of(name))
 
     def prepared(self, *names: str) -> list[str]:
         return [f"data/prepared/{slug(name)}.npz" for name in names if name in self.config.datasets]
@@ -159,7 +200,15 @@ class Plan:
         """Every file under results/ that a whole run gives, but for the logs."""
         figures = [f"figures/{name}.{kind}" for name in self.figures for kind in ("png", "pdf")]
         views = [*figures, "scorecard.csv", "claims.csv", "report.html"]
-        return [*self.tables(*self.sources), *self.main_tables, *(f"results/{v}" for v in views)]
+        return [
+            *self.tables(*self.sources),
+            *self.main_tables,
+            *self.comparison_jobs,
+            *self.summaries("csv", "results/tables/trials"),
+            *self.summaries("csv"),
+            *self.summaries("md"),
+            *(f"results/{view}" for view in views),
+        ]
 
     @cached_property
     def not_run(self) -> dict[str, str]:
@@ -168,9 +217,27 @@ class Plan:
         reasons = {name: self.why_not_run(name) for name in [*self.names.values(), *wanted]}
         return {name: reason for name, reason in reasons.items() if reason}
 
+    def _cut_down(self, name: str) -> Comparison:
+        """`only` may name a comparison, some of its datasets, or both."""
+        config, comparison = self.config, self.config.comparisons[name]
+        datasets = [each for each in comparison.datasets if self.runs(each)]
+        graphs = {} if config.only else comparison.graphs
+        if name not in config.only and (comparison.opt_in or name in config.skip):
+            datasets, graphs = [], {}
+        elif name in config.only and not datasets:
+            at_hand = config.datasets.keys() - self.skipped
+            datasets, graphs = [d for d in comparison.datasets if d in at_hand], comparison.graphs
+        used = tuple(each for each in datasets if comparison.on(each).methods)
+        return comparison.model_copy(update={"datasets": used, "graphs": graphs})
+
+    def _is_asked_for(self, dataset: str) -> bool:
+        studies = [study for name, study in self.config.studies.items() if self.runs(name)]
+        return dataset in self.config.only or any(dataset in study.datasets for study in studies)
+
     def _task(self, name: str) -> str | None:
-        if name in self.config.datasets:
-            return self.config.datasets[name].task
+        """The task of the sweep that `name` gets, if any."""
+        if dataset := self.config.datasets.get(name):
+            return dataset.task if dataset.sweep and dataset.task != "rates" else None
         return "nodes" if name in self.config.nodes_per_dataset else None
 
     def _tables_of(self, source: str) -> list[str]:
@@ -180,12 +247,12 @@ class Plan:
         if source in self.config.experiments:
             timed = self.config.experiments[source].score == "seconds"
             return [f"results/{'timings' if timed else 'experiments'}/{stem}.csv"]
-        if task == "rates":
+        if task is None:
             return []
         return [f"results/{task}/parts/{stem}/{batch}.csv" for batch in self.batches(source)]
 
     def _check_names(self) -> None:
-        config, known = self.config, list(self.names.values())
+        config, known = self.config, [*self.names.values(), *self.config.comparisons]
         for key, names in (("only", config.only), ("flows_per_dataset", config.flows_per_dataset)):
             for name in names:
                 if name not in known:
@@ -212,5 +279,17 @@ class Plan:
                     raise InputError(f"Config: {key}: {name!r} is not built in. {hint}")
 
 
-def is_from_a_paper(method: Method) -> bool:
+def _batches(whole: Cut) -> dict[str, Cut]:
+    """The papers' methods share one job, and much of their work.
+
+    Any other method has its own, so that editing it, or its failure, touches no other.
+    """
+    groups: dict[str, dict[str, Method | Contender]] = {}
+    for label, method in whole.methods.items():
+        batch = PAPERS_BATCH if is_from_a_paper(method) else f"method-{slug(label)}"
+        groups.setdefault(batch, {})[label] = method
+    return {batch: whole.model_copy(update={"methods": own}) for batch, own in groups.items()}
+
+
+def is_from_a_paper(method: Method | Contender) -> bool:
     return _FROM_THE_PAPERS.issuperset(method.functions)

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from graphfill.bench.config.comparisons import Contender
 from graphfill.bench.config.figures import Figure
-from graphfill.bench.config.sweeps import FlowSweep, NodeSweep
+from graphfill.bench.config.sweeps import FlowSweep, Method, NodeSweep
+from graphfill.bench.experiments.comparisons import compare_methods
 from graphfill.bench.experiments.flow_sweep import sweep_flows
 from graphfill.bench.experiments.node_sweep import sweep_nodes
 from graphfill.bench.experiments.studies import run_study
 from graphfill.bench.experiments.tables import gather_tables
 from graphfill.bench.figures.drawing import draw_figure
 from graphfill.bench.figures.report import write_report
+from graphfill.bench.figures.summaries import summarize_comparison, write_accuracy_page
 from graphfill.bench.jobs.fingerprint import AUTO_FLOWS, AUTO_NODES, DRAWING, FLOWS, JUDGING, NODES
 from graphfill.bench.jobs.plan import Plan, is_from_a_paper
 from graphfill.bench.jobs.steps import step
@@ -32,15 +35,48 @@ def experiment_step(plan: Plan, stem: str) -> str:
 
 def _sweep(plan: Plan, name: str, sweep: FlowSweep | NodeSweep) -> str:
     on_flows, methods = isinstance(sweep, FlowSweep), sweep.methods.values()
-    papers, auto = (FLOWS, AUTO_FLOWS) if on_flows else (NODES, AUTO_NODES)
     return step(
         sweep_flows if on_flows else sweep_nodes,
-        code=papers if all(map(is_from_a_paper, methods)) else auto,
+        code=_code_of(methods, on_flows),
         uses=[function for method in methods for function in method.functions],
         name=name,
         sweep=sweep,
         seed=plan.config.seed,
     )
+
+
+def _code_of(methods: Iterable[Method | Contender], on_flows: bool) -> tuple[str, ...]:
+    papers, auto = (FLOWS, AUTO_FLOWS) if on_flows else (NODES, AUTO_NODES)
+    return papers if all(map(is_from_a_paper, methods)) else auto
+
+
+def comparison_step(plan: Plan, file: str) -> str:
+    _, dataset, part = plan.comparison_jobs[file]
+    methods = part.methods.values()
+    return step(
+        compare_methods,
+        code=_code_of(methods, part.task == "flows"),
+        uses=[function for method in methods for function in method.functions],
+        name=dataset,
+        comparison=part,
+        seed=plan.config.seed,
+    )
+
+
+def summary_step(plan: Plan, stem: str) -> str:
+    name = plan.comparison_name(stem)
+    comparison = plan.comparisons[name]
+    return step(
+        summarize_comparison,
+        code=DRAWING,
+        reads=[shipped("data/published") / file for file in [comparison.published] if file],
+        name=name,
+        comparison=comparison,
+    )
+
+
+def accuracy_page_step(plan: Plan) -> str:
+    return step(write_accuracy_page, code=DRAWING, scale=plan.config.scale, seed=plan.config.seed)
 
 
 def study_step(plan: Plan, stem: str) -> str:

@@ -12,12 +12,15 @@ SHELF = RESULTS / "earlier"
 
 _GENERATED = (
     "*/parts/*/*.csv",
+    "comparisons/*/*/*.csv",
     "experiments/*.csv",
     "figures/*.pdf",
     "figures/*.png",
     "flows/sweep.csv",
     "nodes/accuracy.csv",
     "studies/*.csv",
+    "tables/**/*.csv",
+    "tables/*.md",
     "timings/*.csv",
 )
 

@@ -1,0 +1,176 @@
+"""Comparisons as data: datasets × splits × methods, and the table that sums them up."""
+
+from dataclasses import fields
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from graphfill.bench.config.fields import Names, Removable, Scalar, Section
+from graphfill.bench.config.sweeps import (
+    Classifier,
+    Estimator,
+    Imputer,
+    PlantedGraph,
+    SensorChooser,
+)
+from graphfill.bench.experiments.flow_scores import FLOW_SCORES
+from graphfill.bench.experiments.node_scores import CLASS_SCORES
+from graphfill.problems import FlowProblem
+from graphfill.support.wording import suggestion
+
+_SIDE_INFORMATION = [
+    each.name for each in fields(FlowProblem) if each.name not in ("graph", "readings", "n_periods")
+]
+_KEYS_FOR_CLASSES = {"share", "seed_sets", "trials"}
+_USUAL_SCORES = {
+    "flows": ("rmse", "mae", "hidden_error", "stated_error", "coverage", "interval_score"),
+    "nodes": ("accuracy", "stated_accuracy", "log_loss", "calibration_error"),
+}
+
+
+def _side_information(name: str) -> str:
+    if name not in _SIDE_INFORMATION:
+        raise ValueError(f"a problem has no {name!r}. {suggestion(name, _SIDE_INFORMATION)}")
+    return name
+
+
+class Split(Section):
+    """What the methods are shown. The rest is hidden, and scored.
+
+    Attributes:
+        share: Of the counting sites, or of each class's nodes.
+        count: The number of sites, in place of a share.
+        folds: Hide each of this many parts of the sites in turn, and pool the scores.
+        seed_sets: Label the dataset's own sets of nodes, one in each trial.
+        pick: Sites at random, those with the largest flows, or all legs of random junctions.
+        among: Only sites with one of these values of an attribute are read.
+        two_way: Opposite links are counted together.
+        noise: The relative standard deviation of each reading, which no method is told.
+        gross_error: The factor on one reading from the busiest tenth.
+        trials: Replaces the comparison's.
+    """
+
+    share: Annotated[float, Field(gt=0, le=1)] | None = None
+    count: PositiveInt | None = None
+    folds: Annotated[int, Field(ge=2)] | None = None
+    seed_sets: bool = False
+    pick: Literal["random", "busiest", "junctions"] = "random"
+    among: dict[str, Names] = Field(default_factory=dict)
+    two_way: bool = False
+    noise: float = Field(default=0, ge=0)
+    gross_error: float | None = None
+    trials: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _says_how_much(self) -> Self:
+        if sum(map(bool, (self.share, self.count, self.folds, self.seed_sets))) != 1:
+            raise ValueError("needs exactly one of `share`, `count`, `folds` and `seed_sets`")
+        if self.folds and self.pick != "random":
+            raise ValueError("folds are random, so leave out `pick`")
+        return self
+
+
+class Contender(Section):
+    """A method as in a sweep, under one of its names.
+
+    Attributes:
+        without: The fields of a flow problem to withhold, such as `prior` or `attributes`.
+        datasets: Run on these only.
+    """
+
+    imputer: Imputer | None = None
+    sensors: SensorChooser = "Random"
+    estimator: Estimator | None = None
+    classifier: Classifier | None = None
+    parameters: dict[str, Scalar] = Field(default_factory=dict)
+    sensor_parameters: dict[str, Scalar] = Field(default_factory=dict)
+    without: Annotated[Names, AfterValidator(lambda n: tuple(map(_side_information, n)))] = ()
+    datasets: Names = ()
+
+    @model_validator(mode="after")
+    def _has_one_function(self) -> Self:
+        if sum(map(bool, (self.imputer, self.estimator, self.classifier))) != 1:
+            raise ValueError("needs exactly one of `imputer`, `estimator` and `classifier`")
+        if not self.imputer and (self.without or self.sensors != "Random"):
+            raise ValueError("`without` and `sensors` go with an `imputer`")
+        return self
+
+    @property
+    def function(self) -> str:
+        return str(self.imputer or self.estimator or self.classifier)
+
+    @property
+    def functions(self) -> list[str]:
+        return [self.function, self.sensors]
+
+
+class Comparison(Section):
+    """Every method on every dataset, on the same splits.
+
+    Attributes:
+        caption: How the figures were measured, in sentences.
+        graphs: Planted graphs, drawn anew in each trial, to run on besides the datasets.
+        net: Use the network that the sweeps use, which is often netted, and not the one as read.
+        scores: Those that the summary shows.
+        across: What the summary's columns stand for.
+        published: A table under data/published, whose rows stand beside ours.
+        opt_in: Run only when `only` names the comparison.
+    """
+
+    title: str = ""
+    caption: str = ""
+    datasets: Names = ()
+    graphs: Annotated[dict[str, PlantedGraph], Removable] = Field(default_factory=dict)
+    splits: Annotated[dict[str, Split], Removable, Field(min_length=1)]
+    methods: Annotated[dict[str, Contender], Removable, Field(min_length=1)]
+    trials: PositiveInt = 1
+    net: bool = False
+    scores: Names = ()
+    across: Literal["score", "split", "method", "dataset"] = "score"
+    published: str | None = None
+    opt_in: bool = False
+
+    @model_validator(mode="after")
+    def _suits_one_task(self) -> Self:
+        if not self.datasets and not self.graphs:
+            raise ValueError("needs `datasets`")
+        if len({method.imputer is None for method in self.methods.values()}) > 1:
+            raise ValueError("the methods must all be for flows, or all for classes")
+        for score in self.scores:
+            if score not in self.headings:
+                raise ValueError(f"there is no score {score!r}. {suggestion(score, self.headings)}")
+        chooses = any(method.sensors != "Random" for method in self.methods.values())
+        for label, split in self.splits.items():
+            keys = set(split.model_dump(exclude_defaults=True))
+            foreign = keys - _KEYS_FOR_CLASSES if self.task == "nodes" else keys & {"seed_sets"}
+            if foreign:
+                raise ValueError(f"the split {label!r}: `{min(foreign)}` is not for {self.task}")
+            if chooses and keys & {"folds", "pick"}:
+                raise ValueError(f"the split {label!r} leaves no choice to a method's `sensors`")
+        if self.graphs and self.task == "flows":
+            raise ValueError("planted `graphs` have classes, and no flows")
+        return self
+
+    def on(self, dataset: str) -> Self:
+        """What one dataset's trials depend on, so that a new caption reruns none of them."""
+        methods = {
+            label: method.model_copy(update={"datasets": ()})
+            for label, method in self.methods.items()
+            if dataset in (method.datasets or [dataset])
+        }
+        graphs = {name: graph for name, graph in self.graphs.items() if name == dataset}
+        kept = {key: getattr(self, key) for key in ("splits", "trials", "net")}
+        return self.model_construct(datasets=(dataset,), graphs=graphs, methods=methods, **kept)
+
+    @property
+    def task(self) -> str:
+        return "flows" if next(iter(self.methods.values())).imputer else "nodes"
+
+    @property
+    def headings(self) -> dict[str, str]:
+        """Each score that the trials get, and what it is called in a summary."""
+        return FLOW_SCORES if self.task == "flows" else CLASS_SCORES
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return self.scores or _USUAL_SCORES[self.task]

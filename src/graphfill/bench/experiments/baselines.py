@@ -1,0 +1,78 @@
+"""What a practitioner would do without graphfill. None of it uses the network's structure."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from graphfill.errors import InputError
+from graphfill.estimates import ClassEstimate, FlowEstimate
+from graphfill.flows.periods import each_period
+from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
+from graphfill.support.arrays import Floats, Ints
+
+
+@each_period
+def class_mean(problem: FlowProblem, *, attribute: str | None = None) -> FlowEstimate:
+    """The mean reading of each edge's road class, or of all edges if its class has none.
+
+    The class is the `attribute`, by default the first that is a category.
+    """
+    categories = [values for values in problem.attributes.values() if _is_category(values)]
+    if attribute is not None and attribute not in problem.attributes:
+        raise InputError(f"The dataset's `attributes` do not include {attribute!r}.")
+    classes = problem.attributes[attribute] if attribute else next(iter(categories), None)
+    read, flow = problem.measured, problem.flow
+    estimate = np.full(flow.size, flow[read].mean())
+    if classes is not None:
+        _, group = np.unique(classes, return_inverse=True)
+        size = np.bincount(group, read)[group]
+        total = np.bincount(group, np.where(read, flow, 0))[group]
+        np.divide(total, size, out=estimate, where=size > 0)
+    return FlowEstimate(estimate)
+
+
+@each_period
+def random_forest(problem: FlowProblem, *, trees: int = 200) -> FlowEstimate:
+    """scikit-learn's forest, as it comes, on the attributes and on each edge's midpoint."""
+    from sklearn.ensemble import RandomForestRegressor
+
+    columns = [
+        values[:, None] == np.unique(values) if _is_category(values) else values
+        for values in problem.attributes.values()
+    ]
+    if (points := problem.coordinates) is not None:
+        columns.append((points[problem.graph.tail] + points[problem.graph.head]) / 2)
+    if not columns:
+        raise InputError("A forest needs attributes or coordinates.")
+    features, read = np.column_stack(columns), problem.measured
+    forest = RandomForestRegressor(trees, random_state=0).fit(features[read], problem.flow[read])
+    return FlowEstimate(forest.predict(features))
+
+
+def prior_as_it_is(problem: FlowProblem) -> FlowEstimate:
+    """A model's own flows, which no reading corrects."""
+    if problem.prior is None:
+        raise InputError("The dataset has no prior. Name its column as `prior_column`.")
+    return FlowEstimate(np.broadcast_to(problem.prior, problem.shape))
+
+
+def commonest_class(problem: NodeProblem, rng: Generator) -> ClassEstimate:
+    """The classes' shares among the labels, by Laplace's rule, for every node."""
+    counts = np.bincount(problem.labels[problem.labels != UNKNOWN], minlength=problem.n_classes) + 1
+    probabilities = np.tile(counts / counts.sum(), (problem.graph.n_nodes, 1))
+    return ClassEstimate(probabilities.argmax(axis=1), probabilities)
+
+
+def _is_category(values: Floats | Ints) -> bool:
+    return values.dtype.kind != "f"
+
+
+FLOW_BASELINES: dict[str, Callable[[FlowProblem], FlowEstimate]] = {
+    "ClassMean": class_mean,
+    "Forest": random_forest,
+    "Prior": prior_as_it_is,
+}
+NODE_BASELINES: dict[str, Callable[[NodeProblem, Generator], ClassEstimate]] = {
+    "Commonest": commonest_class,
+}
