@@ -137,4 +137,4 @@ def _suspects(fits: Fits) -> dict[str, float]:
 
 
 def _mean(values: Sequence[float] | Floats | Mask) -> float:
-    return ratio(np.sum(values), len(values))
+    return float(np.mean(values)) if len(values) else np.nan

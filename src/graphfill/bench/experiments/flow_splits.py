@@ -14,7 +14,7 @@ from graphfill.bench.experiments.flow_scores import FlowCase
 from graphfill.errors import InputError
 from graphfill.flows.methods import choose_sensors
 from graphfill.problems import FlowProblem, Readings, SensorProblem
-from graphfill.support.arrays import Ints, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.validation import Function
 
 Columns = Mapping[str, NDArray[np.str_]]
@@ -36,7 +36,7 @@ def chosen_sites(truth: FlowProblem, chooser: Function, budget: int, rng: Genera
     site_of[readings.edge[first]] = sites
     seen = [np.empty(0, int)]
 
-    def read(edges: Ints) -> NDArray[np.float64]:
+    def read(edges: Ints) -> Floats:
         seen.append(np.ravel(edges))
         return flow[edges]
 
@@ -78,7 +78,7 @@ def with_gross_error(case: FlowCase, factor: float, rng: Generator) -> FlowCase:
     return replace(_scaled(case, factors), gross=wrong)
 
 
-def _scaled(case: FlowCase, factors: NDArray[np.float64]) -> FlowCase:
+def _scaled(case: FlowCase, factors: Floats) -> FlowCase:
     readings = case.problem.readings
     spoilt = replace(readings, value=readings.value * factors)
     return replace(case, problem=case.problem.reading(spoilt))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar, cast
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
@@ -288,7 +288,9 @@ def _batches(whole: Cut) -> dict[str, Cut]:
     for label, method in whole.methods.items():
         batch = PAPERS_BATCH if is_from_a_paper(method) else f"method-{slug(label)}"
         groups.setdefault(batch, {})[label] = method
-    return {batch: whole.model_copy(update={"methods": own}) for batch, own in groups.items()}
+    return {
+        batch: cast(Cut, whole.model_copy(update={"methods": own})) for batch, own in groups.items()
+    }
 
 
 def is_from_a_paper(method: Method | Contender) -> bool:
