@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from graphfill.bench.experiments.tables import Results, write_table
+from graphfill.bench.judging.evidence import LeftOutError
 from graphfill.bench.judging.flow_claims import FLOW_CLAIMS
 from graphfill.bench.judging.node_claims import NODE_CLAIMS
 
@@ -21,7 +22,7 @@ def check_claims(sources: list[str], tables: list[Path], output: Path) -> None:
                 try:
                     holds, evidence = claim.check(results.read(*ran))
                     verdict = "holds" if holds else "fails"
-                except KeyError as missing:
+                except LeftOutError as missing:
                     evidence = f"The config leaves out {missing}."
             rows.append((claim.text, verdict, evidence, paper))
     write_table(pd.DataFrame(rows, columns=["claim", "verdict", "evidence", "paper"]), output)

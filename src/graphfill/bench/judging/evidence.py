@@ -1,11 +1,15 @@
 """The form of a claim, and the comparison that most claims rest on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import pandas as pd
 
 Finding = tuple[bool, str]
+
+
+class LeftOutError(Exception):
+    """The config leaves out a method or setting that a claim is about."""
 
 
 class Claim(NamedTuple):
@@ -14,6 +18,25 @@ class Claim(NamedTuple):
     text: str
     sources: tuple[str, ...]
     check: Callable[[pd.DataFrame], Finding]
+
+
+def require(wanted: Iterable[object], found: Iterable[object], kind: str = "") -> None:
+    """Give up on a claim unless the run has all that it is about."""
+    present = set(found)
+    if missing := [f"{kind} {name}".strip() for name in wanted if name not in present]:
+        raise LeftOutError(" and ".join(missing))
+
+
+def side_by_side(
+    table: pd.DataFrame, value: str, cases: list[str], *methods: str, summary: str = "mean"
+) -> pd.DataFrame:
+    """A column of `value` for each method, and a row for each case that all of them ran."""
+    require(methods, table["method"])
+    require([value, *cases], table.columns, "the column")
+    compared = table.pivot_table(value, cases, "method", summary).reindex(columns=methods).dropna()
+    if compared.empty:
+        raise LeftOutError(f"a case in which to compare {' and '.join(methods)}")
+    return compared
 
 
 def leads(
@@ -28,8 +51,10 @@ def leads(
 
     def check(table: pd.DataFrame) -> Finding:
         table = table[table["labeled_fraction"].between(*fractions)]
-        curves = table.pivot_table(score, ["dataset", "labeled_fraction"], "method")
-        lead = (curves[method] - curves[rival]).dropna().groupby("dataset").mean()
+        if table.empty:
+            raise LeftOutError("labeled fractions from {:g} to {:g}".format(*fractions))
+        curves = side_by_side(table, score, ["dataset", "labeled_fraction"], method, rival)
+        lead = (curves[method] - curves[rival]).groupby("dataset").mean()
         listed = ", ".join(f"{name} {value:+.3f}" for name, value in lead.sort_values().items())
         exceptions = ", ".join(lead.index[lead <= by])
         verdict = f"Not on {exceptions}. " if exceptions else ""

@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from graphfill.bench.judging.agreement import EXPONENT_READING_ERROR, growth
-from graphfill.bench.judging.evidence import Claim, Finding, leads
+from graphfill.bench.judging.evidence import (
+    Claim,
+    Finding,
+    LeftOutError,
+    leads,
+    require,
+    side_by_side,
+)
 from graphfill.nodes.planted import skewed_compatibility
 
 _REAL = ("cora", "citeseer", "hepth", "movielens", "enron", "prop37", "pokec-gender", "flickr")
@@ -15,7 +22,9 @@ _ENOUGH_SEEDS = (0.0009, 1)
 
 def _grows_at_most(method: str, x: str, power: float) -> Callable[[pd.DataFrame], Finding]:
     def check(table: pd.DataFrame) -> Finding:
-        medians = table.pivot_table("seconds", x, "method", "median")[method].dropna()
+        medians = side_by_side(table, "seconds", [x], method, summary="median")[method]
+        if len(medians) < 3:
+            raise LeftOutError(f"a third value of {x}, which a slope with its error needs")
         exponent, error = growth(pd.DataFrame({"x": medians.index, "value": medians}), x)
         evidence = f"{method}'s time grows as {x.replace('_', ' ')} to the power {exponent:.2f}"
         return exponent - error <= power + EXPONENT_READING_ERROR, f"{evidence} ± {error:.2f}."
@@ -27,8 +36,8 @@ def _slower_by(method: str, rival: str, factor: float) -> Callable[[pd.DataFrame
     """Compare on the largest graph that both ran on."""
 
     def check(table: pd.DataFrame) -> Finding:
-        medians = table.pivot_table("seconds", "nodes", "method", "median")
-        ratios = (medians[method] / medians[rival]).dropna()
+        medians = side_by_side(table, "seconds", ["nodes"], method, rival, summary="median")
+        ratios = medians[method] / medians[rival]
         return ratios.iloc[-1] >= factor, (
             f"At {ratios.index[-1]:,} nodes {method} takes {ratios.iloc[-1]:.1f} times as long "
             f"as {rival}. The published ratio rests on a propagation that checks convergence "
@@ -40,6 +49,8 @@ def _slower_by(method: str, rival: str, factor: float) -> Callable[[pd.DataFrame
 
 def _tuned_matches_the_truth(table: pd.DataFrame) -> Finding:
     variants = table[table["method"].str.match("DCEr(,|$)")]
+    require(["DCEr"], variants["method"].str.split(",").str[0])
+    require(["accuracy"], table.columns, "the column")
     best = variants.pivot_table("accuracy", "dataset", "method").idxmax(axis="columns")
     tuned = variants[variants["method"] == variants["dataset"].map(best)].assign(method="DCEr")
     check = leads("DCEr", "GS", "accuracy", by=-0.03, fractions=_ENOUGH_SEEDS)
@@ -55,6 +66,7 @@ def _counts_are_exact(table: pd.DataFrame) -> Finding:
 
 
 def _labeled_edges_are_rare(table: pd.DataFrame) -> Finding:
+    require(["share"], table.columns, "the column")
     shares = table.groupby("labeled_fraction")["share"].mean()
     ratios = shares / shares.index**2
     return ratios.between(0.8, 1.25).all(), (
@@ -64,7 +76,8 @@ def _labeled_edges_are_rare(table: pd.DataFrame) -> Finding:
 
 
 def _statistics_are_unbiased(table: pd.DataFrame) -> Finding:
-    entries = table.pivot_table("entry", "path_length", "method")
+    methods = "TruePower", "NonBacktracking", "AllPaths"
+    entries = side_by_side(table, "entry", ["path_length"], *methods)
     bias = entries.sub(entries["TruePower"], axis="index").abs().max()
     return bias["NonBacktracking"] < 0.01 < bias["AllPaths"], (
         f"The largest bias is {bias['NonBacktracking']:.3f} without backtracking, and "
@@ -75,7 +88,8 @@ def _statistics_are_unbiased(table: pd.DataFrame) -> Finding:
 def _signal_survives(table: pd.DataFrame) -> Finding:
     matrix = skewed_compatibility(3, 3)
     square, cube = (np.linalg.matrix_power(matrix, power)[0].round(2).tolist() for power in (2, 3))
-    seen = table.pivot_table("entry", "path_length", "method")["NonBacktracking"]
+    seen = side_by_side(table, "entry", ["path_length"], "NonBacktracking")["NonBacktracking"]
+    require([2, 3], seen.index, "path length")
     return bool(np.allclose([seen[2], seen[3]], [max(square), max(cube)], atol=0.02)), (
         f"The first rows of H² and H³ are {square} and {cube}; their largest entries are "
         f"measured as {seen[2]:.2f} and {seen[3]:.2f}."
@@ -83,16 +97,18 @@ def _signal_survives(table: pd.DataFrame) -> Finding:
 
 
 def _factorizing_pays(table: pd.DataFrame) -> Finding:
-    medians = table.pivot_table("seconds", "path_length", "method", "median")
-    ratios = (medians["ExplicitPower"] / medians["Factorized"]).dropna()
+    methods = "ExplicitPower", "Factorized"
+    medians = side_by_side(table, "seconds", ["path_length"], *methods, summary="median")
+    ratios = medians["ExplicitPower"] / medians["Factorized"]
     return ratios.iloc[-1] >= 100, (
         f"At ℓ = {ratios.index[-1]} the explicit power takes {ratios.iloc[-1]:,.0f} times as long."
     )
 
 
 def _restarts_suffice(table: pd.DataFrame) -> Finding:
+    ideal = side_by_side(table, "accuracy", ["classes"], "GlobalMinimum")["GlobalMinimum"]
+    require([10], table.get("restarts", ()), "restarts:")
     ten = table[table["restarts"] == 10].groupby("classes")["accuracy"].mean()
-    ideal = table.pivot_table("accuracy", "classes", "method")["GlobalMinimum"]
     shares = ten / ideal
     listed = ", ".join(f"{share:.1%} at k = {k}" for k, share in shares.items())
     return (
