@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from user_files import LOOP, frame, write
 
 from graphfill import classify_nodes, impute_flows, select_sensors, show_progress
-from graphfill.io.writers import write_delimited
+from graphfill.io.writers import write_delimited, write_table
 from graphfill.support.progress import track
 
 IDS = ["=1+1", "<b>", "$x^2$", 'a "b", c', "007", "#N/A", "Pré"]
@@ -46,6 +46,13 @@ def test_a_workbook_holds_ids_as_text_and_flows_as_numbers(ring, tmp_path):
     assert sheet["D2"].value is None
 
 
+@pytest.mark.parametrize("text", ["{=1+1}", "http://a.b", "<r><t>a</t></r>", "<r>&</r>"])
+def test_text_that_looks_like_markup_stays_text_in_a_workbook(tmp_path, text):
+    write_table(pd.DataFrame({text: [text]}), tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [(c.value, c.data_type, c.hyperlink) for c in cells] == [(text, "s", None)] * 2
+
+
 def test_a_workbook_keeps_all_digits_of_a_long_id(tmp_path):
     impute_flows(frame("12345678901234567,2,1"), "zerofill").save(tmp_path / "out.xlsx")
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == "12345678901234567"
@@ -58,8 +65,6 @@ def test_parquet_holds_the_table(ring, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".geojson", ".gpkg", ".shp"])
 def test_a_map_reads_back_with_its_ids_flows_and_lines(ring, tmp_path, suffix):
-    if suffix != ".geojson":
-        pytest.importorskip("pyogrio")
     ring.save(tmp_path / f"out{suffix}")
     again = impute_flows(tmp_path / f"out{suffix}", "zerofill")
     assert again.table["source"].tolist() == IDS

@@ -110,7 +110,7 @@ def test_demands_follow_their_patterns(town):
 def test_a_periods_clock_time_picks_its_demands(town, write):
     network = read_network(town, readings=write("pipe,6:00,2:30 PM,1:00 / 101,1,2,3"))
     assert network.problem.supply[:, 0].tolist() == [-4, -12, 0]
-    assert network.notes == ("Demands follow their patterns, at each period's time.",)
+    assert network.notes[1:] == ("Demands follow their patterns, at each period's time.",)
 
 
 def test_listed_demands_replace_a_junctions_own(write):

@@ -73,3 +73,18 @@ def test_a_damaged_file_gives_a_network_or_an_input_error(write, name, edits):
     if role != "quotes":
         assert len(result.edges) == result.graph.n_edges
         assert not np.isinf(result.problem.flow).any()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("coordinate real general / 2 2 1 / 1 2 4\0", "line 3"),
+        ("coordinate real general / 2 2 1 / 1 2 4,5", "line 3: ','"),
+        ("array real general / 0 2 / 1 / 2", "square"),
+        ("array real general / 0 0 / 1", "square"),
+        ("array real symmetric / 2 9 / 1 / 2 / 3", "square"),
+    ],
+)
+def test_a_matrix_that_would_crash_or_mislead_scipy_is_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read_network(write(f"%%MatrixMarket matrix {text}", "g.mtx"))

@@ -5,6 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from network_files import GML, GRAPHML, geojson, plain, rows
+from pyogrio import raw
 from scipy import sparse
 
 from graphfill.errors import InputError
@@ -118,9 +119,37 @@ def test_lines_meet_where_their_ends_do(write):
     assert "ignored 1 feature " in network.notes[-1]
 
 
+def test_heights_and_measures_are_dropped_and_a_line_of_one_point_is_a_loop(write):
+    text = geojson(("LineString", [[0, 0, 5, 0], [1, 0]], {}), ("LineString", [[1, 0]], {}))
+    assert rows(read_network(write(text, "roads.geojson"))) == [(0, 1), (1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "coordinates", "message"),
+    [
+        ("MultiLineString", [[[0, 0], [1, 0]], [[2, 0], [3, 0]]], "do not join up"),
+        ("LineString", [[0, 0], [1e200, 0]], "finite"),
+        ("LineString", [[0, 0], [1]], "geometry can't be read"),
+    ],
+)
+def test_an_unsound_line_is_named(write, kind, coordinates, message):
+    text = geojson(("LineString", [[5, 5], [6, 6]], {}), (kind, coordinates, {}))
+    with pytest.raises(InputError, match=f"feature 2: .*{message}"):
+        read_network(write(text, "roads.geojson"))
+
+
+def test_the_encoding_option_applies_to_a_shapefile_that_names_none(write, tmp_path):
+    line = ("LineString", [[0, 0], [1, 0]], {"from": "Łódź", "to": "b"})
+    meta, _, geometry, values = raw.read(write(geojson(line), "roads.geojson"))
+    path = tmp_path / "roads.shp"
+    layer = {"geometry_type": "LineString", "crs": "EPSG:2180", "encoding": "cp1250"}
+    raw.write(path, geometry, values, meta["fields"], **layer)
+    path.with_suffix(".cpg").unlink()
+    assert rows(read_network(path, ReadOptions(encoding="windows-1250"))) == [("Łódź", "b")]
+
+
 @pytest.mark.parametrize("name", ["roads.gpkg", "roads.shp", "roads.zip"])
 def test_geopackages_and_shapefiles_read_as_their_geojson(write, tmp_path, name):
-    raw = pytest.importorskip("pyogrio.raw")
     source = write(
         geojson(
             ("LineString", [[0, 0], [1, 0]], {"from": "Pré", "to": "b", "flow": 3.5}),

@@ -1,27 +1,24 @@
+import csv
 import datetime
+import io
+import re
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from network_files import plain, rows
 
 from graphfill.errors import InputError
 from graphfill.io.load import read_labeled_network, read_network
 from graphfill.io.options import ReadOptions
-from graphfill.io.tables import delimited
+from graphfill.io.tables.records import read_cells
 
 CLEAN = [("a", "b", 1250.5), ("b", "c", None), ("c", "a", -3.0)]
 
 
-@pytest.fixture(params=["small", "large"])
-def either_size(request, monkeypatch):
-    """Large files go through Arrow, and must give what small ones do."""
-    if request.param == "large":
-        monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
-
-
-@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize(
     "text",
     [
@@ -50,7 +47,6 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(write, text):
     assert rows(read_network(write(text))) == CLEAN
 
 
-@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize(
     ("text", "ids"),
     [
@@ -76,9 +72,57 @@ def test_ids_are_text_and_come_back_as_given(write, text, ids):
 def test_accents_survive_any_usual_encoding(write, encoding):
     network = read_network(write("source,target,flow\nPré,Prè,1\u00a0200\n".encode(encoding)))
     assert rows(network) == [("Pré", "Prè", 1200)]
+    assert any("not in UTF-8" in note for note in network.notes) != encoding.startswith("utf-8")
 
 
-@pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize(
+    ("encoding", "town"),
+    [
+        ("windows-1250", "Łódź"),
+        ("ISO-8859-2", "Łódź"),
+        ("latin-1", "Pré"),
+        ("macroman", "Zürich"),
+        ("cp850", "Köln"),
+        ("koi8-r", "Москва"),
+        ("sjis", "東京"),
+        ("GBK", "北京"),
+    ],
+)
+def test_the_encoding_option_applies_to_the_files_that_are_not_in_utf8(write, encoding, town):
+    edges = write(f"source,target / {town},b")
+    readings = write(f"from,to,flow\n{town},b,5".encode(encoding), "meters.csv")
+    network = read_network(edges, ReadOptions(encoding=encoding), readings=readings)
+    assert rows(network) == [(town, "b", 5)]
+
+
+def test_the_first_line_that_is_not_utf8_is_named(write):
+    path = write("source,target\nZürich,b\n".encode() + b"b,Pr\xe9\n")
+    assert re.search("Windows-1252: line 3 reads 'b,Pré'.*--encoding", read_network(path).notes[0])
+    with pytest.raises(InputError, match=r"line 3: .*--encoding"):
+        read_network(path, ReadOptions(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "zip"])
+def test_an_unknown_encoding_is_refused(encoding):
+    with pytest.raises(InputError, match="The option encoding"):
+        ReadOptions(encoding=encoding)
+
+
+@given(
+    st.lists(st.lists(st.text('a1é ,;"\n', max_size=4), min_size=1, max_size=4), min_size=1),
+    st.integers(1, 4),
+)
+def test_records_of_any_length_come_back_with_their_lines(records, usual_width):
+    written, expected = io.StringIO(), {}
+    for record in records:
+        expected[1 + written.getvalue().count("\n")] = [cell.strip() for cell in record]
+        csv.writer(written, lineterminator="\n").writerow(record)
+    cells = read_cells("text", written.getvalue().encode(), ",", 1, usual_width).fillna("")
+    assert {line: list(row) for line, row in cells.iterrows()} == {
+        line: record + [""] * (cells.shape[1] - len(record)) for line, record in expected.items()
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -186,6 +230,31 @@ def test_a_workbook_holds_the_network_and_its_readings(tmp_path):
     assert list(network.periods) == ["06:00:00", "07:00:00"]
     with pytest.raises(InputError, match="no sheet 'Roads'"):
         read_network(path, ReadOptions(sheet="Roads"))
+
+
+def workbook(folder, cells):
+    book = openpyxl.Workbook()
+    for row in cells:
+        book.active.append(row)
+    book.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
+@pytest.mark.parametrize("across", [False, True])
+@pytest.mark.parametrize(
+    "times", [["2024-05-01 23:00:00", "2024-05-02 00:00:00"], ["2024-05-01", "2024-05-02"]]
+)
+def test_midnight_keeps_its_time_among_other_times_of_day(write, tmp_path, times, across):
+    early, late = map(datetime.datetime.fromisoformat, times)
+    wide = [["id", early, late], ["p", 1, 2]]
+    long = [["id", "time", "flow"], ["p", early, 1], ["p", late, 2]]
+    readings = workbook(tmp_path, wide if across else long)
+    assert list(read_network(write("id,from,to / p,a,b"), readings=readings).periods) == times
+
+
+def test_an_error_in_a_cell_is_no_gap(tmp_path):
+    with pytest.raises(InputError, match="row 3: '#DIV/0!'"):
+        read_network(workbook(tmp_path, [[], ["from", "to", "flow"], ["a", "b", "#DIV/0!"]]))
 
 
 def test_a_dataframe_and_its_parquet_file_keep_their_types(tmp_path):

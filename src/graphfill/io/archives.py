@@ -1,78 +1,26 @@
 """Bring a file into memory, out of whatever it is packed in. Nothing is written to disk."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
 import tarfile
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from xopen import xopen
+
 from graphfill.errors import InputError
+from graphfill.io.files import File, reading_as
 from graphfill.io.limits import check_unpacking
 from graphfill.io.options import how_to_set
 
 _MAX_LAYERS = 4
-_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY&SY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
-_PACKING_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
+_PACKING_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst)$", re.IGNORECASE)
 _NOT_DATA = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|meta\.)[^/]*$)", re.IGNORECASE)
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
-_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
-
-
-@dataclass(frozen=True, eq=False)
-class File:
-    """`name` is for messages, `inner` is the unpacked file's own, `parts` a Shapefile's others."""
-
-    name: str
-    inner: PurePosixPath
-    data: bytes
-    parts: dict[str, bytes] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-
-    @property
-    def suffix(self) -> str:
-        return self.inner.suffix.lower()
-
-    @cached_property
-    def utf8(self) -> bytes:
-        if self.data.isascii():
-            return self.data
-        from charset_normalizer import from_bytes
-
-        # Ids are no prose, so encodings are ranked by strictness, not by how natural they look.
-        matches = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=float("inf"))
-        if not matches:
-            raise InputError(f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-        text = str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
-        return text.removeprefix("\ufeff").encode()
-
-    @cached_property
-    def text(self) -> str:
-        """The text, with every line ending as \\n."""
-        return io.StringIO(self.utf8.decode(), newline=None).read()
-
-
-@contextmanager
-def reading_as(name: str, kind: str) -> Iterator[None]:
-    """Blame the file for whatever a library raises on it: they document no closed set of errors."""
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"{name} can't be read as {kind}: {error}") from error
 
 
 def open_file(path: Path, member: str | None = None) -> File:
@@ -126,17 +74,16 @@ def _load(path: Path) -> File:
 def _unpack(file: File, member: str | None) -> File | None:
     """Take off one layer of packing, if there is one."""
     packed = io.BytesIO(file.data)
-    for signature, decompressor in _DECOMPRESSORS.items():
-        if re.match(signature, file.data):
-            inner = PurePosixPath(_PACKING_SUFFIX.sub("", file.inner.name))
-            return replace(file, inner=inner, data=_drain(file.name, decompressor(packed), packed))
+    if (stream := xopen(packed, "rb", threads=0)) is not packed:
+        inner = PurePosixPath(_PACKING_SUFFIX.sub("", file.inner.name))
+        return replace(file, inner=inner, data=_drain(file.name, stream, packed))
 
-    if file.data[257:263] in (b"ustar\0", b"ustar "):
+    if tarfile.is_tarfile(packed):
         with tarfile.open(fileobj=packed, mode="r:") as tar:
             names = [entry.name for entry in tar if entry.isfile()]
             return _extract(file, names, member, tar.extractfile, packed)
 
-    if file.data.startswith(b"PK\x03\x04"):
+    if zipfile.is_zipfile(packed):
         with zipfile.ZipFile(packed) as archive:
             names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
             # zipfile unpacks the rarer methods with no bound on memory.

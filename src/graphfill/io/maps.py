@@ -10,6 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import shapely
+from numpy.typing import NDArray
 
 from graphfill.errors import InputError
 from graphfill.io.network import LONGITUDE_LATITUDE, Network
@@ -77,12 +80,11 @@ def _geojson(table: pd.DataFrame, shapes: Shapes) -> str:
 
 def _write_with_gdal(table: pd.DataFrame, shapes: Shapes, path: Path) -> None:
     """Write into a folder beside `path`, and move the files over once all of them are whole."""
-    import pyarrow as pa
     from pyogrio import errors, raw
 
     *names, geometry, serial = _distinct_in_any_case([*table.columns, "geom", "fid"])
     layer = pa.Table.from_pandas(table.set_axis(names, axis="columns"), preserve_index=False)
-    binary = [_well_known_binary(points) for points in shapes.points]
+    binary = shapely.to_wkb(_geometries(shapes))
     is_package = path.suffix.lower() == ".gpkg"
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
@@ -114,8 +116,12 @@ def _distinct_in_any_case(names: Iterable[str]) -> list[str]:
     return list(distinct.values())
 
 
-def _well_known_binary(points: Floats) -> bytes | None:
-    if not np.isfinite(points).all():
-        return None
-    header = [1] if points.ndim == 1 else [2, len(points)]
-    return b"\x01" + np.array(header, "<u4").tobytes() + points.astype("<f8").tobytes()
+def _geometries(shapes: Shapes) -> NDArray[np.object_]:
+    """Shapely's points or lines, and None where a row has no place."""
+    geometries = np.full(len(shapes.points), None)
+    placed = {row: points for row, points in enumerate(shapes.points) if np.isfinite(points).all()}
+    if placed:
+        build = shapely.points if shapes.kind == "Point" else shapely.linestrings
+        rows = np.repeat(list(placed), [points.size // 2 for points in placed.values()])
+        build(np.vstack(list(placed.values())), indices=rows, out=geometries)
+    return geometries

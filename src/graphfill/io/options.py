@@ -74,6 +74,12 @@ class ReadOptions:
         for option in fields(ReadOptions):
             value = checked(getattr(self, option.name), option.type, f"The option {option.name}")
             object.__setattr__(self, option.name, value)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"The option encoding can't be {self.encoding!r}. Give a name such as windows-1250."
+            ) from None
         if self.hour is not None and not 0 <= self.hour < 1e9:
             raise InputError(f"The hour counts from 0, the start of the simulation: {self.hour}.")
 

@@ -7,15 +7,13 @@ from typing import Any, BinaryIO
 import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
+from pyarrow import csv
 
 from graphfill.errors import InputError
 from graphfill.io.destinations import MAP_SUFFIXES
 from graphfill.io.maps import Shapes, write_map
 from graphfill.support.files import replacing
-from graphfill.support.jit import map_threads
 
-_ROWS_PER_BLOCK = 2**16
-_BLOCKS_AT_ONCE = 8
 _EXCEL_ROWS = 2**20 - 1
 _EXCEL_DIGITS = 15
 _EXCEL_CHARACTERS = 2**15 - 1
@@ -39,38 +37,25 @@ def write_table(
 
 
 def write_delimited(table: pd.DataFrame, stream: BinaryIO, delimiter: str = ",") -> None:
-    """UTF-8 text, quoted only where needed, in which every number keeps all of its digits.
-
-    pandas takes several times as long, and Arrow's own writer quotes every id.
-    """
-    header = pd.DataFrame([list(map(str, table.columns))])
-    blocks = [table.iloc[at : at + _ROWS_PER_BLOCK] for at in range(0, len(table), _ROWS_PER_BLOCK)]
-    blocks.insert(0, header)
-    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
-        batch = blocks[first : first + _BLOCKS_AT_ONCE]
-        stream.writelines(map_threads(lambda block: _lines(block, delimiter), batch))
-
-
-def _lines(block: pd.DataFrame, delimiter: str) -> bytes:
-    cells = [_cells(column, delimiter) for _, column in block.items()]
-    return _joined(pc.binary_join_element_wise(*cells, delimiter), "\n") + b"\n"
+    """UTF-8 text in which every number keeps all of its digits."""
+    header = list(map(str, table.columns))
+    columns = [
+        pa.array(column if column.dtype.kind in "iuf" else column.astype("str"))
+        for _, column in table.items()
+    ]
+    texts = [column for column in columns if pa.types.is_large_string(column.type)]
+    options = csv.WriteOptions(
+        delimiter=delimiter,
+        quoting_header=_quoting([pa.array(header)], delimiter),
+        quoting_style=_quoting(texts, delimiter),
+    )
+    csv.write_csv(pa.table(columns, header), stream, options)
 
 
-def _joined(text: pa.Array | pa.ChunkedArray, separator: str) -> bytes:
-    as_one_list = pa.ListArray.from_arrays([0, len(text)], pa.chunked_array(text).combine_chunks())
-    return pc.binary_join(as_one_list, separator)[0].as_buffer().to_pybytes()
-
-
-def _cells(column: pd.Series, delimiter: str) -> pa.Array:
-    if column.dtype.kind in "iuf":
-        return pa.array(column).cast(pa.string()).fill_null("")
-    text = pa.array(column.astype("str")).cast(pa.string()).fill_null("")
-    marks, characters = f'{delimiter}"\r\n', _joined(text, "")
-    if not any(mark in characters for mark in marks.encode()):
-        return text
-    special = pc.match_substring_regex(text, f"[{marks}]")
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(special, quoted, text)
+def _quoting(texts: list[pa.Array], delimiter: str) -> str:
+    """Arrow quotes either all text or none."""
+    special = (pc.match_substring_regex(text, f'[{delimiter}"\r\n]') for text in texts)
+    return "needed" if any(pc.any(found).as_py() for found in special) else "none"
 
 
 def _with_one_type_per_column(table: pd.DataFrame) -> pd.DataFrame:
@@ -80,9 +65,7 @@ def _with_one_type_per_column(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _write_workbook(table: pd.DataFrame, stream: BinaryIO, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from xlsxwriter import Workbook
 
     if len(table) > _EXCEL_ROWS:
         raise InputError(
@@ -91,21 +74,23 @@ def _write_workbook(table: pd.DataFrame, stream: BinaryIO, path: Path) -> None:
     cells = table.astype(object).where(table.notna(), None)
     rows = [list(map(_excel_value, row)) for row in [table.columns, *cells.to_numpy()]]
     for text in (value for row in rows for value in row if isinstance(value, str)):
-        if len(text) > _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
+        if len(text) > _EXCEL_CHARACTERS:
             raise InputError(f"{path}: a cell can't hold {text[:40]!r}. Use .csv or .parquet.")
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("graphfill")
-    sheet.freeze_panes = "A2"
+    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd h:mm:ss"}
+    with Workbook(stream, options) as workbook:
+        sheet = workbook.add_worksheet("graphfill")
+        sheet.freeze_panes(1, 0)
+        sheet.add_write_handler(str, _write_text)
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
 
-    def text_cell(text: str) -> Any:
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = "s"  # Or else =1+1 would be a formula, and #N/A an error.
-        return cell
 
-    for row in rows:
-        sheet.append([text_cell(value) if isinstance(value, str) else value for value in row])
-    workbook.save(stream)
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Left to itself, XlsxWriter takes =1+1 for a formula, and <r>…</r> for its own markup."""
+    if text.startswith("<r>"):
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    return sheet.write_string(row, column, text)
 
 
 def _excel_value(value: Any) -> Any:

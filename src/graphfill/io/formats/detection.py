@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.archives import File, open_file
+from graphfill.io.archives import open_file
 from graphfill.io.edge_lists import from_edge_list
+from graphfill.io.files import File
 from graphfill.io.formats import (
     epanet,
     geography,
@@ -50,6 +51,8 @@ _TABLE_READERS = {
     "networkx": graphs.read_attribute_list,
     "pokec": papers.read_pokec_genders,
 }
+# These are no text, or state their own encoding, or are read for their digits alone.
+_READ_AS_BYTES = ("excel", "parquet", "npz", "gis", "graphml", "pokec")
 # What a file starts with outranks its name.
 _SIGNATURES = {
     "parquet": rb"PAR1.*[\0\x15]",
@@ -93,8 +96,7 @@ def detect_format(file: File) -> str:
 
 
 def read_network_file(path: Path, options: ReadOptions) -> Network:
-    file = open_file(path, options.member)
-    name = options.format or detect_format(file)
+    file, name = _open(path, options, options.format)
     if name in _NETWORK_READERS:
         return _NETWORK_READERS[name](file, options).noting(*file.notes)
     table = _file_table(file, name, options, None)
@@ -104,8 +106,14 @@ def read_network_file(path: Path, options: ReadOptions) -> Network:
 
 
 def read_table_file(path: Path, options: ReadOptions, ids: pd.Index | None) -> Table:
+    return _file_table(*_open(path, options), options, ids)
+
+
+def _open(path: Path, options: ReadOptions, name: str | None = None) -> tuple[File, str]:
+    """The file as the reader of its format takes it, and that format's name."""
     file = open_file(path, options.member)
-    return _file_table(file, detect_format(file), options, ids)
+    name = name or detect_format(file)
+    return file if name in _READ_AS_BYTES else file.as_utf8(options.encoding), name
 
 
 def _file_table(file: File, name: str, options: ReadOptions, ids: pd.Index | None) -> Table:

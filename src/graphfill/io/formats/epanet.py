@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.archives import File
 from graphfill.io.edge_lists import assemble
+from graphfill.io.files import File
 from graphfill.io.formats.demands import Demands
 from graphfill.io.ids import ABSENT, positions
 from graphfill.io.network import Network

@@ -6,13 +6,14 @@ import re
 import warnings
 from dataclasses import replace
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.archives import File, reading_as
 from graphfill.io.edge_lists import assemble
+from graphfill.io.files import File, reading_as
 from graphfill.io.joins.node_tables import apply_node_facts
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
@@ -71,8 +72,6 @@ def read_gml(file: File, options: ReadOptions) -> Network:
 
 
 def read_graphml(file: File, options: ReadOptions) -> Network:
-    from xml.etree import ElementTree
-
     from networkx.readwrite.graphml import GraphMLReader
 
     edges: list[tuple[str, str, dict[str, Any]]] = []

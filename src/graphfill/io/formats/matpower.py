@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.archives import File
 from graphfill.io.edge_lists import assemble
+from graphfill.io.files import File
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import layout

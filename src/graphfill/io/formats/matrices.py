@@ -1,16 +1,18 @@
 """Networks as matrices and arrays: SciPy, Matrix Market and npz."""
 
 import io
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.io import mminfo, mmread
 
 from graphfill.errors import InputError
-from graphfill.io.archives import File, reading_as
 from graphfill.io.edge_lists import assemble
+from graphfill.io.files import File, reading_as
 from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count, check_unpacking
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
@@ -59,13 +61,21 @@ def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
 
 
 def read_matrix_market(file: File, options: ReadOptions) -> Network:
-    from scipy.io import mminfo, mmread
-
+    """SciPy's parser crashes on a null byte, and on a dense matrix of an unsound shape."""
+    # It would also read 4,5 as 4.
+    if fault := re.search(r"(?m)\0|^[ \t]*\d[^%,\n]*,(?=\d)", file.text):
+        line = file.text.count("\n", 0, fault.end()) + 1
+        raise InputError(f"{file.name}, line {line}: {fault[0][-1]!r} can't be part of a number.")
     with reading_as(file.name, "Matrix Market"):
         # Network Repository starts its files with a single %.
-        data = b"%%" + file.text.strip().lstrip("%").encode() + b"\n"
+        data = b"%%" + file.data.strip().lstrip(b"%") + b"\n"
         n_rows, n_columns, n_entries, *_ = mminfo(io.BytesIO(data))
-        check_count(file.name, max(n_rows, n_columns), "nodes", MAX_NODES)
+        if not 0 < n_rows == n_columns:
+            raise InputError(
+                f"{file.name} must be a square matrix, with a row and a column per node, "
+                f"but has shape {n_rows, n_columns}."
+            )
+        check_count(file.name, n_rows, "nodes", MAX_NODES)
         check_count(file.name, n_entries, "entries", MAX_EDGES)
         if n_entries > len(data):
             raise InputError(f"{file.name} declares {n_entries:,} entries, but is too short.")

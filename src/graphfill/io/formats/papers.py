@@ -9,7 +9,7 @@ from scipy import sparse
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.io.archives import File
+from graphfill.io.files import File
 from graphfill.io.netting import net_links
 from graphfill.io.network import Network
 from graphfill.io.numbering import number_nodes

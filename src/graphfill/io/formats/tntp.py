@@ -8,8 +8,8 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.io.archives import File
 from graphfill.io.edge_lists import assemble
+from graphfill.io.files import File
 from graphfill.io.limits import MAX_NODES, check_count
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions

@@ -2,39 +2,34 @@
 
 import datetime
 import io
-import warnings
+import re
+import zipfile
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pyarrow import parquet
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
 from graphfill.errors import InputError
-from graphfill.io.archives import File, reading_as
+from graphfill.io.files import File, reading_as
 from graphfill.io.ids import spell
 from graphfill.io.limits import MAX_EDGES, check_count
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import layout
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 
-_SHEET_ROWS = 2**20
+# A cell with a formula but no result, as scripts write it. A result of type str may be empty.
+_UNCALCULATED = re.compile(
+    rb'<c (?![^>]*t="str")[^>]*?(r="\w+")[^>]*>'
+    rb"\s*<f\b[^>]*>(?:([^<]*)</f>)?\s*(?:<v ?/>|<v></v>)?\s*</c>"
+)
 
 
 def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
     """The chosen sheet, or else the first that has a header, or else the first that has cells."""
-    import openpyxl
-
-    if not file.data.startswith(b"PK") or file.suffix == ".ods":
-        raise InputError(f"{file.name} is not an .xlsx workbook. Save it as .xlsx or as CSV.")
-    with reading_as(file.name, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True)
-        if options.sheet is not None and options.sheet not in book.sheetnames:
-            raise InputError(
-                f"{file.name} has no sheet {options.sheet!r}, only {', '.join(book.sheetnames)}."
-            )
-        cells_of = {
-            s.title: _values(file, s) for s in book.worksheets if options.sheet in (None, s.title)
-        }
+    cells_of = _read_sheets(file, options.sheet)
     sheets = {title: rows for title, values in cells_of.items() if (rows := _rows(values))}
     if not sheets:
         raise InputError(f"{file.name} is empty.")
@@ -55,47 +50,52 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
     return replace(table, notes=notes, stored_numbers=frozenset(map(spell, fractions)))
 
 
-def _values(file: File, sheet: Any) -> list[tuple[Any, ...]]:
-    """A formula gives its result, or else its own text, so as not to pass for an empty cell."""
-    import openpyxl
-
-    written = _cells(sheet, values_only=True)
-    if not any(_is_formula(value) for row in written for value in row):
-        return written
-    book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
-    return [
-        tuple(
-            value if cell.value is None and cell.data_type != "str" else cell.value
-            for value, cell in zip(values, cells, strict=True)
-        )
-        for values, cells in zip(written, _cells(book[sheet.title], values_only=False), strict=True)
-    ]
-
-
-def _is_formula(value: Any) -> bool:
-    return value.startswith("=") if isinstance(value, str) else hasattr(value, "ref")
+def _read_sheets(file: File, chosen: str | None) -> dict[str, list[list[Any]]]:
+    if not file.data.startswith(b"PK") or file.suffix == ".ods":
+        raise InputError(f"{file.name} is not an .xlsx workbook. Save it as .xlsx or as CSV.")
+    with reading_as(file.name, "an Excel workbook or a zip archive"):
+        book = CalamineWorkbook.from_filelike(_with_uncalculated_formulas_as_text(file.data))
+        titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if chosen is not None and chosen not in titles:
+            raise InputError(f"{file.name} has no sheet {chosen!r}, only {', '.join(titles)}.")
+        return {
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
+            for title in (titles if chosen is None else [chosen])
+        }
 
 
-def _cells(sheet: Any, *, values_only: bool) -> list[tuple[Any, ...]]:
-    # Some writers state a wrong size, which would cut the table short.
-    sheet.reset_dimensions()
-    return list(islice(sheet.iter_rows(values_only=values_only), _SHEET_ROWS))
+def _with_uncalculated_formulas_as_text(workbook: bytes) -> io.BytesIO:
+    """calamine gives such a cell as empty, which would pass for a flow that was not measured."""
+    rewritten = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(rewritten, "w") as new:
+        for name in dict.fromkeys(old.namelist()):
+            new.writestr(name, _UNCALCULATED.sub(rb'<c \1 t="str"><v>=\2</v></c>', old.read(name)))
+    rewritten.seek(0)
+    return rewritten
 
 
-def _rows(values: list[tuple[Any, ...]]) -> list[layout.Row]:
+def _rows(values: list[list[Any]]) -> list[layout.Row]:
+    _restore_midnights(values)
     rows = (list(map(_text, row)) for row in values)
     return [(number, cells) for number, cells in enumerate(rows, start=1) if any(cells)]
 
 
+def _restore_midnights(values: list[list[Any]]) -> None:
+    """A date is midnight if its column has times of day, or, in a header, its row has."""
+    kinds = np.array([list(map(type, row)) for row in values], object, ndmin=2)
+    dated, timed = kinds == datetime.date, kinds == datetime.datetime
+    in_header = timed.any(axis=1, keepdims=True) & (dated.sum(axis=0) == 1)
+    for row, column in np.argwhere(dated & (timed.any(axis=0) | in_header)):
+        values[row][column] = datetime.datetime.combine(values[row][column], datetime.time())
+
+
 def _text(value: Any) -> str:
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()
-    return spell(value).strip()
+    return value.value if isinstance(value, CellError) else spell(value).strip()
 
 
 def read_parquet(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
-    from pyarrow import parquet
-
     with reading_as(file.name, "Parquet"):
         stored = parquet.ParquetFile(io.BytesIO(file.data))
         check_count(file.name, stored.metadata.num_rows, "rows", MAX_EDGES)
