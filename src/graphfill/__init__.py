@@ -1,6 +1,7 @@
 """Fill in what was not measured on a network: flows on edges, classes on nodes."""
 
 from importlib import import_module
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -8,28 +9,27 @@ if TYPE_CHECKING:
     from graphfill.api.flows import impute_flows
     from graphfill.api.rates import fair_rates
     from graphfill.api.sensors import select_sensors
-    from graphfill.api.ticker import show_progress
+    from graphfill.support.progress import show_progress
 
 __all__ = ["classify_nodes", "fair_rates", "impute_flows", "select_sensors", "show_progress"]
 
-# Each is imported on first use, so that a job loads only its own libraries.
+# Each is imported on first use, so that the Snakefile loads no numerics, and a pipeline job can
+# limit the threads of NumPy before it loads.
 _MODULES = {
-    "classify_nodes": "classes",
-    "fair_rates": "rates",
-    "impute_flows": "flows",
-    "select_sensors": "sensors",
-    "show_progress": "ticker",
+    "classify_nodes": "api.classes",
+    "fair_rates": "api.rates",
+    "impute_flows": "api.flows",
+    "select_sensors": "api.sensors",
+    "show_progress": "support.progress",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
-        from importlib.metadata import version
-
         return version(__name__)
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"graphfill.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"graphfill.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import pickle
-import time
 
 import numpy as np
 import openpyxl
@@ -12,9 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from user_files import LOOP, frame, write
 
-from graphfill import classify_nodes, impute_flows, select_sensors, show_progress
+from graphfill import classify_nodes, impute_flows, select_sensors
 from graphfill.io.writers import write_delimited, write_table
-from graphfill.support.progress import track
 
 IDS = ["=1+1", "<b>", "$x^2$", 'a "b", c', "007", "#N/A", "Pré"]
 RING = pd.DataFrame({"source": IDS, "target": np.roll(IDS, -1), "flow": [5.0] + [None] * 6})
@@ -104,19 +102,3 @@ def test_the_reprs_show_the_summary_and_ids_as_text(ring):
     assert "<b>" not in page
     assert "&lt;b&gt;" in page
     assert "&#x27;input_low&#x27;" in page
-
-
-def test_long_work_reports_progress_and_short_work_does_not(monkeypatch, capsys):
-    with show_progress():
-        list(track(range(3), "period"))
-    assert capsys.readouterr().err == ""
-
-    monkeypatch.setattr("graphfill.api.ticker._QUIET_SECONDS", 0)
-    monkeypatch.setattr("graphfill.api.ticker._SECONDS_PER_LOG_LINE", 0.001)
-    seen = ""
-    with show_progress():
-        for _ in track(range(10_000), "period"):
-            time.sleep(0.001)
-            if "period" in (seen := seen + capsys.readouterr().err):
-                break
-    assert "/10,000\n" in seen

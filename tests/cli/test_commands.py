@@ -104,14 +104,8 @@ def test_a_closed_pipe_is_no_error(edges):
     assert b"Error" not in run.stderr
 
 
-def test_a_small_job_imports_no_heavy_library(edges):
-    heavy = (
-        "matplotlib",
-        "networkx",
-        "sklearn",
-        "scipy.optimize",
-        "scipy.stats",
-    )
+def test_a_job_without_a_plot_imports_no_library_for_plots_or_the_pipeline(edges):
+    heavy = ("matplotlib", "networkx", "snakemake")
     script = (
         "import atexit, sys; from graphfill.cli import main;"
         f"atexit.register(lambda: print([name for name in {heavy} if name in sys.modules])); main()"

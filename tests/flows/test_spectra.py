@@ -5,7 +5,7 @@ from shapes import SHAPES, from_pairs, make
 
 from graphfill.errors import InputError
 from graphfill.flows import synthetic
-from graphfill.flows.spectrum import cycle_basis, decompose, energy_by_singular_value
+from graphfill.flows.spectrum import cut_spaces, cycle_basis, decompose, energy_by_singular_value
 from graphfill.flows.synthetic import synthetic_flow
 
 every_shape = pytest.mark.parametrize("shape", SHAPES)
@@ -34,7 +34,7 @@ def test_the_cycle_basis_spans_the_divergence_free_flows(shape):
 
 def test_one_edge_of_a_triangle_has_a_third_of_its_energy_in_the_cycle():
     triangle = from_pairs([(0, 1), (1, 2), (2, 0)])
-    sigmas, shares = energy_by_singular_value(triangle, np.array([5.0, 0.0, 0.0]))
+    sigmas, shares = energy_by_singular_value(cut_spaces(triangle), np.array([5.0, 0.0, 0.0]))
     assert_allclose(sigmas, [0, np.sqrt(3)])
     assert_allclose(shares, [1 / 3, 2 / 3])
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from graphfill.api.results import Result, status_column, with_own_columns, without_caches
+from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, generator, split_options
-from graphfill.api.ticker import stage
 from graphfill.estimates import ClassEstimate
 from graphfill.io.destinations import paths_among
 from graphfill.io.ids import spelled
@@ -19,6 +18,8 @@ from graphfill.io.network import Network
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Ints
+from graphfill.support.progress import stage
+from graphfill.support.sharing import restoring_warning_filters
 from graphfill.support.validation import checked
 from graphfill.support.wording import counted, tally
 
@@ -63,6 +64,7 @@ class ClassResult(Result):
         return node_shapes(self._network, self.table.index.to_numpy())
 
 
+@restoring_warning_filters
 def classify_nodes(
     edges: Any,
     labels: Any = None,
@@ -127,7 +129,7 @@ def classify_nodes(
         compatibility=None if matrix is None else pd.DataFrame(matrix, names, names),
         cross_validated_accuracy=estimate.cross_validated_accuracy,
         informative=estimate.informative,
-        _network=without_caches(network),
+        _network=network,
         _classes=classes,
     )
 

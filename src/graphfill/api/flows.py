@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from graphfill.api.results import Result, status_column, with_own_columns, without_caches
+from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, split_options
 from graphfill.api.summaries import facts_used, flow_findings
-from graphfill.api.ticker import stage
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
 from graphfill.io.destinations import paths_among
@@ -19,6 +18,8 @@ from graphfill.io.load import read_network
 from graphfill.io.maps import Shapes, edge_shapes
 from graphfill.io.network import Network
 from graphfill.support.arrays import Floats, Ints
+from graphfill.support.progress import stage
+from graphfill.support.sharing import restoring_warning_filters
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,6 +66,7 @@ class FlowResult(Result):
         return edge_shapes(self._network, self.table.index.to_numpy() % self._network.graph.n_edges)
 
 
+@restoring_warning_filters
 def impute_flows(
     edges: Any,
     method: str | Callable[..., Any] = "auto",
@@ -127,7 +129,7 @@ def impute_flows(
         ),
         inputs=paths_among(edges, readings, nodes, boundary),
         cross_validated_error=estimate.cross_validated_error,
-        _network=without_caches(network),
+        _network=network,
         _unedited=table.copy(deep=False),
         _suspects=doubted.period * problem.graph.n_edges + doubted.edge,
         _expected=expected / (1 + doubted.is_sum),

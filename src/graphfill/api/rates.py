@@ -11,6 +11,7 @@ from graphfill.api.running import computing, split_options
 from graphfill.flows import exchange
 from graphfill.io.destinations import paths_among
 from graphfill.io.quotes import read_quotes
+from graphfill.support.sharing import restoring_warning_filters
 from graphfill.support.wording import counted
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class RatesResult(Result):
         return rates_figure(self.table)
 
 
+@restoring_warning_filters
 def fair_rates(quotes: Any, **options: Any) -> RatesResult:
     """Move each pair's rate within its bid and ask, so that trading around a triangle gains least.
 

@@ -2,7 +2,7 @@
 
 import html
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,9 @@ import pandas as pd
 
 from graphfill.io.destinations import checked_picture, checked_table
 from graphfill.io.maps import Shapes
-from graphfill.io.network import Network
 from graphfill.io.writers import write_table
 from graphfill.support.arrays import Ints, Mask
+from graphfill.support.sharing import restoring_warning_filters
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,10 +44,12 @@ class Result(ABC):
     def summary(self) -> str:
         return "\n".join(self.notes)
 
+    @restoring_warning_filters
     def save(self, path: str | PathLike[str]) -> None:
         """Write the table in the format that the suffix of `path` names."""
         write_table(self.table, checked_table(path, self.inputs), self._shapes)
 
+    @restoring_warning_filters
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw the result, and write the picture to `path` if one is given."""
         from graphfill.plots.style import save_figure
@@ -73,11 +75,6 @@ class Result(ABC):
         table = self.table.to_html(max_rows=_ROWS_SHOWN, max_cols=20, na_rep="")
         # These classes keep MathJax from typesetting an id such as $x^2$.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary}</p>{table}</div>'
-
-
-def without_caches(network: Network) -> Network:
-    """A copy for a result to draw, free of the factorisations that the job left on the graph."""
-    return network.knowing(graph=replace(network.graph))
 
 
 def status_column(given: Mask, unknown: Mask) -> Any:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from graphfill.api.ticker import stage
 from graphfill.errors import InputError
 from graphfill.io.options import ReadOptions
 from graphfill.support.blas import one_blas_thread
+from graphfill.support.progress import stage
 from graphfill.support.validation import Function, configured
 
 

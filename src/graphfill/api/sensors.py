@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from graphfill.api.results import Result, with_own_columns, without_caches
+from graphfill.api.results import Result, with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.api.summaries import facts_used
-from graphfill.api.ticker import stage
 from graphfill.errors import InputError
 from graphfill.flows.methods import SENSOR_CHOOSERS, choose_sensors
 from graphfill.io.destinations import paths_among
@@ -21,6 +20,8 @@ from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.selections import as_selection, read_edge_set
 from graphfill.problems import SensorProblem
 from graphfill.support.arrays import Ints, Mask
+from graphfill.support.progress import stage
+from graphfill.support.sharing import restoring_warning_filters
 from graphfill.support.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class SensorResult(Result):
         return edge_shapes(self._network, self._chosen[self.table.index])
 
 
+@restoring_warning_filters
 def select_sensors(
     edges: Any,
     budget: int,
@@ -113,7 +115,7 @@ def select_sensors(
         method=name,
         notes=(*lines, *network.notes, *facts_used(problem.flows, name, plan.uses), *notes),
         inputs=paths_among(edges, readings, nodes, boundary, allowed),
-        _network=without_caches(network),
+        _network=network,
         _chosen=chosen,
     )
 

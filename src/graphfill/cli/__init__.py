@@ -1,25 +1,33 @@
 """The command line. Whatever a user can cause ends in one message, not in a traceback."""
 
-import atexit
-import gc
+import os
+import signal
 import sys
 import warnings
+from pathlib import Path
+
+from click import Abort, ClickException
 
 from graphfill.errors import ConvergenceError, InputError
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Libraries load many objects that never become garbage. Searching them for cycles, again and
-    # again and once more on leaving, would take a fifth of a small job's time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-
-    from graphfill.cli.commands import program
-
+    # With standard error closed, `print` would send our messages into the table.
+    sys.stderr = sys.stderr or Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     try:
+        from graphfill.cli.commands import program  # Here, since Ctrl-C may come while it loads.
+
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
-            program(arguments, prog_name="graphfill")
+            sys.exit(program(arguments, prog_name="graphfill", standalone_mode=False) or 0)
+    except (KeyboardInterrupt, Abort):
+        # Ending by the signal waits for no running kernel, and stops a shell's loop too.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        print("Interrupted.", file=sys.stderr, flush=True)
+        signal.raise_signal(signal.SIGINT)
+    except ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
     except (InputError, ConvergenceError) as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from graphfill.api.ticker import show_progress, stage
 from graphfill.errors import InputError
 from graphfill.io.destinations import checked_picture, checked_table, paths_among
+from graphfill.io.writers import write_delimited, write_table
+from graphfill.support.progress import show_progress, stage
 
 
 def run_job(
@@ -30,12 +31,12 @@ def run_job(
     side_file = side_file and checked_table(side_file, files, maps=False)
     if output and side_file and output.resolve() == side_file.resolve():
         raise InputError(f"Two tables can't both be written to {output}.")
+    if not output and not sys.stdout:
+        raise InputError("Standard output is closed. Name a file with -o.")
 
     with show_progress():
         result = job(**arguments, **parameters)
         if side_file:
-            from graphfill.io.writers import write_table
-
             with _writing(side_file):
                 write_table(side_table(result), side_file)
         if output:
@@ -61,8 +62,6 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def _print_table(table: Any) -> None:
-    from graphfill.io.writers import write_delimited
-
     try:
         write_delimited(table, sys.stdout.buffer)
         sys.stdout.buffer.flush()

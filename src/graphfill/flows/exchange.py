@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import Bounds, minimize
 
 from graphfill.errors import ConvergenceError, InputError
 from graphfill.graph import Graph, pair_keys
@@ -39,8 +40,6 @@ def fair_rates(graph: Graph, bid: Floats, ask: Floats, *, ridge: float = 0.1) ->
     `bid`, `ask` and r are log rates from each edge's tail to its head, mid is the mean of the
     two quotes, and C is the `curl`. A pair that is in no triangle keeps its mid.
     """
-    from scipy.optimize import Bounds, minimize
-
     if not ridge > 0:
         raise InputError(f"The ridge must be positive, not {ridge}.")
     if not (bid <= ask).all():

@@ -5,6 +5,8 @@ pivoting on an edge deletes it from the graph. So the pivot order is: take the e
 resistance, delete it, and repeat until no cycle is left.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from graphfill.errors import InputError
@@ -16,7 +18,6 @@ from graphfill.linalg.fill import NEGLIGIBLE_WORK, predicted_work
 from graphfill.linalg.rank_one import COLUMN_COST, delete_eagerly, delete_lazily, path_lengths
 from graphfill.linalg.solver import grounding
 from graphfill.support.arrays import Ints, Mask
-from graphfill.support.memo import remembered
 from graphfill.support.progress import track
 
 # Size limits: a factor like a dense block of 4,500 nodes, and pivots that take several minutes.
@@ -61,7 +62,7 @@ def rrqr(
     return topped_up(pivots, candidates, budget, rng)
 
 
-@remembered
+@lru_cache(maxsize=1)  # Each trial of a sweep asks again.
 def _unrestricted_pivots(graph: Graph, count: int) -> Ints:
     return _pivots(graph, np.ones(graph.n_edges, bool), count)
 

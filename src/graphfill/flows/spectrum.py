@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 
 from graphfill.errors import InputError
 from graphfill.flows.incidence import cycle_rank, divergence, gradient, n_components
 from graphfill.graph import Graph
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.memo import remembered
 
 MAX_DENSE_SIZE = 10_000
 # Eigenvalues of BBᵀ are equal if they differ by less than this share of the largest.
@@ -31,17 +31,18 @@ class Spectrum(NamedTuple):
 class CutSpaces(NamedTuple):
     """The left singular vectors with σ > 0, grouped into one space for each distinct σ."""
 
+    graph: Graph
     sigmas: Floats
     vectors: Floats
     space: Ints
 
-    def coefficients(self, graph: Graph, flow: Floats) -> Floats:
+    def coefficients(self, flow: Floats) -> Floats:
         """Vᵀf, where V = BᵀU/σ."""
-        return divergence(graph, flow) @ self.vectors / self.sigmas[self.space]
+        return divergence(self.graph, flow) @ self.vectors / self.sigmas[self.space]
 
-    def flow(self, graph: Graph, coefficients: Floats) -> Floats:
+    def flow(self, coefficients: Floats) -> Floats:
         """V p."""
-        return gradient(graph, self.vectors @ (coefficients / self.sigmas[self.space]))
+        return gradient(self.graph, self.vectors @ (coefficients / self.sigmas[self.space]))
 
 
 def decompose(graph: Graph) -> Spectrum:
@@ -61,26 +62,22 @@ def cycle_basis(graph: Graph) -> Floats:
     return decompose(graph).edge_basis[:, : cycle_rank(graph)]
 
 
-def energy_by_singular_value(graph: Graph, flow: Floats) -> tuple[Floats, Floats]:
+def energy_by_singular_value(spaces: CutSpaces, flow: Floats) -> tuple[Floats, Floats]:
     """Each distinct σ, ascending from 0 for the cycle space, and its space's share of ‖f‖²."""
-    spaces = cut_spaces(graph)
-    coefficients = spaces.coefficients(graph, flow)
-    cyclic = flow - spaces.flow(graph, coefficients)
+    coefficients = spaces.coefficients(flow)
+    cyclic = flow - spaces.flow(coefficients)
     energy = np.concatenate([[cyclic @ cyclic], np.bincount(spaces.space, coefficients**2)])
     return np.concatenate([[0.0], spaces.sigmas]), energy / (flow @ flow)
 
 
-@remembered
 def cut_spaces(graph: Graph) -> CutSpaces:
     """From the eigenvectors of BBᵀ, which are much cheaper than the full decomposition."""
-    from scipy.linalg import eigh
-
     _check_size(graph.n_nodes, "nodes")
     laplacian = (graph.incidence @ graph.incidence.T).toarray(order="F")
     values, vectors = eigh(laplacian, overwrite_a=True, driver="evd")
     values, vectors = values[n_components(graph) :], vectors[:, n_components(graph) :]
     is_new = np.diff(values, prepend=-np.inf) > SAME_EIGENVALUE * values.max(initial=0.0)
-    return CutSpaces(np.sqrt(values[is_new]), vectors, np.cumsum(is_new) - 1)
+    return CutSpaces(graph, np.sqrt(values[is_new]), vectors, np.cumsum(is_new) - 1)
 
 
 def _check_size(size: int, things: str) -> None:

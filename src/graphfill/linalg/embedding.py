@@ -1,5 +1,7 @@
 """The Laplacian eigenvectors with the smallest non-zero eigenvalues."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
@@ -9,7 +11,6 @@ from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor
 from graphfill.linalg.solver import Solver, centred, grounding
 from graphfill.support.arrays import Floats
-from graphfill.support.memo import remembered
 
 DENSE_NODES = 200
 TOLERANCE = 1e-6
@@ -19,7 +20,7 @@ PLANAR_WORK = 30
 FACTORED_NODES = 1000
 
 
-@remembered
+@lru_cache(maxsize=1)  # Each trial of a sweep asks again.
 def spectral_embedding(graph: Graph, n_dimensions: int) -> Floats:
     """Unit eigenvectors of BBᵀ as columns, smoothest first; zero columns if there are too few."""
     component = graph.component

@@ -10,7 +10,6 @@ from scipy import sparse
 from graphfill.graph import Graph
 from graphfill.linalg.triangular import invert_on_pattern, pick_entries, substitute
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.memo import remembered
 
 # From this many right-hand sides, one pass over the factor beats a pass for each.
 BLOCK_WIDTH = 8
@@ -35,11 +34,12 @@ class Factor:
 
     def __init__(self, graph: Graph, weight: Floats, diagonal: Floats) -> None:
         self.graph = graph
-        self._qdldl = qdldl.Solver(_upper_triangle(graph, weight, diagonal), upper=True)
+        self._pattern = _upper_pattern(graph)
+        self._qdldl = qdldl.Solver(self._upper_triangle(weight, diagonal), upper=True)
 
     def refactor(self, weight: Floats, diagonal: Floats) -> None:
         """Factor new values in place, keeping the ordering."""
-        self._qdldl.update(_upper_triangle(self.graph, weight, diagonal), upper=True)
+        self._qdldl.update(self._upper_triangle(weight, diagonal), upper=True)
         vars(self).pop("_unpacked", None)
 
     @cached_property
@@ -88,23 +88,21 @@ class Factor:
         """bᵀA⁻¹b for each column b of B."""
         return edge_resistances(self.graph, *self.selected_inverse())
 
+    def _upper_triangle(self, weight: Floats, diagonal: Floats) -> sparse.csc_matrix:
+        """The upper triangle of A, on a pattern that depends on the graph alone."""
+        starts, rows, slot = self._pattern
+        n, tail, head = self.graph.n_nodes, self.graph.tail, self.graph.head
+        weight = np.where(tail == head, 0.0, weight)
+        total = diagonal + np.bincount(tail, weight, n) + np.bincount(head, weight, n)
+        values = np.bincount(slot, np.concatenate([-weight, total]))
+        return sparse.csc_matrix((values, rows, starts), shape=(n, n))
+
 
 def edge_resistances(graph: Graph, own: Floats, across: Floats) -> Floats:
     """bᵀZb for each edge, from Z's diagonal and its entries between the edges' ends."""
     return own[graph.tail] + own[graph.head] - 2 * across
 
 
-def _upper_triangle(graph: Graph, weight: Floats, diagonal: Floats) -> sparse.csc_matrix:
-    """The upper triangle of A, on a pattern that depends on the graph alone."""
-    starts, rows, slot = _upper_pattern(graph)
-    weight = np.where(graph.tail == graph.head, 0.0, weight)
-    n = graph.n_nodes
-    total = diagonal + np.bincount(graph.tail, weight, n) + np.bincount(graph.head, weight, n)
-    values = np.bincount(slot, np.concatenate([-weight, total]))
-    return sparse.csc_matrix((values, rows, starts), shape=(n, n))
-
-
-@remembered
 def _upper_pattern(graph: Graph) -> tuple[Ints, Ints, Ints]:
     """Column starts and rows, and the entry that each edge, then each node, adds to."""
     n = graph.n_nodes

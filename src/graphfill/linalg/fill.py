@@ -7,7 +7,6 @@ import numpy as np
 from graphfill.graph import Graph
 from graphfill.support.arrays import Ints
 from graphfill.support.jit import kernel
-from graphfill.support.memo import remembered
 
 # Work is the sum of the squared column lengths of L. About 3e9 of it takes a second.
 # By default a factorisation may cost what a large planar grid's does, edge for edge.
@@ -24,7 +23,6 @@ def can_factor(graph: Graph, max_work: float | None = None) -> bool:
     return graph.n_nodes**3 / 3 <= max_work or predicted_work(graph, max_work) <= max_work
 
 
-@remembered
 def predicted_work(graph: Graph, limit: float) -> float:
     """The work under a minimum-degree ordering, or infinity as soon as it must exceed `limit`."""
     adjacency = graph.adjacency

@@ -9,6 +9,7 @@ import heapq
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from graphfill.errors import ConvergenceError
 from graphfill.graph import Graph
@@ -31,8 +32,6 @@ class SampledCholesky:
         self._columns, self._rows, self._shares, self._pivots = factor
 
     def solve(self, rhs: Floats) -> Floats:
-        from scipy.sparse.linalg import LinearOperator, cg
-
         matrix, inverse = (
             LinearOperator((rhs.size, rhs.size), product, dtype=float)
             for product in (self._multiply, self._precondition)

@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from graphfill.graph import Graph
 from graphfill.support.arrays import Floats, Ints
+from graphfill.support.blas import one_blas_thread
 
 _PIVOTS = 16
 _LARGEST_RELAXED = 400  # Relaxing needs the distance between every two nodes.
@@ -13,6 +14,7 @@ _RELAXING_STEPS = 150
 _COMPONENTS_UNFOLDED = 100  # The smaller ones after these stay circles.
 
 
+@one_blas_thread()
 def place_nodes(graph: Graph) -> Floats:
     """Positions, shape (n_nodes, 2), whose distances resemble the number of hops.
 

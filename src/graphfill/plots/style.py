@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from graphfill.support.files import replacing
+from graphfill.support.sharing import restoring_warning_filters
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -28,12 +30,14 @@ _STYLE: dict[Any, Any] = {
     "savefig.dpi": 150,
     "text.parse_math": False,  # Ids and names are the user's text, even `$x^2$`.
 }
+# Matplotlib's settings are global, so threads take turns to draw.
+_DRAWING = RLock()
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
     """Draw inside this block, or decorate a drawing function with `@house_style()`."""
-    with mpl.rc_context(_STYLE):
+    with _DRAWING, restoring_warning_filters, mpl.rc_context(_STYLE):
         yield
 
 

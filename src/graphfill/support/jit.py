@@ -3,10 +3,11 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from functools import cache, update_wrapper
+from functools import cache, partial, update_wrapper
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -18,14 +19,16 @@ Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SLOW_SECONDS = 0.02
+
 _in_worker = ContextVar("in_worker", default=False)
 
 
 def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Arguments, Result]:
     """`numba.njit`, cached on disk, without the GIL, and safe to interrupt.
 
-    Kernels that call each other share a file, because the cache watches no other. Ctrl-C waits for
-    a running kernel, so a long loop over kernels belongs in Python.
+    Kernels that call each other share a file, because the cache watches no other. Random numbers
+    come in as arguments, because calls may run on different threads.
     """
     options |= {"nogil": True, "error_model": "numpy"}
     try:
@@ -49,25 +52,40 @@ class _Interruptible:
     """Keeps KeyboardInterrupt out of numba.
 
     Numba runs Python code to hand back an array, and crashes if that code raises an exception.
+    So a slow call runs on another thread, which Ctrl-C leaves to finish alone, and during a quick
+    call Ctrl-C waits. The first call counts as slow, because it may compile.
     """
 
     def __init__(self, compiled: Any) -> None:
         update_wrapper(self, compiled.py_func)
         self.compiled = compiled
+        self._was_slow = True
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        call = partial(self.compiled, *args, **kwargs)
         if threading.current_thread() is not threading.main_thread():  # Only it handles signals.
-            return self.compiled(*args, **kwargs)
-        if not self.compiled.signatures:  # Compiling takes too long for Ctrl-C to wait.
-            return _pool(os.getpid()).submit(self.compiled, *args, **kwargs).result()
-        held: list[int] = []
-        handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
-        try:
-            return self.compiled(*args, **kwargs)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-            if held:
-                signal.raise_signal(signal.SIGINT)
+            return call()
+        start = time.perf_counter()
+        if self._was_slow:
+            result = _pool(os.getpid()).submit(call).result()
+        else:
+            result = _with_ctrl_c_postponed(call)
+        self._was_slow = time.perf_counter() - start > _SLOW_SECONDS
+        return result
+
+
+def _with_ctrl_c_postponed(call: Callable[[], Result]) -> Result:
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler):  # Then Python raises nothing.
+        return call()
+    received: list[Any] = []
+    signal.signal(signal.SIGINT, lambda *arguments: received.append(arguments))
+    try:
+        return call()
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            handler(*received[0])
 
 
 @typeof_impl.register(_Interruptible)
@@ -97,8 +115,9 @@ def map_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> li
         _in_worker.set(True)  # A worker that waited for its own pool would wait for ever.
         return function(item)
 
-    futures = [_pool(os.getpid()).submit(copy_context().run, work, item) for item in items]
-    return [future.result() for future in futures]
+    # `map` drops the items that have not started if one fails, or on Ctrl-C.
+    context = copy_context()
+    return list(_pool(os.getpid()).map(lambda item: context.copy().run(work, item), items))
 
 
 @cache

@@ -115,8 +115,8 @@ def prepare_shipped(name, monkeypatch):
         fetch(source, target)
     # The sizes don't depend on the draws, which cost a dense decomposition.
     monkeypatch.setattr(
-        "graphfill.bench.experiments.prepare.synthetic_flow",
-        lambda graph, _: np.zeros(graph.n_edges),
+        "graphfill.bench.experiments.prepare.synthetic_flows",
+        lambda graph, _, count: np.zeros((count, graph.n_edges)),
     )
     return prepare(name, **SHIPPED[name])
 

@@ -14,7 +14,7 @@ from graphfill.flows.exchange import curl, fair_rates, shift_within_spread
 from graphfill.flows.imputation import flow_ssl
 from graphfill.flows.rrqr import rrqr
 from graphfill.flows.sensors import random_edges
-from graphfill.flows.spectrum import cycle_basis, decompose, energy_by_singular_value
+from graphfill.flows.spectrum import cut_spaces, cycle_basis, decompose, energy_by_singular_value
 from graphfill.flows.synthetic import synthetic_flow
 from graphfill.graph import Graph
 from graphfill.nodes.baselines import harmonic_scores
@@ -79,9 +79,10 @@ def spectral_energy(datasets: Datasets, seed: int) -> pd.DataFrame:
     """The share of each flow's energy up to each σ, and that of white noise on the same graph."""
     tables = []
     for name, data in datasets.items():
-        sigmas, shares = energy_by_singular_value(data.graph, data.flow)
+        spaces = cut_spaces(data.graph)
+        sigmas, shares = energy_by_singular_value(spaces, data.flow)
         noise = generator(seed, name, "noise").standard_normal(data.graph.n_edges)
-        _, noise_shares = energy_by_singular_value(data.graph, noise)
+        _, noise_shares = energy_by_singular_value(spaces, noise)
         columns = {"sigma": sigmas, "energy": shares.cumsum(), "noise": noise_shares.cumsum()}
         tables.append(pd.DataFrame({"dataset": name, **columns}))
     return pd.concat(tables)

@@ -11,7 +11,7 @@ from graphfill.bench.downloads import verify
 from graphfill.bench.experiments.prepared import Prepared, save_prepared
 from graphfill.bench.experiments.seeding import generator
 from graphfill.errors import InputError
-from graphfill.flows.synthetic import synthetic_flow
+from graphfill.flows.synthetic import synthetic_flows
 from graphfill.io.formats.papers import read_minnesota
 from graphfill.io.ids import spelled
 from graphfill.io.load import read_labeled_network, read_network
@@ -20,7 +20,6 @@ from graphfill.io.network import Network
 from graphfill.io.quotes import read_quotes
 from graphfill.io.selections import read_node_set
 from graphfill.problems import UNKNOWN, FlowProblem
-from graphfill.support.progress import track
 
 logger = logging.getLogger(__name__)
 
@@ -71,9 +70,9 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
     graph = network.graph
     if synthetic:
         rng = generator(seed, name, "synthetic flow")
-        draws = [synthetic_flow(graph, rng) for _ in track(range(SYNTHETIC_DRAWS), "Drawing flows")]
+        draws = synthetic_flows(graph, rng, SYNTHETIC_DRAWS)
         # What the file knows of demands and capacities is not true of these flows.
-        return Prepared(FlowProblem(graph, counts=False), network.coordinates, np.array(draws))
+        return Prepared(FlowProblem(graph, counts=False), network.coordinates, draws)
     return Prepared(
         network.problem,
         network.coordinates,

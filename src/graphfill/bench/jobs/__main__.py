@@ -1,6 +1,5 @@
 """`python -m graphfill.bench.jobs STEP LOG --name FILE...`: the command behind every rule."""
 
-import gc
 import os
 import sys
 import threading
@@ -23,14 +22,10 @@ def _main() -> int:
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     # Last, so that a user's `select.py` or `numbers.py` hides no module of Python's.
     sys.path.append(str(Path.cwd()))
-    # Most objects come with the libraries, and searching them for garbage is a waste of time.
-    gc.set_threshold(200_000)
 
     from graphfill.bench.jobs.jobs import run_step
 
-    code = run_step(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
-    gc.freeze()
-    return code
+    return run_step(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
 
 
 sys.exit(_main())

@@ -6,7 +6,7 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_origin
@@ -15,7 +15,7 @@ from pydantic import validate_call
 
 from graphfill.bench.jobs.failures import FAILED, INTERRUPTED
 from graphfill.errors import ConvergenceError, InputError
-from graphfill.support.progress import reporting
+from graphfill.support.progress import show_progress
 
 _SECONDS_BETWEEN_REPORTS = 20
 
@@ -31,7 +31,7 @@ def run_step(step: Path, log: Path, file_options: list[str]) -> int:
         logger.info(description)
         call = json.loads(description)
         function = getattr(import_module(call["module"]), call["function"])
-        with reporting(_report_progress):
+        with show_progress(_tell, after=_SECONDS_BETWEEN_REPORTS, every=_SECONDS_BETWEEN_REPORTS):
             validate_call(function)(**call["settings"], **_files(function, file_options))
     except KeyboardInterrupt:
         logger.error(INTERRUPTED)
@@ -78,12 +78,6 @@ def _files(function: Callable[..., Any], options: list[str]) -> dict[str, str | 
     return files
 
 
-def _report_progress(items: Collection[Any], description: str) -> Iterator[Any]:
-    reported = time.monotonic()
-    for done, item in enumerate(items):
-        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-            reported = time.monotonic()
-            line = f"{description}: {done} of {len(items)}"
-            logger.info(line)
-            print(line, file=sys.stderr)
-        yield item
+def _tell(line: str) -> None:
+    logger.info(line)
+    print(line, file=sys.stderr)
