@@ -9,13 +9,22 @@ if TYPE_CHECKING:
     from graphfill.api.flows import impute_flows
     from graphfill.api.rates import fair_rates
     from graphfill.api.sensors import select_sensors
+    from graphfill.nodes.auto.priors import ClassPriors
     from graphfill.support.progress import show_progress
 
-__all__ = ["classify_nodes", "fair_rates", "impute_flows", "select_sensors", "show_progress"]
+__all__ = [
+    "ClassPriors",
+    "classify_nodes",
+    "fair_rates",
+    "impute_flows",
+    "select_sensors",
+    "show_progress",
+]
 
 # Each is imported on first use, so that the Snakefile loads no numerics, and a pipeline job can
 # limit the threads of NumPy before it loads.
 _MODULES = {
+    "ClassPriors": "nodes.auto.priors",
     "classify_nodes": "api.classes",
     "fair_rates": "api.rates",
     "impute_flows": "api.flows",

@@ -89,10 +89,11 @@ def classify_nodes(
             or Poisson. In any letter case. Or an estimator or a classifier of your own.
         nodes: A table with the columns node, x and y, for the map.
         probabilities: Add a column probability_<class> for every class to the table.
-        seed: For the methods that draw random numbers.
+        seed: For DCEr's starts and Holdout's halvings. Auto's answer does not depend on it.
         margin: LinBP counts a lead of this much or less as a tie. The paper's is 1e-8.
         options: Fields of `graphfill.io.options.ReadOptions`, such as `weighted`, and
-            parameters of the method, such as DCEr's `restarts`.
+            parameters of the method, such as DCEr's `restarts`, or Auto's `priors`, which are a
+            `ClassPriors` or a dict of its fields.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.graph import Graph
 from graphfill.nodes.auto.classification import estimate_classes
-from graphfill.nodes.auto.walks import HORIZON
+from graphfill.nodes.auto.priors import DEFAULT_PRIORS
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
 from graphfill.problems import UNKNOWN, NodeProblem
 
@@ -126,7 +126,7 @@ def test_a_hub_that_touches_every_node_does_not_spread_its_class():
 
 def test_a_long_path_is_known_near_its_labels_and_unknown_between():
     found = estimate(path(1000), {0: 0, 999: 1})
-    reach = HORIZON + 1
+    reach = DEFAULT_PRIORS.horizon + 1
     assert_array_equal(found.classes, np.repeat([0, UNKNOWN, 1], [reach, 1000 - 2 * reach, reach]))
     assert np.isnan(found.probabilities[500]).all()
 

@@ -9,10 +9,11 @@ from scipy.special import log_softmax, softmax
 from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.graph import Graph
 from graphfill.nodes.auto import blocks, ridge
-from graphfill.nodes.auto.pooling import fit_pool
-from graphfill.nodes.auto.scores import cross_validated_scores
+from graphfill.nodes.auto.features import spectral_embedding
+from graphfill.nodes.auto.learners import cross_validate
+from graphfill.nodes.auto.logit import fit_logit
+from graphfill.nodes.auto.priors import DEFAULT_PRIORS
 from graphfill.nodes.auto.starts import odd_path_compatibility
-from graphfill.nodes.auto.traits import _spectrum
 from graphfill.nodes.auto.walks import walk_scores
 from graphfill.nodes.baselines import poisson_scores
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
@@ -35,7 +36,7 @@ def test_belief_propagation_on_a_tree_matches_enumeration():
     messages, volume = beliefs[links.indices].astype(np.float32), degree @ beliefs
     for _ in range(100):
         pairs = np.zeros((3, 3))
-        fixed = (links.indptr, blocks._opposite(graph), labels, affinity, np.log(prior))
+        fixed = (links.indptr, blocks.opposite_entries(graph), labels, affinity, np.log(prior))
         blocks._sweep(*fixed, volume, messages, beliefs, np.zeros((6, 3)), pairs)
 
     own = prior * np.exp(-np.outer(degree, affinity @ (degree @ beliefs)) / links.nnz)
@@ -53,8 +54,9 @@ def test_belief_propagation_on_a_tree_matches_enumeration():
 
 def test_blocks_that_start_under_the_wrong_names_end_under_the_right_ones():
     labeled, classes = small_planted(0.02)
-    evidence = blocks.block_evidence(labeled, 0.9 * np.eye(3)[(classes + 1) % 3] + 0.1 / 3)
-    assert_array_equal(evidence.argmax(axis=1), classes)
+    start = 0.9 * np.eye(3)[(classes + 1) % 3] + 0.1 / 3
+    logs = blocks.block_log_likelihood(labeled, start, blocks.opposite_entries(labeled.graph))
+    assert_array_equal(logs.argmax(axis=1), classes)
 
 
 def test_odd_paths_recover_the_pattern_of_the_planted_compatibilities():
@@ -70,22 +72,21 @@ def test_long_walks_point_where_poisson_learning_does():
         / labeled.graph.adjacency.sum(axis=1)[:, None]
     )
     direction = exact / np.linalg.norm(exact, axis=1, keepdims=True)
-    assert_allclose(walk_scores(labeled, 200)["far lead"], direction, atol=1e-4)
+    assert_allclose(walk_scores(labeled, 200, DEFAULT_PRIORS)["poisson"], direction, atol=1e-4)
 
 
-def test_held_out_scores_do_not_depend_on_the_held_out_label(monkeypatch):
+def test_held_out_scores_do_not_depend_on_the_held_out_label():
     labeled, _ = small_planted(0.1)
     fold = labeled.seeds[:4]
-    monkeypatch.setattr("graphfill.nodes.auto.scores._folds", lambda *_: [fold])
     labels = labeled.labels.copy()
     labels[fold] = (labels[fold] + 1) % 3
     before, after = (
-        cross_validated_scores(each, 32, np.random.default_rng(0))[1]
+        cross_validate(each, [fold], 32, DEFAULT_PRIORS)
         for each in (labeled, NodeProblem(labeled.graph, labels, 3))
     )
     for name, score in before.items():
         assert_array_equal(score.held_out, after[name].held_out)
-    assert not np.array_equal(before["far lead"].final, after["far lead"].final)
+    assert not np.array_equal(before["poisson"].final, after["poisson"].final)
 
 
 def test_the_first_coordinates_span_the_eigenvectors_of_largest_magnitude():
@@ -94,7 +95,7 @@ def test_the_first_coordinates_span_the_eigenvectors_of_largest_magnitude():
     scale = (matrix.sum(axis=1) + matrix.sum(axis=1).mean()) ** -0.5
     values, vectors = np.linalg.eigh(scale[:, None] * matrix * scale)
     leading = vectors[:, np.argsort(-np.abs(values))[:3]]
-    cosines = np.linalg.svd(leading.T @ _spectrum(graph)[:, :3], compute_uv=False)
+    cosines = np.linalg.svd(leading.T @ spectral_embedding(graph)[:, :3], compute_uv=False)
     assert_allclose(cosines, 1, atol=1e-3)
 
 
@@ -113,7 +114,7 @@ def test_ridge_predicts_each_row_as_a_fit_without_it_would(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_pool_matches_a_general_optimiser_with_and_without_a_label(seed):
+def test_the_logit_matches_a_general_optimiser_with_and_without_a_label(seed):
     rng = np.random.default_rng(seed)
     truth = rng.integers(4, size=80)
     scores = rng.normal(size=(80, 3, 4)) + np.array([1, -1, 0.5])[:, None] * np.eye(4)[truth, None]
@@ -126,7 +127,7 @@ def test_a_pool_matches_a_general_optimiser_with_and_without_a_label(seed):
 
         return minimize(loss, mean, bounds=[(0, None)] * 3, tol=1e-12).x
 
-    pool = fit_pool(scores, truth, mean, 0.7)
-    assert_allclose(pool.weights, optimum(np.arange(80)), atol=1e-3)
-    assert pool.weights[1] == 0
-    assert_allclose(pool.held_out[0], softmax(optimum(np.arange(1, 80)) @ scores[0]), atol=2e-3)
+    logit = fit_logit(scores, truth, mean, 0.7)
+    assert_allclose(logit.weights, optimum(np.arange(80)), atol=1e-3)
+    assert logit.weights[1] == 0
+    assert_allclose(logit.held_out[0], softmax(optimum(np.arange(1, 80)) @ scores[0]), atol=2e-3)

@@ -1,1 +1,1 @@
-"""The default node classifier: several models of the graph, pooled by their held-out record."""
+"""The default classifier: base learners, stacked by cross-validation. Start at `model`."""

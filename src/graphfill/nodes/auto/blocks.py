@@ -8,60 +8,59 @@ correction of Yan et al. (2014). The model sees which edges exist, not their wei
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.special import softmax
 
 from graphfill.graph import Graph
-from graphfill.nodes.auto.rows import softmax
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.jit import vector_kernel
-from graphfill.support.memo import remembered
 
 _MAX_SWEEPS = 20
-_SETTLED = 2e-3  # Mean change of a node's belief in one sweep.
+_TOLERANCE = 2e-3  # Mean change of a node's belief in one sweep.
 _FACTORS_PER_LOG = 16  # So many factors multiply without leaving the range of a float.
 
 
-def block_evidence(labeled: NodeProblem, guess: Floats) -> Floats:
+def block_log_likelihood(problem: NodeProblem, start: Floats, opposite: Ints) -> Floats:
     """The log-likelihood that the rest of the graph gives to each node's classes, shape (n, k).
 
-    EM starts from the class probabilities in `guess`. It runs for a bounded number of sweeps,
-    settled or not: held-out labels judge the result either way.
+    EM starts from the class probabilities in `start`. It runs for a bounded number of sweeps,
+    converged or not: held-out labels judge the result either way.
     """
-    links = labeled.graph.adjacency
+    links = problem.graph.adjacency
     degree = np.diff(links.indptr)
-    beliefs = guess.astype(np.float64)
-    beliefs[labeled.seeds] = labeled.seed_rows()
+    beliefs = start.astype(np.float64)
+    beliefs[problem.seeds] = problem.seed_rows()
     messages = beliefs.astype(np.float32)[links.indices]
-    pairs = beliefs.T @ labeled.graph.neighbour_sums(beliefs)
+    pairs = beliefs.T @ problem.graph.neighbour_sums(beliefs)
     pairs *= links.nnz / pairs.sum()
-    evidence = np.zeros_like(beliefs)
+    logs = np.zeros_like(beliefs)
     for _ in range(_MAX_SWEEPS):
         affinity = _affinity(pairs)
         sizes = beliefs.sum(axis=0) + 1
         pairs = np.zeros_like(pairs)
         change = _sweep(
             links.indptr,
-            _opposite(labeled.graph),
-            labeled.labels,
+            opposite,
+            problem.labels,
             affinity,
             np.log(sizes),
             degree @ beliefs,
             messages,
             beliefs,
-            evidence,
+            logs,
             pairs,
         )
         pairs *= affinity
-        if change < _SETTLED * len(beliefs):
+        if change < _TOLERANCE * len(beliefs):
             break
-    return evidence[:, _best_names(labeled, evidence)]
+    return logs[:, _match_classes(problem, logs)]
 
 
-def _best_names(labeled: NodeProblem, evidence: Floats) -> Ints:
-    """The block for each class. With few seeds, blocks can form under the wrong names."""
-    seeds = labeled.seeds
-    agreement = np.ones((labeled.n_classes,) * 2) + np.eye(labeled.n_classes) / 2
-    np.add.at(agreement, labeled.labels[seeds], softmax(evidence[seeds]))
+def _match_classes(problem: NodeProblem, logs: Floats) -> Ints:
+    """The block for each class. With few seeds, their labels can switch."""
+    seeds = problem.seeds
+    agreement = np.ones((problem.n_classes,) * 2) + np.eye(problem.n_classes) / 2
+    np.add.at(agreement, problem.labels[seeds], softmax(logs[seeds], axis=1))
     return min_weight_full_bipartite_matching(sparse.csr_array(agreement), maximize=True)[1]
 
 
@@ -72,8 +71,7 @@ def _affinity(pairs: Floats) -> Floats:
     return pairs * volume.sum() / np.outer(volume, volume)
 
 
-@remembered
-def _opposite(graph: Graph) -> Ints:
+def opposite_entries(graph: Graph) -> Ints:
     """For the adjacency's entry (i, j), the position of (j, i)."""
     links = graph.adjacency
     positions = np.arange(links.nnz, dtype=links.indices.dtype)
@@ -90,7 +88,7 @@ def _sweep(
     volume: Floats,
     messages: Floats,
     beliefs: Floats,
-    evidence: Floats,
+    logs: Floats,
     pairs: Floats,
 ) -> float:
     """Update every node in turn, and return the total change of the beliefs.
@@ -98,6 +96,7 @@ def _sweep(
     `messages[e]`, for the entry e = (i, j), is j's belief without i. `volume` holds each class's
     total degree, and is kept current: missing edges push against a class that swells, which
     stands in for damping. `pairs` gathers the expected edges between classes, divided by ω.
+    `logs` receives each node's log-likelihoods.
     """
     n_nodes, k = beliefs.shape
     widest = 0
@@ -112,7 +111,7 @@ def _sweep(
             field = 0.0
             for s in range(k):
                 field += affinity[r, s] * volume[s]
-            evidence[node, r] = -degree * field / len(messages)
+            logs[node, r] = -degree * field / len(messages)
             product[r] = 1.0
         for slot in range(degree):
             for r in range(k):
@@ -123,17 +122,17 @@ def _sweep(
                 product[r] *= factor
             if (slot + 1) % _FACTORS_PER_LOG == 0 or slot + 1 == degree:
                 for r in range(k):
-                    evidence[node, r] += np.log(product[r])
+                    logs[node, r] += np.log(product[r])
                     product[r] = 1.0
 
         if labels[node] == UNKNOWN:
             peak = -np.inf
             for r in range(k):
-                peak = max(peak, evidence[node, r] + log_prior[r])
+                peak = max(peak, logs[node, r] + log_prior[r])
             total = 0.0
             for r in range(k):
                 # The floor keeps messages clear of subnormal floats, which are slow.
-                product[r] = np.exp(max(evidence[node, r] + log_prior[r] - peak, -40.0))
+                product[r] = np.exp(max(logs[node, r] + log_prior[r] - peak, -40.0))
                 total += product[r]
             for r in range(k):
                 step = product[r] / total - beliefs[node, r]

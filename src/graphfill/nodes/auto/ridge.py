@@ -1,30 +1,25 @@
 """Ridge regression from node features to classes, with exact leave-one-out predictions."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from graphfill.nodes.auto.scores import Score
-from graphfill.support.arrays import Floats
+from graphfill.nodes.auto.learners import Score
+from graphfill.support.arrays import Floats, Ints
 
 _PENALTIES = np.logspace(-1, 4, 11)
 
 
-def regress(features: Sequence[Score], targets: Floats) -> Score:
-    """Predict `targets`, the tested seeds' centred one-hot rows, from blocks of features.
+def regress(features: Floats, tested: Ints, one_hot: Floats, gain: float) -> Score:
+    """Regress the `tested` seeds' classes, as `one_hot` rows, on the nodes' features.
 
     Features are centred over all nodes. Over the tested seeds alone, the rest of them would give
     each one away.
     """
-    means = [block.final.mean(axis=0, dtype=float) for block in features]
-    rows = np.hstack([block.held_out for block in features]) - np.concatenate(means)
-    coefficients, held_out = fit_ridge(rows, targets)
-    parts = np.split(coefficients, np.cumsum([len(mean) for mean in means[:-1]], dtype=int))
-    final = np.zeros((len(features[0].final), targets.shape[1]), dtype=np.float32)
-    for block, part in zip(features, parts, strict=True):
-        final += block.final @ part.astype(np.float32)
-    final -= np.concatenate(means) @ coefficients
-    return Score(_as_logits(final), _as_logits(held_out))
+    mean = features.mean(axis=0, dtype=float)
+    coefficients, held_out = fit_ridge(features[tested] - mean, one_hot - one_hot.mean(axis=0))
+    final = features @ coefficients.astype(np.float32)
+    final -= mean @ coefficients
+    # Like the logit, sinh stretches large changes of probability most. Unlike it, it stays finite.
+    return Score(*(np.sinh(gain * np.clip(shifts, -1, 1)) for shifts in (final, held_out)))
 
 
 def fit_ridge(features: Floats, targets: Floats) -> tuple[Floats, Floats]:
@@ -43,8 +38,3 @@ def fit_ridge(features: Floats, targets: Floats) -> tuple[Floats, Floats]:
         return axes @ (inverse * moments), (fitted - own * targets) / (1 - own)
 
     return min(map(fit, _PENALTIES), key=lambda fitted: np.sum((fitted[1] - targets) ** 2))
-
-
-def _as_logits(shifts: Floats) -> Floats:
-    """Stretch changes of probability as the logit does, the large ones most, but within bounds."""
-    return np.sinh(2.5 * np.clip(shifts, -1, 1))

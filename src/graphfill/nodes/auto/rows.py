@@ -1,8 +1,7 @@
 """Operations on the rows of a tall array with one column for each class."""
 
-from functools import reduce
-
 import numpy as np
+from scipy.special import softmax
 
 from graphfill.support.arrays import Floats
 
@@ -18,15 +17,6 @@ def unit_rows(values: Floats) -> Floats:
     return values / np.where(lengths > 0, lengths, 1)[:, None]
 
 
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - reduce(np.maximum, logits.T)[:, None]
-    return shifted - np.log(row_sums(np.exp(shifted)))
-
-
-def softmax(logits: Floats) -> Floats:
-    return np.exp(log_softmax(logits))
-
-
-def sharpen(scores: Floats) -> Floats:
-    """Fairly confident class probabilities in the direction of each row's scores."""
-    return softmax(4 * unit_rows(scores))
+def sharpen(scores: Floats, sharpness: float) -> Floats:
+    """Class probabilities in the direction of each row's scores, however faint those are."""
+    return softmax(sharpness * unit_rows(scores), axis=1)

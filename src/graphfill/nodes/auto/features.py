@@ -1,4 +1,4 @@
-"""What the graph says about a node before any label is seen: its role and its place."""
+"""What the graph says about a node before any label is seen."""
 
 import numpy as np
 
@@ -6,16 +6,30 @@ from graphfill.graph import Graph
 from graphfill.nodes.auto.rows import unit_rows
 from graphfill.nodes.auto.walks import neighbour_means
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.memo import remembered
 
-_DEGREE_BANDS = 6
+_DEGREE_BUMPS = 6
+_DEGREE_DISCOUNT = 0.25
 _FINE_DIMENSIONS, _COARSE_DIMENSIONS = 128, 16
 _PRODUCT_BUDGET = 2e8  # Entries of W times dimensions.
 _ROUNDS, _STEPS_PER_ROUND = 5, 3
 
 
-@remembered
-def roles(graph: Graph) -> Floats:
+def structural_features(graph: Graph) -> dict[str, Floats]:
+    """The features of each ridge regression, with a row for each node.
+
+    A node of low degree has noisy spectral coordinates, and few labels can fit few of them. So the
+    coarse regression takes the neighbours' mean of the first few, and the degrees at a discount.
+    """
+    degrees, embedding = _degree_features(graph), spectral_embedding(graph)
+    coarse = neighbour_means(graph, unit_rows(embedding[:, :_COARSE_DIMENSIONS]))
+    return {
+        "degree_ridge": degrees,
+        "spectral_ridge": unit_rows(embedding),
+        "coarse_ridge": np.column_stack([coarse, _DEGREE_DISCOUNT * degrees]),
+    }
+
+
+def _degree_features(graph: Graph) -> Floats:
     """Columns that describe the degrees of a node and of the nodes within two edges."""
     links = np.maximum(np.diff(graph.adjacency.indptr), 1)
     own = np.column_stack([np.log(links), 1 / links])
@@ -24,37 +38,19 @@ def roles(graph: Graph) -> Floats:
     if graph.weight is not None:
         columns.append(np.log(np.where(graph.degree > 0, graph.degree, graph.degree.mean())))
     trends = _standardised(np.column_stack(columns))
-    # Overlapping bands let a class favour middling degrees.
-    centres = np.quantile(trends[:, 0], (np.arange(_DEGREE_BANDS) + 0.5) / _DEGREE_BANDS)
-    bands = 2 * np.exp(-2 * (trends[:, :1] - centres) ** 2)
-    return np.column_stack([trends, bands]).astype(np.float32)
+    # Gaussian bumps let a class favour middling degrees.
+    centres = np.quantile(trends[:, 0], (np.arange(_DEGREE_BUMPS) + 0.5) / _DEGREE_BUMPS)
+    bumps = 2 * np.exp(-2 * (trends[:, :1] - centres) ** 2)
+    return np.column_stack([trends, bumps]).astype(np.float32)
 
 
-@remembered
-def places(graph: Graph) -> Floats:
-    """Spectral coordinates, in which nodes with similar neighbourhoods lie close."""
-    return unit_rows(_spectrum(graph))
-
-
-@remembered
-def surroundings(graph: Graph) -> Floats:
-    """The neighbours' mean place in the coarsest coordinates, and the node's role.
-
-    A node of low degree has a noisy place of its own, and few labels can fit few coordinates.
-    """
-    coarse = unit_rows(_spectrum(graph)[:, :_COARSE_DIMENSIONS])
-    return np.column_stack([neighbour_means(graph, coarse), roles(graph) / 4])
-
-
-@remembered
-def twins(graph: Graph) -> Ints:
+def twin_groups(graph: Graph) -> Ints:
     """A number for each node, shared by the nodes that have just the same neighbours."""
-    fingerprints = graph.neighbour_sums(np.random.default_rng(0).random(graph.n_nodes))
-    return np.unique(fingerprints, return_inverse=True)[1]
+    hashes = graph.neighbour_sums(np.random.default_rng(0).random(graph.n_nodes))
+    return np.unique(hashes, return_inverse=True)[1]
 
 
-@remembered
-def _spectrum(graph: Graph) -> Floats:
+def spectral_embedding(graph: Graph) -> Floats:
     """Roughly the leading eigenvectors of (D + τ)^(−1/2) W (D + τ)^(−1/2), by subspace iteration.
 
     They are ordered by magnitude, so they show two-sided structure as well as communities. τ, the
