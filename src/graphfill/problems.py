@@ -12,10 +12,13 @@ import numpy as np
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.orientation import has_opposite, is_drawn_at_random
 from graphfill.support.arrays import Floats, Ints, Mask
 
 UNKNOWN = -1
 NO_EDGE = -1
+# Signed flows hardly ever give so many positive readings and no negative one.
+_MANY_POSITIVE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +92,8 @@ class FlowProblem:
         n_periods: The readings' periods. With several, flows have a row per period.
         counts: Whether the input says that flows are counts, which can't be negative. None leaves
             that to the graph and the readings.
-        two_way: Edges whose count is the total of both directions, however they are drawn.
+        two_way: Edges whose count is the total of both directions, however they are drawn. None
+            leaves that to `totals`.
         closed: Edges that carry no flow, unless a reading shows otherwise.
         boundary: Nodes where any amount of flow may enter or leave.
         named_boundary: Those of them that the user named. The paper's methods open only these.
@@ -104,7 +108,7 @@ class FlowProblem:
         prior: A model's own flow on each edge.
         attributes: Columns that describe the edges. Floats are numbers, with NaN for a gap.
             Integers are the codes of categories, with `UNKNOWN` for a gap.
-        coordinates: Shape (n_nodes, 2), with both axes in one unit.
+        coordinates: Shape (n_nodes, 2).
     """
 
     graph: Graph
@@ -165,15 +169,26 @@ class FlowProblem:
         """Whether the input says so, or most edges have an opposite twin."""
         if self.counts is not None:
             return self.counts
-        graph = self.graph
-        tail, head = graph.tail.astype(np.int64), graph.head.astype(np.int64)
-        has_twin = np.isin(tail << 32 | head, head << 32 | tail) & (tail != head)
-        return bool(2 * has_twin.sum() > graph.n_edges)
+        return bool(2 * has_opposite(self.graph).sum() > self.graph.n_edges)
 
-    @property
+    @cached_property
     def nonnegative(self) -> bool:
-        """Whether flows are taken as counts."""
-        return not (self.readings.value < 0).any() and self.looks_like_counts
+        """Whether flows are taken as counts. Those that follow a resistance can always reverse."""
+        value = self.readings.value
+        if (value < 0).any():
+            return False
+        if self.looks_like_counts or self.counts is not None or self.resistance is not None:
+            return self.looks_like_counts
+        return np.unique(self.readings.edge[value > 0]).size >= _MANY_POSITIVE
+
+    @cached_property
+    def totals(self) -> Mask:
+        """The edges whose flow is taken as the total of both directions."""
+        if self.nonnegative and self.two_way is not None:
+            return self.two_way
+        if self.nonnegative and self.counts is None and is_drawn_at_random(self.graph):
+            return ~has_opposite(self.graph)
+        return np.zeros(self.graph.n_edges, bool)
 
     def reading(self, readings: Readings) -> Self:
         """The same network with other readings."""
@@ -209,6 +224,7 @@ class FlowProblem:
             readings=readings,
             n_periods=1,
             counts=self.nonnegative,
+            two_way=self.totals,
             closed=self.shut,
             supply=supply,
             supply_error=error,

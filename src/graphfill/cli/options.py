@@ -69,13 +69,15 @@ def _option_for(field: Field[Any]) -> Decorator:
         return option(f"--{flag}/--no-{flag}", default=None, help=help)
     if field.type == float | None:
         return option(f"--{flag}", type=float, metavar="NUMBER", help=help)
-    if field.default == ():
-        return option(
-            f"--{flag}", callback=lambda _, __, text: _split(text or ""), metavar="A,B", help=help
-        )
+    if field.name in ("period_columns", "attributes"):
+        return option(f"--{flag}", callback=_columns, metavar="A,B", help=help)
     if field.name == "format":
         help += f" One of {', '.join(get_args(Format))}."
     return option(f"--{flag}", metavar="COLUMN" if flag.endswith("column") else "TEXT", help=help)
+
+
+def _columns(context: Any, parameter: Any, text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else _split(text)
 
 
 def _split(text: str) -> tuple[str, ...]:

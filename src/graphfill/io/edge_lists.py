@@ -7,6 +7,9 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.io.attributes import read_attributes, travel_time
+from graphfill.io.directions import read_directions
+from graphfill.io.edge_facts import fact_columns, with_facts
 from graphfill.io.ids import spell, spelled
 from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.io.network import Network
@@ -81,7 +84,8 @@ def assemble(
     id_column = table.lookup(options.id_column)
     if id_column is None or id_column in ends:
         id_column = table.named(names.EDGE_ID, ends)
-    taken = [*ends, id_column]
+    facts = fact_columns(table, options, [*ends, id_column])
+    taken = [*ends, id_column, facts.prior, facts.site]
     columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
 
     columns, edge = _edge_of_each_row(table, options, columns, id_column, tail, head)
@@ -103,22 +107,23 @@ def assemble(
         edge_columns=_other_columns(edge_table, [*ends, *columns.flows, *columns.times]),
         edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
         first_rows=first_rows,
+        directions=read_directions(edge_table),
         notes=notes,
     )
-    facts = {
-        "capacity": table.lookup(options.capacity_column) or table.named(names.CAPACITY, taken),
-        "travel_cost": table.named(names.TRAVEL_COST, taken),
-    }
-    for fact, column in facts.items():
-        try:
-            if column is not None:
-                values = edge_table.numbers(column, nonnegative=True, unbounded=True)
-                network = network.knowing(**{fact: values})
-        except InputError as error:
-            # A job that wants no flows from this table must not fail on their bounds.
-            if not options.ignore_flows:
-                raise
-            network = network.noting(f"{error} That column is ignored.")
+    taken += [*columns.flows, *columns.times, columns.error]
+    taken += map(table.lookup, (options.flow_column, *options.period_columns))
+    attributes = read_attributes(edge_table, options, taken)
+    network = network.knowing(attributes=attributes, travel_cost=travel_time(attributes))
+    try:
+        network = with_facts(network, edge_table, facts, np.arange(len(edge_table)))
+        if cost := table.named(names.TRAVEL_COST, taken):
+            stated = edge_table.numbers(cost, nonnegative=True, unbounded=True)
+            network = network.knowing(travel_cost=stated)
+    except InputError as error:
+        # A job that wants no flows from this table must not fail on their bounds.
+        if not options.ignore_flows:
+            raise
+        network = network.noting(f"{error} That column is ignored.")
     return attach_readings(network, table, columns, edge) if columns.flows else network
 
 

@@ -1,11 +1,20 @@
-"""Say which kind of flow a network carries: signed, or counts on one-way links."""
+"""Say which kind of flow a network carries: signed, one-way counts, or two-way totals."""
+
+import numpy as np
 
 from graphfill.errors import InputError
+from graphfill.io.directions import BOTH, along_the_traffic
 from graphfill.io.network import Network
+from graphfill.io.options import ReadOptions
+from graphfill.io.tables import names
+from graphfill.io.two_way import as_two_way_sums
+from graphfill.orientation import has_opposite, is_drawn_at_random
+from graphfill.support.arrays import Mask
+from graphfill.support.wording import counted
 
 
-def with_kind_of_flow(network: Network, nonnegative: bool | None) -> Network:
-    """Hold the readings against the user's word, or else note what is inferred from them."""
+def with_kind_of_flow(network: Network, options: ReadOptions, nonnegative: bool | None) -> Network:
+    """Take the user's word, or else infer the kind and note why."""
     problem = network.problem
     negative = problem.readings.edge[problem.readings.value < 0]
     if nonnegative and negative.size:
@@ -13,19 +22,71 @@ def with_kind_of_flow(network: Network, nonnegative: bool | None) -> Network:
             f"{network.name}: {network.describe_edge(negative[0])} has a negative "
             "reading, which a one-way link can't have. Leave out nonnegative (--nonnegative)."
         )
-    if nonnegative is not None:
-        return network.knowing(counts=nonnegative)
-    if not problem.looks_like_counts:
+    if nonnegative is False or negative.size:
+        if nonnegative is None and problem.looks_like_counts:
+            network = network.noting(
+                f"Rows look like one-way links, but {network.describe_edge(negative[0])} has a "
+                "negative reading, so flows are signed. Leave its cell empty if it is unknown."
+            )
+        return as_two_way_sums(network) if options.two_way else network
+
+    stated = _stated_reason(network, options)
+    if network.directions is not None:
+        network = along_the_traffic(network)
+    if stated:
+        network = network.knowing(counts=True, two_way=_two_way_rows(network, options))
+    if options.two_way:
+        network = as_two_way_sums(network)
+    if nonnegative or options.net or not network.problem.nonnegative:
         return network
-    if negative.size:
+    return _noted(network, stated or _observed_reason(network))
+
+
+def _stated_reason(network: Network, options: ReadOptions) -> str | None:
+    if network.directions is not None:
+        return "as the column of directions says"
+    if network.problem.counts or options.two_way:
+        return "as the input says"
+    problem = network.problem
+    if (
+        problem.resistance is None
+        and not problem.looks_like_counts
+        and names.is_count(network.flow_name)
+    ):
+        return f"since they are called {network.flow_name!r}"
+    return None
+
+
+def _observed_reason(network: Network) -> str:
+    if 2 * has_opposite(network.graph).sum() > network.graph.n_edges:
+        return "since most rows have an opposite twin and no reading is negative"
+    return f"since none of the {len(network.problem.readings):,} readings is negative"
+
+
+def _two_way_rows(network: Network, options: ReadOptions) -> Mask:
+    """The rows that stand alone for both directions of a street."""
+    graph = network.graph
+    lone = ~has_opposite(graph)
+    if network.directions is not None:
+        return lone & (network.directions == BOTH)
+    if network.problem.counts and not options.two_way:
+        return np.zeros_like(lone)
+    # Daily traffic is reported for both directions together.
+    as_totals = options.two_way or names.is_daily_traffic(network.flow_name)
+    return lone & ((as_totals and lone.all()) or is_drawn_at_random(graph))
+
+
+def _noted(network: Network, reason: str) -> Network:
+    totals = network.problem.totals
+    if not totals.any():
         return network.noting(
-            f"Rows look like one-way links, but {network.describe_edge(negative[0])} "
-            "has a negative reading, so flows are signed. Leave its cell empty if it is unknown."
+            f"Rows are taken as one-way links with nonnegative flows, {reason}. "
+            "If they are not, set nonnegative=False (--signed)."
         )
-    reason = "as the input says"
-    if not problem.counts:
-        reason = "since most rows have an opposite twin and no reading is negative"
+    advice = " If all are one-way, set nonnegative=True (--nonnegative)."
     return network.noting(
-        f"Rows are taken as one-way links with nonnegative flows, {reason}. "
-        "If they are not, set nonnegative=False (--signed)."
+        f"Flows are taken as counts, {reason}. {counted(totals.sum(), 'row')} without an opposite "
+        "one stand for both directions together, however they are drawn."
+        + advice
+        * (network.directions is None)
     )

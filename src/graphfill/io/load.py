@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphfill.errors import InputError
+from graphfill.io.edge_facts import with_sites
 from graphfill.io.edge_lists import from_edge_list
 from graphfill.io.formats.detection import read_network_file
 from graphfill.io.formats.graphs import from_networkx
@@ -26,7 +27,6 @@ from graphfill.io.selections import as_selection, edge_names, read_node_set, wit
 from graphfill.io.sources import is_path, is_rows, read_table
 from graphfill.io.tables import names
 from graphfill.io.tables.table import MissingColumnError, Table
-from graphfill.io.two_way import as_two_way_sums
 from graphfill.support.validation import checked
 
 
@@ -66,26 +66,18 @@ def read_network(
             f"{network.name} has no column {options.id_column!r}, "
             f"which {how_to_set('id_column')} names."
         )
-    if options.capacity_column is not None and network.problem.capacity is None:
-        raise InputError(
-            f"No table has a column {options.capacity_column!r}, "
-            f"which {how_to_set('capacity_column')} names."
-        )
-
+    network = with_sites(network, options).knowing(coordinates=network.coordinates)
     if network.supply_at is not None:
         network = replace(network, supply_at=None).noting(
             "Demands are averaged over their patterns where readings have no time of day. "
             f"Give one with {how_to_set('hour')}."
         )
-    if options.two_way:
-        network = as_two_way_sums(network)
+    network = with_kind_of_flow(network, options, nonnegative)
     if options.drop_zones:
         network = drop_zones(network)
     if options.net:
         network = net_links(network)
-    if boundary is not None:
-        network = _with_boundary(network, boundary)
-    return with_kind_of_flow(network, nonnegative)
+    return network if boundary is None else _with_boundary(network, boundary)
 
 
 def read_labeled_network(
@@ -95,7 +87,7 @@ def read_labeled_network(
 
     `labels` is a path, a DataFrame, or a Series or dict from nodes to classes.
     """
-    network = _read_with_nodes(source, replace(options, ignore_flows=True), nodes)
+    network = _read_with_nodes(source, replace(options, ignore_flows=True, attributes=()), nodes)
     if network.graph.weight is None and (weight := _weight_column(network)):
         network = network.noting(
             f"The edges' column {weight!r} is ignored. To use it, set {how_to_set('weighted')}."
@@ -141,14 +133,17 @@ def _read_for_readings(source: Any, options: ReadOptions, nodes: Any) -> Network
     """Read the network without the options that describe the readings' table."""
     own = replace(options, flow_column=None, time_column=None, period_columns=(), error_column=None)
     try:
-        return _read_with_nodes(source, own, nodes)
+        network = _read_with_nodes(source, own, nodes)
     except MissingColumnError as missing:
         try:
-            return _read_with_nodes(
-                source, replace(own, source_column=None, target_column=None), nodes
-            )
+            own = replace(own, source_column=None, target_column=None)
+            network = _read_with_nodes(source, own, nodes)
         except InputError:
             raise missing from None
+    # A column of the readings' own name holds readings too, wherever it stands.
+    flows = {names.plain(str(name)) for name in (options.flow_column, *options.period_columns)}
+    attributes = network.problem.attributes.items()
+    return network.knowing(attributes={n: v for n, v in attributes if names.plain(n) not in flows})
 
 
 def _joined(source: Any, options: ReadOptions) -> ReadOptions:

@@ -22,6 +22,7 @@ def net_links(network: Network) -> Network:
         edge_ids=None,
         first_rows=network.rows[first],
         geometry=None,
+        turned=None,
     ).noting(f"Netted {graph.n_edges:,} links into {first.size:,} edges.")
     pairs = pair_keys(graph.tail, graph.head, graph.n_nodes)
     n_lost = np.sum(network.problem.measured & np.isin(pairs, pairs[first[~problem.measured]]))
@@ -40,6 +41,7 @@ def drop_zones(network: Network) -> Network:
         edge_columns=network.edge_columns.iloc[edges].reset_index(drop=True),
         edge_ids=None if network.edge_ids is None else network.edge_ids[edges],
         first_rows=network.rows[edges],
+        turned=None if network.turned is None else network.turned[edges],
         coordinates=None if network.coordinates is None else network.coordinates[~centroids],
         centroids=None,
     ).noting(

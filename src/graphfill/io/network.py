@@ -29,6 +29,10 @@ class Network:
         edge_columns: The input's edge ids and other columns, without end nodes and flows.
         edge_ids: What readings may call each edge.
         first_rows: Where rows were merged or dropped, each edge's first position in the input.
+        flow_name: What the column of readings is called.
+        sites: The number of each edge's counting site, or `UNKNOWN`, where a column names them.
+        directions: Which way traffic takes each edge, where a column says so.
+        turned: The edges that point the other way in `problem` than in the input.
         node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
         node_columns: Node attributes from the network's file.
         periods: The name of each period, if readings have times.
@@ -50,6 +54,10 @@ class Network:
     edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     edge_ids: pd.Index | None = None
     first_rows: Ints | None = None
+    flow_name: str = ""
+    sites: Ints | None = None
+    directions: Floats | None = None
+    turned: Mask | None = None
     node_aliases: pd.Index | None = None
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     periods: tuple[Any, ...] = ()
@@ -73,11 +81,11 @@ class Network:
         return pd.concat([pd.DataFrame(self.ends()), self.edge_columns], axis="columns")
 
     def ends(self, edges: Ints | slice = slice(None)) -> dict[str, pd.Index]:
-        """The ids of these edges' source and target."""
-        return {
-            "source": self.node_ids.take(self.graph.tail[edges]),
-            "target": self.node_ids.take(self.graph.head[edges]),
-        }
+        """The ids of these edges' source and target, as the input has them."""
+        tail, head = self.graph.tail[edges], self.graph.head[edges]
+        if self.turned is not None:
+            tail, head = np.where(self.turned[edges], [head, tail], [tail, head])
+        return {"source": self.node_ids.take(tail), "target": self.node_ids.take(head)}
 
     @property
     def rows(self) -> Ints:
@@ -101,7 +109,7 @@ class Network:
     def describe_edge(self, edge: int) -> str:
         if self.edge_ids is not None:
             return f"the edge {spell(self.edge_ids[edge])!r}"
-        tail, head = self.node_ids[self.graph.tail[edge]], self.node_ids[self.graph.head[edge]]
+        (tail,), (head,) = self.ends(np.array([edge])).values()
         return f"the edge from {spell(tail)!r} to {spell(head)!r}"
 
     def find_nodes(self, ids: Iterable[Any]) -> Ints:

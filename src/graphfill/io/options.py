@@ -55,7 +55,10 @@ class ReadOptions:
     time_column: Column | None = _option("Column of each reading's time.")
     period_columns: tuple[Column, ...] = _option("Columns of flows, one per period.", ())
     error_column: Column | None = _option("Column of each reading's standard deviation.")
-    capacity_column: Column | None = _option("Column of each edge's largest possible flow.")
+    capacity_column: Column | None = _option("Column of the flow that each edge is rated for.")
+    prior_column: Column | None = _option("Column of a model's own flows, for Auto to correct.")
+    site_column: Column | None = _option("Column of the counting site that gave each reading.")
+    attributes: tuple[Column, ...] | None = _option("Columns of edges that Auto may learn from.")
     weight_column: Column | None = _option("Column of edge weights; implies weighted.")
     node_column: Column | None = _option("Column of node ids, among labels or in a node table.")
     label_column: Column | None = _option("Column, or node attribute, of classes.")
@@ -68,9 +71,9 @@ class ReadOptions:
     hour: float | None = _option("Hours into an EPANET simulation at which the meters were read.")
 
     def __post_init__(self) -> None:
-        several = np.iterable(self.period_columns) and not isinstance(self.period_columns, str)
-        periods = self.period_columns if several else [self.period_columns]
-        object.__setattr__(self, "period_columns", tuple(p for p in periods if p is not None))
+        object.__setattr__(self, "period_columns", _several(self.period_columns))
+        if self.attributes is not None:
+            object.__setattr__(self, "attributes", _several(self.attributes))
         for option in fields(ReadOptions):
             value = checked(getattr(self, option.name), option.type, f"The option {option.name}")
             object.__setattr__(self, option.name, value)
@@ -87,7 +90,13 @@ class ReadOptions:
     def counts_columns(self) -> bool:
         """Whether some column is chosen by position, so that none may be added or dropped."""
         chosen = [value for name, value in vars(self).items() if name.endswith("_column")]
-        return any(str(column).isdecimal() for column in (*chosen, *self.period_columns))
+        chosen += [*self.period_columns, *(self.attributes or ())]
+        return any(str(column).isdecimal() for column in chosen)
+
+
+def _several(columns: Any) -> tuple[Column, ...]:
+    is_list = np.iterable(columns) and not isinstance(columns, str)
+    return tuple(column for column in (columns if is_list else [columns]) if column is not None)
 
 
 DEFAULTS = ReadOptions()

@@ -105,7 +105,7 @@ def attach_readings(
         )
     unit = network.unit or (None if columns.wide else names.unit_in(columns.flows[0]))
     network = network.knowing(readings=readings, n_periods=n_periods)
-    return replace(network, periods=tuple(period_names), unit=unit)
+    return replace(network, periods=tuple(period_names), unit=unit, flow_name=columns.flows[0])
 
 
 def _periods(table: Table, times: tuple[str, ...], row: Ints) -> tuple[Ints, list[Any]]:

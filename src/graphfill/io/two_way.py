@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphfill.errors import InputError
-from graphfill.io.joins.matching import edges_between
 from graphfill.io.network import Network
+from graphfill.orientation import opposites
 from graphfill.problems import NO_EDGE
 from graphfill.support.wording import counted
 
@@ -14,10 +14,9 @@ from graphfill.support.wording import counted
 def as_two_way_sums(network: Network) -> Network:
     """Make each reading on one of two opposite links a reading of their sum."""
     graph, readings = network.graph, network.problem.readings
-    tail, head = graph.tail[readings.edge], graph.head[readings.edge]
-    twin, n_twins = edges_between(network, head, tail)
-    shared = (n_twins > 0) & (tail != head)
-    if (unclear := shared & (n_twins + edges_between(network, tail, head)[1] > 2)).any():
+    twins, n_twins = opposites(graph)
+    twin, shared = twins[readings.edge], n_twins[readings.edge] > 0
+    if (unclear := shared & (n_twins[readings.edge] + n_twins[twin] > 2)).any():
         name = network.describe_edge(readings.edge[unclear.argmax()])
         raise InputError(f"{network.name}: {name} has parallel links, so no single opposite one.")
     edge = np.where(shared, np.minimum(readings.edge, twin), readings.edge)
@@ -36,8 +35,8 @@ def as_two_way_sums(network: Network) -> Network:
     site = np.full(graph.n_edges, readings.site.max(initial=0))
     np.minimum.at(site, edge, readings.site)
     sums = replace(readings, edge=edge, opposite=opposite, site=site[edge])[first]
-    if n_single := np.unique(edge[~shared]).size:
+    if n_single := np.unique(edge[~shared & ~network.problem.totals[edge]]).size:
         network = network.noting(
             f"Kept the whole count on {counted(n_single, 'link')} with no opposite."
         )
-    return network.knowing(readings=replace(sums, error=error), counts=True)
+    return network.knowing(readings=replace(sums, error=error))

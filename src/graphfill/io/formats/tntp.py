@@ -8,6 +8,7 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.io.attributes import categories
 from graphfill.io.edge_lists import assemble
 from graphfill.io.files import File
 from graphfill.io.limits import MAX_NODES, check_count
@@ -49,6 +50,10 @@ def read_tntp(file: File, options: ReadOptions) -> Network:
     network = assemble(
         table, options, tail - first, head - first, node_ids, ("source", "target")
     ).knowing(counts=True, capacity=None)
+    attributes = dict(network.problem.attributes)
+    if "link_type" in attributes:
+        attributes["link_type"] = categories(table.frame["link_type"])
+    network = network.knowing(attributes=attributes)
     if (n_zones := metadata.get("NUMBER OF ZONES", 0)) < 1:
         return network
     zones = node_ids <= n_zones

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from graphfill.io.directions import ALONG
+from graphfill.io.edge_facts import fact_columns, with_facts
 from graphfill.io.joins.matching import key_columns, match_edges
 from graphfill.io.joins.meters import in_unit, one_row_per_edge, unit_of
 from graphfill.io.network import Network
@@ -25,9 +27,9 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         return network.noting(f"{table.name} has no readings.")
     table = one_row_per_edge(network, table, options)
     keys = key_columns(network, table, options, n_values=1)
-    capacity = table.lookup(options.capacity_column) or table.named(names.CAPACITY, keys.columns)
-    columns = _columns(table, options, [*keys.columns, capacity])
-    used = [*keys.columns, *columns.flows, *columns.times, columns.error, capacity]
+    facts = fact_columns(table, options, keys.columns)
+    columns = _columns(table, options, [*keys.columns, *facts])
+    used = [*keys.columns, *columns.flows, *columns.times, columns.error, *facts]
     if unit := unit_of(table, columns.flows):
         used.append(table.named(names.UNIT))
     notes = list(table.notes)
@@ -39,6 +41,10 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
 
     edge, sign = match_edges(network, table, keys)
     if options.two_way:
+        sign = np.abs(sign)
+    elif network.directions is not None:
+        sign = np.where(network.directions[edge] == ALONG, sign, 1.0)
+    elif names.is_daily_traffic(columns.flows[0]) and not network.problem.looks_like_counts:
         sign = np.abs(sign)
     if (reverse := sign < 0).any():
         if network.problem.looks_like_counts:
@@ -59,17 +65,8 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         )
         columns = replace(columns, times=())
     joined = attach_readings(network, table, columns, edge, sign)
-    if capacity:
-        joined = _with_capacities(joined, table, capacity, edge)
+    joined = with_facts(joined, table, facts, edge, sign)
     return _with_own_readings(joined.noting(*notes), network, table, edge)
-
-
-def _with_capacities(network: Network, table: Table, column: str, edge: Ints) -> Network:
-    known = network.problem.capacity
-    bounds = np.full(network.graph.n_edges, np.nan) if known is None else known.copy()
-    given = table.numbers(column, nonnegative=True, unbounded=True)
-    bounds[edge[~np.isnan(given)]] = given[~np.isnan(given)]
-    return network.knowing(capacity=bounds)
 
 
 def _with_own_readings(joined: Network, before: Network, table: Table, edge: Ints) -> Network:

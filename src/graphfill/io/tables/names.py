@@ -41,11 +41,18 @@ ALLOWED = _names("allowed isallowed")
 CAPACITY = _names("capacity maxflow")
 WEIGHT = _names("weight weights value strength")
 TRAVEL_COST = _names("travelcost freeflowtime traveltime")
+LENGTH = _names("length len lengthm lengthkm shapelength shapeleng distance dist miles")
+SPEED = _names("freespeed freeflowspeed speed speedkph speedmph speedlimit maxspeed postedspeed")
+ONE_WAY = _names("oneway isoneway")
+DIRECTION = _names("direction dir dirtravel traveldirection trafficdirection flowdirection")
+SHAPE = _names("geometry geom thegeom shape wkt")
+ROW_ID = _names("fid objectid ogcfid gid osmid key index row")
+RESULT = _names("low high status cost")
 NODE = _names("node nodeid id vertex vertexid junction bus name")
 LABEL = _names("label labels class category group community role target gt value club")
 X = _names("x xcoord lon lng long longitude easting")
 Y = _names("y ycoord lat latitude northing")
-BOUNDARY = _names("boundary isboundary")
+BOUNDARY = _names("boundary isboundary iscentroid")
 SUPPLY = _names("supply injection")
 DEMAND = _names("demand")
 SUPPLY_ERROR = _names("supplyerror demanderror")
@@ -65,6 +72,8 @@ _PERIOD_NAME = re.compile(
     r"(sept?|oct|nov|dec)([eo]m?ber)?)\b)",
     re.IGNORECASE,
 )
+_DAILY_TRAFFIC = re.compile(r"(?<![a-z])(a?aw?dt|awadt|aadf|dtvw?|tmja)(?![a-z])", re.IGNORECASE)
+_COUNT = re.compile(r"(?<![a-z])(counts?|traffic\w*|veh(icles)?|vp[hd])(?![a-z])", re.IGNORECASE)
 _UNIT = re.compile(
     r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]\s*$"
     r"|[ _](l[p/_]?[sm]|gpm|mgd|cfs|cm[shd]|m[3³][/_]?[shd]|[mk]w|vph|veh[/_]?[hd])$",
@@ -96,6 +105,14 @@ def of_ends(columns: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def is_period(name: str) -> bool:
     return _PERIOD_NAME.match(name) is not None
+
+
+def is_daily_traffic(name: str) -> bool:
+    return _DAILY_TRAFFIC.search(name) is not None
+
+
+def is_count(name: str) -> bool:
+    return is_daily_traffic(name) or _COUNT.search(name) is not None
 
 
 def is_known(name: str) -> bool:

@@ -1,0 +1,77 @@
+"""What the other columns of a table say of its edges."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from graphfill.errors import InputError
+from graphfill.io.ids import spelled
+from graphfill.io.options import ReadOptions, how_to_set
+from graphfill.io.tables import names
+from graphfill.io.tables.numbers import NOT_MEASURED
+from graphfill.io.tables.table import NAMELESS_FIRST, Table
+from graphfill.problems import UNKNOWN
+from graphfill.support.arrays import Floats, Ints
+
+# Ids say nothing of an edge, and the rest are readings or were computed from them.
+_NO_ATTRIBUTES = frozenset(
+    (*names.EDGE_ID, *names.ROW_ID, *names.FLOW, *names.ERROR, *names.RESULT, *names.UNIT)
+)
+
+
+def read_attributes(
+    table: Table, options: ReadOptions, taken: Collection[str | None]
+) -> dict[str, Floats | Ints]:
+    """The columns that `attributes` names, or else all that can describe an edge."""
+    if options.attributes is None:
+        chosen = [
+            column
+            for column in table.columns
+            if column not in (*taken, NAMELESS_FIRST) and names.plain(column) not in _NO_ATTRIBUTES
+        ]
+    else:
+        chosen = [table.require(column, "attributes") for column in options.attributes]
+        if clash := next((column for column in chosen if column in taken), None):
+            raise InputError(
+                f"{table.name}: the column {clash!r} holds ids or flows, so it can't be among "
+                f"{how_to_set('attributes')}."
+            )
+    return {column: _values(table, column) for column in chosen if _holds_scalars(table, column)}
+
+
+def categories(cells: pd.Series) -> Ints:
+    """A code for each text, in sorted order and whatever its letter case; `UNKNOWN` for a gap."""
+    codes, texts = pd.factorize(spelled(cells))
+    texts = texts.str.strip().str.casefold()
+    merged = pd.factorize(texts.where(~texts.isin(NOT_MEASURED)), sort=True)[0]
+    return np.append(merged, UNKNOWN)[codes]
+
+
+def travel_time(attributes: Mapping[str, Floats | Ints]) -> Floats | None:
+    """Length over speed, if the attributes have both."""
+    numbers = {names.plain(n): v for n, v in attributes.items() if v.dtype.kind == "f"}
+    length, speed = (
+        next((numbers[name] for name in usual if name in numbers), None)
+        for usual in (names.LENGTH, names.SPEED)
+    )
+    if length is None or speed is None or not (stated := speed > 0).any():
+        return None
+    return np.where(length >= 0, length, np.nan) / np.where(stated, speed, np.median(speed[stated]))
+
+
+def _holds_scalars(table: Table, column: str) -> bool:
+    """Shapes and arrays are no attributes. Lists are: OSMnx gives one to a merged street."""
+    cells = table.frame[column]
+    if cells.dtype != object or (first := cells.first_valid_index()) is None:
+        return names.plain(column) not in names.SHAPE
+    return bool(pd.api.types.is_scalar(cells[first])) or isinstance(cells[first], list)
+
+
+def _values(table: Table, column: str) -> Floats | Ints:
+    cells = table.frame[column]
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        with suppress(InputError):
+            return table.numbers(column, unbounded=True)
+    return categories(cells)

@@ -1,0 +1,41 @@
+"""What the directions of a graph's edges say of the kind of flow on them."""
+
+import numpy as np
+
+from graphfill.graph import Graph
+from graphfill.support.arrays import Ints, Mask
+
+# Beside opposite pairs, so few nodes without a way through may be mere gaps in a one-way network.
+_FEW_BLOCKED = 5
+
+
+def has_opposite(graph: Graph) -> Mask:
+    """The edges for which another runs between the same two nodes, the other way."""
+    return opposites(graph)[1] > 0
+
+
+def opposites(graph: Graph) -> tuple[Ints, Ints]:
+    """For each edge, the first of its opposite edges, and how many there are."""
+    tail, head = graph.tail.astype(np.int64), graph.head.astype(np.int64)
+    order = np.argsort(keys := tail << 32 | head, kind="stable")
+    back = (head << 32 | tail)[by_head := np.argsort(head, kind="stable")]
+    first, last = np.empty((2, graph.n_edges), np.int64)
+    first[by_head], last[by_head] = (
+        np.searchsorted(keys[order], back, side) for side in ("left", "right")
+    )
+    return order[np.minimum(first, graph.n_edges - 1)], (last - first) * (tail != head)
+
+
+def is_drawn_at_random(graph: Graph) -> bool:
+    """Whether edges point as a map's lines do, and not as traffic runs.
+
+    Traffic can pass through nearly every junction of one-way links. Lines drawn by the toss of a
+    coin all arrive or all leave at a junction of d of them with probability 2¹⁻ᵈ.
+    """
+    leaving, arriving = (np.bincount(e, minlength=graph.n_nodes) for e in (graph.tail, graph.head))
+    degree = leaving + arriving
+    blocked = np.sum((degree > 1) & (leaving * arriving == 0))
+    by_chance = np.sum(0.5 ** (degree[degree > 1] - 1))
+    return bool(
+        2 * blocked > by_chance and (blocked > _FEW_BLOCKED or not has_opposite(graph).any())
+    )
