@@ -79,7 +79,7 @@ def test_a_damaged_file_gives_a_network_or_an_input_error(write, name, edits):
     ("text", "message"),
     [
         ("coordinate real general / 2 2 1 / 1 2 4\0", "line 3"),
-        ("coordinate real general / 2 2 1 / 1 2 4,5", "line 3: ','"),
+        ("coordinate real general / 2 2 1 / 1 2 4,5", "line 3: .*','"),
         ("array real general / 0 2 / 1 / 2", "square"),
         ("array real general / 0 0 / 1", "square"),
         ("array real symmetric / 2 9 / 1 / 2 / 3", "square"),

@@ -132,6 +132,7 @@ def test_records_of_any_length_come_back_with_their_lines(records, usual_width):
         ("source,target,flow / a,b,1 / b,,2 / c,a,", "line 3: the target node"),
         ("source,target,flow / a,b,1 / b,c,2,5", "line 3: there are more fields"),
         ('source,target,flow / a,b,1 / "b,c,2 / c,a,3', "line 3: a quote is opened"),
+        ('source, target / a, b / b, "c', "line 3: a quote is opened"),
         ('source,target,flow / a,b,"1,234"', "line 2: '1,234' .* decimal"),
         ("source;target;flow / a;b;1.234", "line 2: '1.234' .* decimal"),
         ("source;target;flow / a;b;1,5 / b;c;2.5", "line 3: '2.5'"),

@@ -18,6 +18,9 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables.table import Table
 
+# SciPy would read a decimal comma as the end of the number.
+_NO_PART_OF_A_NUMBER = re.compile(rb"\0|,(?=\d)")
+
 
 def from_matrix(matrix: Any, options: ReadOptions, name: str, first_id: int = 0) -> Network:
     """Each stored entry (i, j) is an edge from i to j, with its value as the flow or the weight.
@@ -62,10 +65,10 @@ def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
 
 def read_matrix_market(file: File, options: ReadOptions) -> Network:
     """SciPy's parser crashes on a null byte, and on a dense matrix of an unsound shape."""
-    # It would also read 4,5 as 4.
-    if fault := re.search(r"(?m)\0|^[ \t]*\d[^%,\n]*,(?=\d)", file.text):
-        line = file.text.count("\n", 0, fault.end()) + 1
-        raise InputError(f"{file.name}, line {line}: {fault[0][-1]!r} can't be part of a number.")
+    comments = re.match(rb"(\s*%.*\n)*+", file.data)
+    if fault := _NO_PART_OF_A_NUMBER.search(file.data, comments.end() if comments else 0):
+        line = file.data.count(b"\n", 0, fault.start()) + 1
+        raise InputError(f"{file.name}, line {line}: a number can't hold {fault[0].decode()!r}.")
     with reading_as(file.name, "Matrix Market"):
         # Network Repository starts its files with a single %.
         data = b"%%" + file.data.strip().lstrip(b"%") + b"\n"

@@ -65,7 +65,7 @@ def _tidied(data: bytes, delimiter: str) -> bytes:
         comment = rf"[ \t]*([#%]([ \t#%].*)?|//([ \t].*)?|```.*|sep=.[ \t]*)|[#%][^{mark}\n]*"
         data = _replaced(data, f"^({comment})$", "")
     if b'"' in data and b' "' in data:
-        data = _replaced(data, rf'(^|{mark}) *("(?:[^"]|"")*")', r"\1\2")
+        data = _replaced(data, rf'(^|{mark}) *("(?:[^"]|"")*"?)', r"\1\2")
     return data
 
 
