@@ -81,9 +81,11 @@ def test_a_damaged_file_gives_a_network_or_an_input_error(write, name, edits):
         ("coordinate real general / 2 2 1 / 1 2 4\0", "line 3"),
         ("coordinate real general / 2 2 1 / 1 2 4,5", "line 3: .*','"),
         ("array real general / 0 2 / 1 / 2", "square"),
-        ("array real general / 0 0 / 1", "square"),
+        ("array real general / 0 0 / 1", "empty"),
+        ("array real skew-symmetric / 1 1" + " / 1" * 999, "empty"),
         ("array real symmetric / 2 9 / 1 / 2 / 3", "square"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_matrix_that_would_crash_or_mislead_scipy_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):

@@ -253,6 +253,13 @@ def test_midnight_keeps_its_time_among_other_times_of_day(write, tmp_path, times
     assert list(read_network(write("id,from,to / p,a,b"), readings=readings).periods) == times
 
 
+def test_a_table_in_a_sheets_far_corner_is_read(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["XFC100000"], book.active["XFD100000"] = 1, 2
+    book.save(tmp_path / "far.xlsx")
+    assert rows(read_network(tmp_path / "far.xlsx")) == [("1", "2")]
+
+
 def test_an_error_in_a_cell_is_no_gap(tmp_path):
     with pytest.raises(InputError, match="row 3: '#DIV/0!'"):
         read_network(workbook(tmp_path, [[], ["from", "to", "flow"], ["a", "b", "#DIV/0!"]]))

@@ -64,7 +64,7 @@ def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
 
 
 def read_matrix_market(file: File, options: ReadOptions) -> Network:
-    """SciPy's parser crashes on a null byte, and on a dense matrix of an unsound shape."""
+    """SciPy's parser crashes on a null byte, and on a dense matrix with no room for its values."""
     comments = re.match(rb"(\s*%.*\n)*+", file.data)
     if fault := _NO_PART_OF_A_NUMBER.search(file.data, comments.end() if comments else 0):
         line = file.data.count(b"\n", 0, fault.start()) + 1
@@ -72,12 +72,14 @@ def read_matrix_market(file: File, options: ReadOptions) -> Network:
     with reading_as(file.name, "Matrix Market"):
         # Network Repository starts its files with a single %.
         data = b"%%" + file.data.strip().lstrip(b"%") + b"\n"
-        n_rows, n_columns, n_entries, *_ = mminfo(io.BytesIO(data))
-        if not 0 < n_rows == n_columns:
+        n_rows, n_columns, n_entries, *_, symmetry = mminfo(io.BytesIO(data))
+        if n_rows != n_columns:
             raise InputError(
                 f"{file.name} must be a square matrix, with a row and a column per node, "
                 f"but has shape {n_rows, n_columns}."
             )
+        if n_rows < (2 if symmetry == "skew-symmetric" else 1):
+            raise InputError(f"{file.name} has no edges: it is empty.")
         check_count(file.name, n_rows, "nodes", MAX_NODES)
         check_count(file.name, n_entries, "entries", MAX_EDGES)
         if n_entries > len(data):

@@ -4,13 +4,14 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from pyarrow import parquet
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
 
 from graphfill.errors import InputError
 from graphfill.io.files import File, reading_as
@@ -19,6 +20,9 @@ from graphfill.io.limits import MAX_EDGES, check_count
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import layout
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
+
+# A sheet's rows, by their numbers.
+Values: TypeAlias = dict[int, list[Any]]
 
 # A cell with a formula but no result, as scripts write it. A result of type str may be empty.
 _UNCALCULATED = re.compile(
@@ -46,11 +50,13 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
             f"{file.name}: read the sheet {title!r}, and not {', '.join(map(repr, sheets))}. "
             f"Choose with {how_to_set('sheet' if ids is None else 'values_sheet')}.",
         )
-    fractions = (value for row in cells_of[title] for value in row if isinstance(value, float))
+    fractions = (
+        value for row in cells_of[title].values() for value in row if isinstance(value, float)
+    )
     return replace(table, notes=notes, stored_numbers=frozenset(map(spell, fractions)))
 
 
-def _read_sheets(file: File, chosen: str | None) -> dict[str, list[list[Any]]]:
+def _read_sheets(file: File, chosen: str | None) -> dict[str, Values]:
     if not file.data.startswith(b"PK") or file.suffix == ".ods":
         raise InputError(f"{file.name} is not an .xlsx workbook. Save it as .xlsx or as CSV.")
     with reading_as(file.name, "an Excel workbook or a zip archive"):
@@ -59,11 +65,14 @@ def _read_sheets(file: File, chosen: str | None) -> dict[str, list[list[Any]]]:
         if chosen is not None and chosen not in titles:
             raise InputError(f"{file.name} has no sheet {chosen!r}, only {', '.join(titles)}.")
         return {
-            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-                skip_empty_area=False, preserve_errors=True
-            )
+            title: _filled_rows(book.get_sheet_by_name(title, load_merged_cells=False))
             for title in (titles if chosen is None else [chosen])
         }
+
+
+def _filled_rows(sheet: CalamineSheet) -> Values:
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    return {number: row for number, row in enumerate(rows, start=1) if row.count("") < len(row)}
 
 
 def _with_uncalculated_formulas_as_text(workbook: bytes) -> io.BytesIO:
@@ -76,10 +85,10 @@ def _with_uncalculated_formulas_as_text(workbook: bytes) -> io.BytesIO:
     return rewritten
 
 
-def _rows(values: list[list[Any]]) -> list[layout.Row]:
-    _restore_midnights(values)
-    rows = (list(map(_text, row)) for row in values)
-    return [(number, cells) for number, cells in enumerate(rows, start=1) if any(cells)]
+def _rows(values: Values) -> list[layout.Row]:
+    _restore_midnights(list(values.values()))
+    rows = ((number, list(map(_text, row))) for number, row in values.items())
+    return [(number, cells) for number, cells in rows if any(cells)]
 
 
 def _restore_midnights(values: list[list[Any]]) -> None:
