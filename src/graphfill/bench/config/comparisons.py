@@ -1,7 +1,7 @@
 """Comparisons as data: datasets × splits × methods, and the table that sums them up."""
 
 from dataclasses import fields
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
@@ -21,7 +21,7 @@ from graphfill.support.wording import suggestion
 _SIDE_INFORMATION = [
     each.name for each in fields(FlowProblem) if each.name not in ("graph", "readings", "n_periods")
 ]
-_KEYS_FOR_CLASSES = {"share", "seed_sets", "trials"}
+_KEYS_FOR_CLASSES = {"share", "seed_sets", "trials", "datasets"}
 _USUAL_SCORES = {
     "flows": ("rmse", "mae", "hidden_error", "stated_error", "coverage", "interval_score"),
     "nodes": ("accuracy", "stated_accuracy", "log_loss", "calibration_error"),
@@ -48,6 +48,7 @@ class Split(Section):
         noise: The relative standard deviation of each reading, which no method is told.
         gross_error: The factor on one reading from the busiest tenth.
         trials: Replaces the comparison's.
+        datasets: Split only these so.
     """
 
     share: Annotated[float, Field(gt=0, le=1)] | None = None
@@ -60,6 +61,7 @@ class Split(Section):
     noise: float = Field(default=0, ge=0)
     gross_error: float | None = None
     trials: PositiveInt | None = None
+    datasets: Names = ()
 
     @model_validator(mode="after")
     def _says_how_much(self) -> Self:
@@ -102,6 +104,17 @@ class Contender(Section):
     @property
     def functions(self) -> list[str]:
         return [self.function, self.sensors]
+
+
+_Entry = TypeVar("_Entry", Split, Contender)
+
+
+def _meant_for(dataset: str, entries: dict[str, _Entry]) -> dict[str, _Entry]:
+    return {
+        label: entry.model_copy(update={"datasets": ()})
+        for label, entry in entries.items()
+        if not entry.datasets or dataset in entry.datasets
+    }
 
 
 class Comparison(Section):
@@ -153,14 +166,15 @@ class Comparison(Section):
 
     def on(self, dataset: str) -> Self:
         """What one dataset's trials depend on, so that a new caption reruns none of them."""
-        methods = {
-            label: method.model_copy(update={"datasets": ()})
-            for label, method in self.methods.items()
-            if dataset in (method.datasets or [dataset])
-        }
-        graphs = {name: graph for name, graph in self.graphs.items() if name == dataset}
-        kept = {key: getattr(self, key) for key in ("splits", "trials", "net")}
-        return self.model_construct(datasets=(dataset,), graphs=graphs, methods=methods, **kept)
+        splits = _meant_for(dataset, self.splits)
+        return self.model_construct(
+            datasets=(dataset,),
+            graphs={name: graph for name, graph in self.graphs.items() if name == dataset},
+            splits=splits,
+            methods=_meant_for(dataset, self.methods) if splits else {},
+            trials=self.trials,
+            net=self.net,
+        )
 
     @property
     def task(self) -> str:

@@ -11,7 +11,9 @@ from urllib.parse import unquote, urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from graphfill.bench.config.fields import OneOrMore
+from graphfill.bench.experiments.converters import CONVERTERS
 from graphfill.io.options import ReadOptions
+from graphfill.support.wording import suggestion
 
 RAW = Path("data/raw")
 UNPINNED = "unpinned"
@@ -49,6 +51,12 @@ def _checksum(text: str) -> str:
     if digest != UNPINNED and not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise ValueError(f"{text!r} is not a SHA-256 checksum, which has 64 hexadecimal digits")
     return digest
+
+
+def _converter(name: str) -> str:
+    if name not in CONVERTERS:
+        raise ValueError(f"there is no converter {name!r}. {suggestion(name, CONVERTERS)}")
+    return name
 
 
 FileName = Annotated[str, AfterValidator(_file_name)]
@@ -118,6 +126,8 @@ class Dataset(Source, ReadOptions, frozen=True):
     Attributes:
         task: Fill in flows on edges, classes on nodes, or fair exchange rates.
         builtin: A network that needs no file.
+        converter: Makes tables of a benchmark whose files follow no format.
+        extra_files: What the converter takes besides the network's file, each with its checksum.
         readings: Flows, if the network's file does not hold them.
         labels: Classes, if the network's file does not hold them.
         nodes: A node table, with coordinates for instance.
@@ -136,6 +146,8 @@ class Dataset(Source, ReadOptions, frozen=True):
 
     task: Literal["flows", "nodes", "rates"]
     builtin: Literal["minnesota"] | None = None
+    converter: Annotated[str, AfterValidator(_converter)] | None = None
+    extra_files: tuple[Source, ...] = ()
     readings: Source | None = None
     labels: Source | None = None
     nodes: Source | None = None
@@ -164,6 +176,8 @@ class Dataset(Source, ReadOptions, frozen=True):
         for key, task in _TASK_OF_KEY.items():
             if self.task != task and getattr(self, key) != Dataset.model_fields[key].default:
                 raise ValueError(f"`{key}` is for `task: {task}`, but the task is {self.task}")
+        if not all(file.checksum for file in self.extra_files):
+            raise ValueError("each of `extra_files` needs its `sha256`, as it may be a pickle")
         if self.net and self.two_way:
             raise ValueError("sums of both directions give no net flow: leave out `net`")
         return self
@@ -189,7 +203,14 @@ class Dataset(Source, ReadOptions, frozen=True):
     def files(self) -> list[Source]:
         """Every file that the dataset is read from."""
         network = None if self.is_builtin else self
-        sources = [network, self.readings, self.labels, self.nodes, *self.seed_sets]
+        sources = [
+            network,
+            *self.extra_files,
+            self.readings,
+            self.labels,
+            self.nodes,
+            *self.seed_sets,
+        ]
         return [source for source in sources if source is not None]
 
     def locate(self, name: str, source: Source) -> Path:
@@ -204,6 +225,8 @@ class Dataset(Source, ReadOptions, frozen=True):
 
 _TASK_OF_KEY = {
     "builtin": "flows",
+    "converter": "flows",
+    "extra_files": "flows",
     "readings": "flows",
     "flows": "flows",
     "net": "flows",

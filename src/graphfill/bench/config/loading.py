@@ -52,8 +52,8 @@ def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config
 def _check_compared_datasets(config: Config, removed: Collection[str]) -> None:
     for key, comparison in config.comparisons.items():
         known = [name for name, entry in config.datasets.items() if entry.task == comparison.task]
-        own = [name for method in comparison.methods.values() for name in method.datasets]
-        for name in [*comparison.datasets, *own]:
+        parts = comparison, *comparison.splits.values(), *comparison.methods.values()
+        for name in (name for part in parts for name in part.datasets):
             if name not in [*known, *removed, *comparison.graphs]:
                 raise InputError(
                     f"Config: comparisons.{key}: no dataset {name!r} has `task: "

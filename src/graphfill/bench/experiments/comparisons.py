@@ -1,11 +1,14 @@
 """Run a comparison's methods on one dataset. Every method gets the same splits."""
 
+import logging
+import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from numpy.random import Generator
 
 from graphfill.bench.config.comparisons import Comparison, Contender, Split
 from graphfill.bench.experiments.calling import blaming, find_method
@@ -24,57 +27,74 @@ from graphfill.errors import InputError
 from graphfill.flows.methods import SENSOR_CHOOSERS, impute
 from graphfill.nodes.methods import classify
 from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Ints
 from graphfill.support.progress import track
 
 KEYS = ["dataset", "split", "method"]
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    seed: int
+    dataset: str
+    number: int
+    label: str
+    split: Split
+
+    def rng(self, *purpose: object) -> Generator:
+        """With no purpose it is the sweep's, so a random share is the same sites there and here."""
+        return generator(self.seed, self.dataset, self.number, *purpose)
 
 
 def compare_methods(
     name: str, comparison: Comparison, seed: int, output: Path, prepared: Path | None = None
 ) -> None:
-    """Write a row of scores for each split, method and trial on the dataset `name`."""
+    """Write a row of scores for each split, trial and method. Times vary, and go to the log."""
     data = None if prepared is None else load_prepared(prepared)
     rows = []
-    for split_label, split, trial in track(list(_trials(comparison, data)), f"Comparing on {name}"):
+    for trial in track(list(_trials(name, comparison, seed, data)), f"Comparing on {name}"):
+        if data is not None and comparison.task == "flows":
+            score = partial(_on_flows, data.posed(net=comparison.net), trial)
+        else:
+            score = partial(_on_classes, *_labeled(comparison, data, trial), trial)
         for label, method in comparison.methods.items():
+            started = time.process_time()
             with blaming(label, name):
-                if data is None:
-                    truth = plant(comparison.graphs[name], generator(seed, name, trial, "graph"))
-                    scores = _on_classes(truth, data, split, method, seed, name, trial)
-                elif comparison.task == "nodes":
-                    truth = Truth(data.graph, data.classes, data.n_classes)
-                    scores = _on_classes(truth, data, split, method, seed, name, trial)
-                else:
-                    posed = data.posed(net=comparison.net)
-                    scores = _on_flows(posed, split, method, seed, name, trial)
-            rows.append([name, split_label, label, trial, *map(scores.get, comparison.headings)])
+                scores = score(method)
+            logger.info("%s, %s: %.2f s of CPU.", trial.label, label, time.process_time() - started)
+            rows.append(
+                [name, trial.label, label, trial.number, *map(scores.get, comparison.headings)]
+            )
     write_table(pd.DataFrame(rows, columns=[*KEYS, "trial", *comparison.headings]), output)
 
 
-def _trials(comparison: Comparison, data: Prepared | None) -> Iterator[tuple[str, Split, int]]:
+def _trials(
+    name: str, comparison: Comparison, seed: int, data: Prepared | None
+) -> Iterator[_Trial]:
     for label, split in comparison.splits.items():
         count = split.trials or comparison.trials
         if split.seed_sets:
-            count = min(count, len(data.seed_sets) if data else 0)
-        yield from ((label, split, trial) for trial in range(count))
+            if data is None or not data.seed_sets:
+                raise InputError(f"The split {label!r} needs `seed_sets`, and {name} has none.")
+            count = min(count, len(data.seed_sets))
+        yield from (_Trial(seed, name, number, label, split) for number in range(count))
 
 
-def _on_flows(
-    data: Prepared, split: Split, method: Contender, seed: int, name: str, trial: int
-) -> dict[str, float]:
+def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, float]:
     imputer = find_method(method.function, FLOW_METHODS, method.parameters)
     chooser = find_method(method.sensors, SENSOR_CHOOSERS, method.sensor_parameters)
-    blank = FlowProblem(data.graph)
-    truth = replace(data.trial(trial), **{key: getattr(blank, key) for key in method.without})
+    withheld = {key: getattr(FlowProblem(data.graph), key) for key in method.without}
+    truth, split = replace(data.trial(trial.number), **withheld), trial.split
 
     def score(cases: list[FlowCase]) -> dict[str, float]:
-        if not all(case.hidden.any() for case in cases):
-            raise InputError("The split hides no reading, so there is nothing to score.")
         return flow_scores([(case, impute(imputer, case.problem)) for case in cases])
 
-    # The generator is the sweep's, so a random share is the same sites there and here.
-    cases = list(flow_cases(truth, data.columns, split, chooser, generator(seed, name, trial)))
-    faults = generator(seed, name, trial, "faults")
+    cases, faults = (
+        flow_cases(truth, data.columns, split, chooser, trial.rng()),
+        trial.rng("faults"),
+    )
     if split.noise:
         cases = [with_noise(case, split.noise, faults) for case in cases]
     clean = score(cases)
@@ -84,24 +104,23 @@ def _on_flows(
     return spoilt | {"error_over_clean": ratio(spoilt["rmse"], clean["rmse"])}
 
 
-def _on_classes(
-    truth: Truth,
-    data: Prepared | None,
-    split: Split,
-    method: Contender,
-    seed: int,
-    name: str,
-    trial: int,
-) -> dict[str, float]:
-    if split.share:
-        labels = draw_seeds(truth.labels, split.share, generator(seed, name, trial, split.share))
+def _labeled(comparison: Comparison, data: Prepared | None, trial: _Trial) -> tuple[Truth, Ints]:
+    """The graph with all its classes, and the labels that the methods get."""
+    if data is None:
+        truth = plant(comparison.graphs[trial.dataset], trial.rng("graph"))
     else:
-        assert data is not None
-        labels = truth.labels_of(data.seed_sets[trial])
+        truth = Truth(data.graph, data.classes, data.n_classes)
+        if trial.split.seed_sets:
+            return truth, truth.labels_of(data.seed_sets[trial.number])
+    assert trial.split.share is not None
+    return truth, draw_seeds(truth.labels, trial.split.share, trial.rng(trial.split.share))
+
+
+def _on_classes(truth: Truth, labels: Ints, trial: _Trial, method: Contender) -> dict[str, float]:
     function = find_method(method.function, NODE_METHODS, method.parameters)
     if method.function in SEE_THE_TRUTH:
         function = partial(function, truth=truth)
-    estimate = classify(function, truth.labeled(labels), generator(seed, name, trial, "method"))
+    estimate = classify(function, truth.labeled(labels), trial.rng("method"))
     return {
         "accuracy": accuracy(estimate.classes, truth.labels, labels, balanced=False),
         "balanced_accuracy": accuracy(estimate.classes, truth.labels, labels, balanced=True),

@@ -1,7 +1,7 @@
 """Which readings a method is shown, and how they are spoilt. Sites are read or hidden whole."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -51,17 +51,20 @@ def chosen_sites(truth: FlowProblem, chooser: Function, budget: int, rng: Genera
 
 def flow_cases(
     truth: FlowProblem, columns: Columns, split: Split, chooser: Function, rng: Generator
-) -> Iterator[FlowCase]:
+) -> list[FlowCase]:
     """One trial's case, or one for each fold. `columns` holds the attributes as text."""
     offered, number = _as_sums(truth) if split.two_way else (truth, np.arange(len(truth.readings)))
     readings = offered.readings
     eligible = offered.reading(readings[_is_among(readings, columns, split.among)])
+    only_in_a_sum = readings.is_sum[number] & ~truth.readings.is_sum
+    cases = []
     for sites in _sites_to_read(eligible, split, chooser, rng):
         read = np.isin(readings.site, sites)
-        only_in_a_sum = readings.is_sum[number] & ~truth.readings.is_sum
-        yield FlowCase(
-            offered.reading(readings[read]), truth.readings, ~read[number] | only_in_a_sum
-        )
+        hidden = ~read[number] | only_in_a_sum
+        if not hidden.any():
+            raise InputError("The split hides no reading, so there is nothing to score.")
+        cases.append(FlowCase(offered.reading(readings[read]), truth.readings, hidden))
+    return cases
 
 
 def with_noise(case: FlowCase, noise: float, rng: Generator) -> FlowCase:

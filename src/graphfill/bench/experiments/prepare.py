@@ -8,6 +8,7 @@ import numpy as np
 
 from graphfill.bench.config.datasets import Dataset, Source
 from graphfill.bench.downloads import verify
+from graphfill.bench.experiments.converters import CONVERTERS, Tables
 from graphfill.bench.experiments.prepared import Prepared, save_prepared
 from graphfill.bench.experiments.seeding import generator
 from graphfill.errors import InputError
@@ -48,11 +49,12 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
     if dataset.is_builtin:
         network = read_minnesota()
     else:
+        edges, nodes = _edges_and_nodes(name, dataset)
         network = read_network(
-            dataset.locate(name, dataset),
+            edges,
             replace(dataset.options, ignore_flows=dataset.ignore_flows or synthetic),
             readings=_path(name, dataset, dataset.readings),
-            nodes=_path(name, dataset, dataset.nodes),
+            nodes=nodes,
             boundary=list(dataset.boundary) or None,
             nonnegative=dataset.nonnegative,
         )
@@ -78,6 +80,13 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
         network.coordinates,
         as_read=None if network is as_read else as_read.problem,
     )
+
+
+def _edges_and_nodes(name: str, dataset: Dataset) -> tuple[Path, Path | None] | Tables:
+    if dataset.converter is None:
+        return dataset.locate(name, dataset), _path(name, dataset, dataset.nodes)
+    files = (dataset.locate(name, source) for source in (dataset, *dataset.extra_files))
+    return CONVERTERS[dataset.converter](*files)
 
 
 def _prepare_nodes(name: str, dataset: Dataset) -> Prepared:
