@@ -4,12 +4,12 @@
 scale: standard  # smoke: about a minute | standard | paper: the papers' sizes and repetitions
 seed: 0
 strict: false    # true: a dataset that can't be fetched is an error, even an optional one
-only: []         # datasets and experiments to run, such as [anaheim, cora]; empty runs them all
+only: []         # datasets, experiments and comparisons to run, such as [anaheim, cora]; empty: all
 skip:
   smoke: [power-grid, balerma, internet, barcelona, winnipeg, chicago, lastfm-songs, lastfm-artists,
           activsg200, citeseer, movielens, pubmed, polblogs, texas, chameleon, minesweeper,
           email-eu, adjnoun, facebook-pages, github, spectral-energy, statistics-by-classes,
-          fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
+          la-traffic, eu-power, roanoke, fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
 
 flows:
   fractions:
@@ -163,6 +163,8 @@ datasets:
     title: Anaheim traffic
     task: flows
     optional: true
+    net: true
+    attributes: &tntp [link_type, capacity, length, free_flow_time, b, power, speed, toll]
     url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Anaheim/Anaheim_net.tntp
     sha256: 99933b415e9500b13907829c37a43cfa9141714fad5af279081e28e5f9356f9a
     readings:
@@ -178,6 +180,8 @@ datasets:
     title: Barcelona traffic
     task: flows
     optional: true
+    net: true
+    attributes: *tntp
     url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Barcelona/Barcelona_net.tntp
     sha256: 74ea13010beca70c641417c38bc900d6d7a2a600f23f18f76e417f7090c69bbd
     readings:
@@ -190,6 +194,8 @@ datasets:
     title: Winnipeg traffic
     task: flows
     optional: true
+    net: true
+    attributes: *tntp
     url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Winnipeg/Winnipeg_net.tntp
     sha256: b7958f3a25f3d80890b2a4d5c534dc0820d1b4c8e8debb8ddbb5f9eb6f0fb593
     readings:
@@ -202,6 +208,8 @@ datasets:
     title: Chicago traffic
     task: flows
     optional: true
+    net: true
+    attributes: *tntp
     drop_zones: true  # The paper keeps nodes 388 to 933 only.
     url: https://raw.githubusercontent.com/bstabler/TransportationNetworks/d1639b4ef218c17928ba573e806ddf8ba5e7ae6d/Chicago-Sketch/ChicagoSketch_net.tntp
     sha256: 4396bff6101cb5ad3edaf0eb5b9aec051055cb7f0d85be907d24b43f98bf0027
@@ -290,11 +298,71 @@ datasets:
   # prop37: {task: nodes, path: prop37/edges.csv, labels: prop37/labels.csv}
   # flickr: {task: nodes, path: flickr/edges.csv, labels: flickr/labels.csv}
 
-  # Networks from neither paper.
+  # Benchmarks for workflow/comparisons.yaml, which get no sweep.
+  la-traffic:
+    title: Los Angeles freeways
+    task: flows
+    optional: true
+    sweep: false
+    converter: la-traffic
+    attributes: [road_class, lanes, speed, latitude, longitude, degree_1, degree_2, centrality]
+    url: https://raw.githubusercontent.com/francescoseccamonte/bilevelflow/517177b54e8795f31535a4a844b7e69fd71ab648/data/traffic_net.csv
+    sha256: 821437c0809b8dbd231af15a87071a3970ffb1103e09984454379d0d5824f24c
+    extra_files:
+      - url: https://raw.githubusercontent.com/francescoseccamonte/bilevelflow/517177b54e8795f31535a4a844b7e69fd71ab648/data/flows_traffic.pkl
+        sha256: 61ca0e720fb25fdb72fe7af5ca9700e2e3faab675596abd8760227d896721913
+      - url: https://raw.githubusercontent.com/francescoseccamonte/bilevelflow/517177b54e8795f31535a4a844b7e69fd71ab648/data/features_traffic.pkl
+        sha256: 03ced53397af4d1ca29088301ff816d7cc7ce18e84cf7d11b5b84e33e5d39ca8
+    credit: Silva, Kocayusufoglu, Jafarpour, Bullo, Swami and Singh 2021, from Caltrans PeMS and OpenStreetMap; the copy of Seccamonte et al.
+    terms: Apache-2.0 (repository); none stated for the data
+
+  eu-power:
+    title: European power grid
+    task: flows
+    optional: true
+    sweep: false
+    converter: eu-power
+    # Features 3 and 9 look like capacities that were optimised along with the flows.
+    attributes: [kind, feature_0, feature_1, feature_2, feature_5, feature_6, feature_7, feature_8]
+    url: https://raw.githubusercontent.com/francescoseccamonte/bilevelflow/517177b54e8795f31535a4a844b7e69fd71ab648/data/power_net.csv
+    sha256: f76825bfc2e8ac2abf744f8a6a5ba3e3bf0469349dbc3fb13757e60c2b9b1c74
+    extra_files:
+      - url: https://raw.githubusercontent.com/francescoseccamonte/bilevelflow/517177b54e8795f31535a4a844b7e69fd71ab648/data/flows_power.pkl
+        sha256: ff105a6c02a051fb40acafe9db4e4cadf51be9fed82f588695185b68522d4092
+      - url: https://raw.githubusercontent.com/francescoseccamonte/bilevelflow/517177b54e8795f31535a4a844b7e69fd71ab648/data/features_power.pkl
+        sha256: ceba59875f81d44bca70a14bdf347cea6701d20e7d6742ecee1fb22bafd0a1de
+    credit: Silva et al. 2021, from PyPSA-Eur; the copy of Seccamonte et al.
+    terms: Apache-2.0 (repository); none stated for the data
+
+  roanoke:
+    title: Roanoke traffic counts
+    task: flows
+    optional: true
+    sweep: false
+    converter: roanoke
+    flow_column: AAWDT
+    site_column: TMS_ID
+    prior_column: mpo_vol_total
+    attributes: [facility_type, lanes, free_speed, length]
+    url: https://raw.githubusercontent.com/byu-transpolab/roanoke_benchmark/228eb4d833487828677c63a53bebe7e4297a3186/network/roanoke/hwy/link.csv
+    sha256: 6beb701bf2db12c3465b59ac047b3ffc55dc33fdb6964664157d45e4569482d5
+    extra_files:
+      - url: https://raw.githubusercontent.com/byu-transpolab/roanoke_benchmark/228eb4d833487828677c63a53bebe7e4297a3186/network/roanoke/hwy/node.csv
+        sha256: c1d3070766c7b99d36e66e3ea311f1a8570a62bdbfb7759b7cb5fbc3660c0a88
+      - url: https://raw.githubusercontent.com/byu-transpolab/roanoke_benchmark/228eb4d833487828677c63a53bebe7e4297a3186/network/roanoke/hwy/links_vol.csv
+        sha256: 4a540c313d46f6ef593113827f34087127bf24cdfba3cb5bd8c1553aadf4db15
+      - url: https://raw.githubusercontent.com/byu-transpolab/roanoke_benchmark/228eb4d833487828677c63a53bebe7e4297a3186/src/roanoke/hwy/links.dbf
+        sha256: 2d6843ed40a7192514da4cd3e2a342605c997b516e68d4da92bec8c7cf25bf38
+    credit: Virginia DOT and the Roanoke Valley TPO, through BYU Transportation Lab
+    terms: CC0
+
+  # Other networks from neither paper.
   activsg200:
     title: ACTIVSg200 power grid
     task: flows
     optional: true
+    net: true
+    attributes: []
     url: https://raw.githubusercontent.com/MATPOWER/matpower/95d5a6fabb663167cf7eaff7f67acb41cddbad94/data/case_ACTIVSg200.m
     sha256: 579a07884b01e71a90a6ebf4cb28ef7c4a4f3f93032a9910de0f74903a54dd38
     credit: Birchfield, Xu, Gegner, Shetye and Overbye 2017

@@ -2,6 +2,97 @@
 # of docs/accuracy.md. docs/config.md explains the keys, and config.yaml can override any of this.
 
 comparisons:
+  published-benchmarks:
+    title: The published benchmarks
+    caption: >-
+      The measured edges are hidden in 10 folds, and errors are divided by the largest flow. The
+      second-hand rows come from summaries of the FlowSymm paper (Demirci et al., ICLR 2026). Their
+      folds differ from ours, they set a further tenth aside for validation, and their standard
+      error is about 0.003. Bil-GCN is by Silva et al. (2021). The flows of eu-power are a model's.
+    datasets: [la-traffic, eu-power]
+    opt_in: &not_at_smoke {smoke: true}
+    splits: {10 folds: {folds: 10}}
+    trials: {paper: 5}
+    methods: &on_real_counts
+      Mean by class: {imputer: ClassMean}
+      Random forest: {imputer: Forest}
+      FlowSSL: {imputer: FlowSSL}
+      Auto: &auto {imputer: Auto, without: [prior]}
+    scores: [scaled_rmse, scaled_mae, stated_over_true, coverage, negative_share]
+    published: flows/cross_validation.csv
+
+  agency-model:
+    title: Roanoke, against the agency's travel model
+    caption: >-
+      The 262 counting stations are hidden in 10 folds, each with both of its directions. Counts
+      are vehicles per weekday.
+    datasets: [roanoke]
+    opt_in: *not_at_smoke
+    splits: {10 folds: {folds: 10}}
+    trials: {paper: 5}
+    methods:
+      <<: *on_real_counts
+      The agency's model: {imputer: Prior}
+      Auto, with the agency's volumes: {imputer: Auto}
+    scores: [rmse, mae, stated_over_true, coverage, interval_score]
+
+  real-counts:
+    title: Real counts, from few to many
+    caption: A random share of the counting sites is read. Auto does not get the agency's volumes.
+    datasets: [la-traffic, roanoke]
+    opt_in: *not_at_smoke
+    splits:
+      10% read: {share: 0.1}
+      50% read: {share: 0.5}
+      90% read: {share: 0.9}
+    trials: {standard: 6, paper: 30}
+    methods: {<<: *on_real_counts, FlowSSL: null}
+    scores: [rmse, stated_over_true, coverage, interval_width]
+
+  random-counts:
+    title: Modelled traffic, read at random
+    caption: >-
+      Each one-way link is an edge. Noisy readings are off by 10%, which no method is told.
+    datasets: &cities [anaheim, barcelona, winnipeg, chicago]
+    splits:
+      10% read: {share: 0.1}
+      40% read, noisy: {share: 0.4, noise: 0.1}
+    trials: {smoke: 1, standard: 3, paper: 20}
+    methods:
+      Random forest: {imputer: Forest}
+      Auto: *auto
+    scores: [hidden_error, stated_error, coverage, interval_width, interval_score]
+
+  uneven-counts:
+    title: Counts that are few, or no random sample
+    caption: >-
+      Main roads are all of Chicago's links of type 2, and the busiest tenth of Winnipeg's. Clusters
+      are all legs of random junctions, until a fifth of the links is read. Two-way sums are read
+      on 30% of the streets.
+    datasets: [anaheim, winnipeg, chicago, roanoke, activsg200]
+    opt_in: *not_at_smoke
+    splits:
+      Main roads: {among: {link_type: [2]}, share: 1, trials: 1, datasets: [chicago]}
+      Busiest roads: {pick: busiest, share: 0.1, trials: 1, datasets: [winnipeg]}
+      Clusters: {pick: junctions, share: 0.2, datasets: [anaheim, winnipeg, chicago]}
+      Two-way sums: {two_way: true, share: 0.3, datasets: [anaheim, winnipeg]}
+      9 readings: {count: 9, trials: {standard: 6, paper: 50}}
+    trials: {standard: 3, paper: 20}
+    methods: {Auto: *auto}
+    scores: [hidden_error, stated_error, coverage, direction_coverage, interval_score]
+
+  gross-errors:
+    title: One busy reading times 10
+    caption: >-
+      A random 40% of the sites is read, and one reading among the busiest tenth is multiplied by 10.
+      The clean run has the same sites.
+    datasets: [anaheim, winnipeg, chicago, la-traffic, roanoke]
+    opt_in: *not_at_smoke
+    splits: {40% read: {share: 0.4, gross_error: 10}}
+    trials: {standard: 6, paper: 50}
+    methods: {FlowSSL: {imputer: FlowSSL}, Auto: *auto}
+    scores: [error_over_clean, gross_errors_named, sound_readings_accused]
+
   papers-networks:
     title: The flow paper's networks
     caption: >-
@@ -22,13 +113,34 @@ comparisons:
     scores: [correlation]
     across: method
 
+  chosen-sensors:
+    title: Sensors chosen in one go
+    caption: >-
+      Each method chooses edges of the netted network before any is read. FlowSSL then fills in the
+      rest for RRQR and RB, and Auto for itself. The report's figures show Adaptive, which chooses
+      1% at a time.
+    datasets: *cities
+    opt_in: *not_at_smoke
+    net: true
+    splits:
+      10% read: {share: 0.1}
+      20% read: {share: 0.2}
+      40% read: {share: 0.4}
+    methods:
+      RRQR: {imputer: FlowSSL, sensors: RRQR}
+      RB: {imputer: FlowSSL, sensors: RB}
+      Auto: {imputer: Auto, sensors: Auto}
+    scores: [correlation]
+    across: method
+
   labeled-graphs:
     title: Classes
     caption: >-
       A random share of each class is labeled, and all other nodes are scored. An unknown class is
       wrong. Commonest gives every node the most frequent label.
-    datasets: [cora, citeseer, pubmed, polblogs, email-eu, facebook-pages, github, movielens, texas,
-               chameleon, minesweeper, adjnoun]
+    datasets: &labeled_graphs
+      [cora, citeseer, pubmed, polblogs, email-eu, facebook-pages, github, movielens, texas,
+       chameleon, minesweeper, adjnoun]
     splits:
       1% labeled: {share: 0.01}
       10% labeled: {share: 0.1}
@@ -40,3 +152,28 @@ comparisons:
       Auto: {classifier: Auto}
     scores: [accuracy]
     across: method
+
+  class-probabilities:
+    title: Auto's probabilities of classes
+    caption: The stated accuracy is what Auto's summary says, from the labeled nodes alone.
+    datasets: *labeled_graphs
+    opt_in: *not_at_smoke
+    splits: {10% labeled: {share: 0.1}}
+    trials: {standard: 2, paper: 10}
+    methods: {Auto: {classifier: Auto}}
+
+  fixed-seeds:
+    title: Classes, from published sets of labels
+    caption: >-
+      The five seed sets of Lee, Shekhar, Yoo and Faloutsos (2024) are labeled in turn, and all other
+      nodes are scored.
+    datasets: [facebook-pages, github]
+    opt_in: *not_at_smoke
+    splits: {Seed sets: {seed_sets: true}}
+    trials: 5
+    methods:
+      DCEr: {estimator: DCEr}
+      Auto: {classifier: Auto}
+    scores: [accuracy]
+    across: method
+    published: nodes/seed_sets.csv

@@ -145,7 +145,7 @@ class Comparison(Section):
 
     @model_validator(mode="after")
     def _suits_one_task(self) -> Self:
-        if not self.datasets and not self.graphs:
+        if not self.model_fields_set & {"datasets", "graphs"}:
             raise ValueError("needs `datasets`")
         if len({method.imputer is None for method in self.methods.values()}) > 1:
             raise ValueError("the methods must all be for flows, or all for classes")

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from graphfill.bench.config.fields import OneOrMore
 from graphfill.bench.experiments.converters import CONVERTERS
-from graphfill.io.options import ReadOptions
+from graphfill.io.options import Column, ReadOptions
 from graphfill.support.wording import suggestion
 
 RAW = Path("data/raw")
@@ -155,6 +155,7 @@ class Dataset(Source, ReadOptions, frozen=True):
 
     flows: Literal["measured", "synthetic"] = "measured"
     net: bool | None = None  # type: ignore[assignment]
+    attributes: Annotated[tuple[Column, ...], OneOrMore] | None = None
     boundary: Annotated[tuple[str, ...], OneOrMore] = ()
     nonnegative: bool | None = None
     class_order: tuple[str, ...] = ()
@@ -185,7 +186,8 @@ class Dataset(Source, ReadOptions, frozen=True):
     @property
     def describes_rows(self) -> bool:
         """Whether a key says something of single rows, which netting would lose."""
-        return self.two_way
+        columns = self.attributes, self.prior_column, self.site_column
+        return self.two_way or any(column is not None for column in columns)
 
     @property
     def is_builtin(self) -> bool:

@@ -8,8 +8,10 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
+from graphfill.bench.config.comparisons import Comparison
 from graphfill.bench.config.messages import describe_errors
 from graphfill.bench.config.model import Config, Scale
+from graphfill.bench.experiments.converters import CONVERTERS
 from graphfill.errors import InputError
 from graphfill.support.resources import shipped
 from graphfill.support.wording import suggestion
@@ -18,8 +20,8 @@ Layer = Mapping[str, Any]
 
 _SCALES = get_args(Scale)
 _SHIPPED = (
-    "workflow/experiments.yaml",
     "workflow/comparisons.yaml",
+    "workflow/experiments.yaml",
     "workflow/figures.yaml",
     "config.yaml",
 )
@@ -45,20 +47,34 @@ def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config
         config = Config.model_validate(merged)
     except ValidationError as error:
         raise InputError(describe_errors(error, Config)) from None
-    _check_compared_datasets(config, removed=merged["datasets"].keys() - config.datasets)
-    return config
+    ours, removed = layers[0]["comparisons"], merged["datasets"].keys() - config.datasets
+    comparisons = {
+        key: _on_known_datasets(key, config, ours.get(key, {}).get("datasets", ()), removed)
+        for key in config.comparisons
+    }
+    return config.model_copy(update={"comparisons": comparisons})
 
 
-def _check_compared_datasets(config: Config, removed: Collection[str]) -> None:
-    for key, comparison in config.comparisons.items():
-        known = [name for name, entry in config.datasets.items() if entry.task == comparison.task]
-        parts = comparison, *comparison.splits.values(), *comparison.methods.values()
-        for name in (name for part in parts for name in part.datasets):
-            if name not in [*known, *removed, *comparison.graphs]:
-                raise InputError(
-                    f"Config: comparisons.{key}: no dataset {name!r} has `task: "
-                    f"{comparison.task}`. {suggestion(name, known)}"
-                )
+def _on_known_datasets(
+    key: str, config: Config, ours: Collection[str], removed: Collection[str]
+) -> Comparison:
+    """A user may delete a dataset of `ours`, or reuse its name. Any other unknown name is a typo."""
+    comparison = config.comparisons[key]
+    known = [
+        name
+        for name, entry in config.datasets.items()
+        if entry.task == comparison.task
+        and not (name in ours and name in CONVERTERS and entry.converter is None)
+    ]
+    parts = comparison, *comparison.splits.values(), *comparison.methods.values()
+    for name in (name for part in parts for name in part.datasets):
+        if name not in [*known, *ours, *removed, *comparison.graphs]:
+            raise InputError(
+                f"Config: comparisons.{key}: no dataset {name!r} has `task: {comparison.task}`. "
+                f"{suggestion(name, known)}"
+            )
+    datasets = tuple(name for name in comparison.datasets if name in known)
+    return comparison.model_copy(update={"datasets": datasets})
 
 
 def _read(path: Path) -> Layer:
@@ -106,7 +122,8 @@ def _merge(base: Layer, override: Layer) -> dict[str, Any]:
     for key, value in override.items():
         old = base.get(key)
         if isinstance(old, dict) and isinstance(value, dict):
-            merged[key] = _merge(old, value)
+            is_another_dataset = "converter" in old and "task" in value
+            merged[key] = value if is_another_dataset else _merge(old, value)
         elif isinstance(old, dict) and key == "methods" and isinstance(value, list):
             merged[key] = _select(old, value)
         elif value is not None or key not in {

@@ -91,10 +91,8 @@ def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, flo
     def score(cases: list[FlowCase]) -> dict[str, float]:
         return flow_scores([(case, impute(imputer, case.problem)) for case in cases])
 
-    cases, faults = (
-        flow_cases(truth, data.columns, split, chooser, trial.rng()),
-        trial.rng("faults"),
-    )
+    cases = flow_cases(truth, data.edges_with(split.among), split, chooser, trial.rng())
+    faults = trial.rng("faults")
     if split.noise:
         cases = [with_noise(case, split.noise, faults) for case in cases]
     clean = score(cases)

@@ -1,13 +1,12 @@
 """Which readings a method is shown, and how they are spoilt. Sites are read or hidden whole."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from graphfill.bench.config.comparisons import Split
 from graphfill.bench.experiments.flow_scores import FlowCase
@@ -16,8 +15,6 @@ from graphfill.flows.methods import choose_sensors
 from graphfill.problems import FlowProblem, Readings, SensorProblem
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.validation import Function
-
-Columns = Mapping[str, NDArray[np.str_]]
 
 _BUSY_QUANTILE = 0.9
 _LEGS_OF_A_JUNCTION = 3
@@ -50,12 +47,12 @@ def chosen_sites(truth: FlowProblem, chooser: Function, budget: int, rng: Genera
 
 
 def flow_cases(
-    truth: FlowProblem, columns: Columns, split: Split, chooser: Function, rng: Generator
+    truth: FlowProblem, among: Mask, split: Split, chooser: Function, rng: Generator
 ) -> list[FlowCase]:
-    """One trial's case, or one for each fold. `columns` holds the attributes as text."""
+    """One trial's case, or one for each fold. Only the edges `among` may be read."""
     offered, number = _as_sums(truth) if split.two_way else (truth, np.arange(len(truth.readings)))
     readings = offered.readings
-    eligible = offered.reading(readings[_is_among(readings, columns, split.among)])
+    eligible = offered.reading(readings[among[readings.edge]])
     only_in_a_sum = readings.is_sum[number] & ~truth.readings.is_sum
     cases = []
     for sites in _sites_to_read(eligible, split, chooser, rng):
@@ -119,15 +116,6 @@ def _at_junctions(problem: FlowProblem, count: int, rng: Generator) -> Ints:
     if np.isinf(last):
         raise InputError(f"Fewer than {count:,} sites lie at a junction.")
     return first_read_at.index[first_read_at <= last].to_numpy()
-
-
-def _is_among(readings: Readings, columns: Columns, wanted: Mapping[str, tuple[str, ...]]) -> Mask:
-    matches = np.ones(len(readings), bool)
-    for name, values in wanted.items():
-        if name not in columns:
-            raise InputError(f"`among` needs {name!r} in the dataset's `attributes`, unnetted.")
-        matches &= np.isin(columns[name][readings.edge], values)
-    return matches
 
 
 def _as_sums(truth: FlowProblem) -> tuple[FlowProblem, Ints]:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from graphfill.bench.config.datasets import Dataset, Source
 from graphfill.bench.downloads import verify
@@ -79,7 +81,18 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
         network.problem,
         network.coordinates,
         as_read=None if network is as_read else as_read.problem,
+        categories=_categories(as_read),
     )
+
+
+def _categories(network: Network) -> dict[str, NDArray[np.str_]]:
+    texts = {}
+    for name, codes in network.problem.attributes.items():
+        if codes.dtype.kind != "f" and name in network.edge_columns:
+            text = pd.Series(spelled(network.edge_columns[name])).groupby(codes).first()
+            text = text.reindex(range(codes.max() + 1), fill_value="")
+            texts[name] = text.str.strip().str.casefold().to_numpy(str)
+    return texts
 
 
 def _edges_and_nodes(name: str, dataset: Dataset) -> tuple[Path, Path | None] | Tables:

@@ -1,6 +1,6 @@
 """A dataset as every experiment reads it: arrays in one npz file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -8,11 +8,13 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.problems import FlowProblem, Readings
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.files import replacing
 
 
@@ -23,7 +25,7 @@ class Prepared:
     Attributes:
         problem: The graph, with all of its readings.
         as_read: The problem as a user would pose it, if `problem` is netted.
-        columns: Its attributes as text, for splits that go by their values.
+        categories: For each attribute that is a category, the text behind each of its codes.
         coordinates: Shape (n_nodes, 2), if known.
         draws: Synthetic flows, shape (n_draws, n_edges), which stand in for readings.
         classes: Each node's position in `class_names`, or `UNKNOWN`.
@@ -37,7 +39,7 @@ class Prepared:
     coordinates: Floats | None = None
     draws: Floats | None = None
     as_read: FlowProblem | None = None
-    columns: Mapping[str, NDArray[np.str_]] = field(default_factory=dict)
+    categories: Mapping[str, NDArray[np.str_]] = field(default_factory=dict)
     classes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     class_names: tuple[str, ...] = ()
     seed_sets: tuple[Ints, ...] = ()
@@ -66,9 +68,22 @@ class Prepared:
 
     def posed(self, *, net: bool) -> "Prepared":
         """The dataset as the sweeps have it, or else without their netting."""
-        if self.as_read is None:
-            return self
-        return replace(self, columns={}) if net else replace(self, problem=self.as_read)
+        return self if net or self.as_read is None else replace(self, problem=self.as_read)
+
+    def edges_with(self, wanted: Mapping[str, Sequence[str]]) -> Mask:
+        """The edges on which each of these attributes has one of these values."""
+        matches = np.ones(self.graph.n_edges, bool)
+        for name, values in wanted.items():
+            if name not in self.problem.attributes:
+                raise InputError(f"The dataset's `attributes` do not include {name!r}.")
+            if name in self.categories:
+                numbers = np.flatnonzero(
+                    np.isin(self.categories[name], [*map(str.casefold, values)])
+                )
+            else:
+                numbers = pd.to_numeric(np.array(values), errors="coerce")
+            matches &= np.isin(self.problem.attributes[name], numbers)
+        return matches
 
     @property
     def n_classes(self) -> int:

@@ -225,8 +225,8 @@ class Plan:
         if name not in config.only and (comparison.opt_in or name in config.skip):
             datasets, graphs = [], {}
         elif name in config.only and not datasets:
-            at_hand = config.datasets.keys() - self.skipped
-            datasets, graphs = [d for d in comparison.datasets if d in at_hand], comparison.graphs
+            datasets = [each for each in comparison.datasets if each not in self.skipped]
+            graphs = comparison.graphs
         used = tuple(each for each in datasets if comparison.on(each).methods)
         return comparison.model_copy(update={"datasets": used, "graphs": graphs})
 
