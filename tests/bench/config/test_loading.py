@@ -41,6 +41,55 @@ def test_values_that_arrive_as_text_are_parsed():
     assert config.flows.methods["FlowSSL"].parameters == {"ridge": 0.001}
 
 
+def compared(**overrides):
+    return {
+        name: each.datasets for name, each in Plan(load_config(overrides), {}).comparisons.items()
+    }
+
+
+def test_only_may_name_a_comparison_or_its_datasets():
+    assert compared(only="real-counts") == {"real-counts": ("la-traffic", "roanoke")}
+    assert compared(only="eu-power") == {"published-benchmarks": ("eu-power",)}
+    plan = Plan(load_config({"only": "gross-errors", "scale": "smoke"}), {"winnipeg": "Offline."})
+    assert set(plan.datasets) == {"anaheim", "chicago", "la-traffic", "roanoke"}
+    assert plan.swept("flows") == []
+    assert "real-counts" not in compared(skip="real-counts")
+
+
+def test_the_benchmarks_of_comparisons_enter_no_figure_and_no_smoke_run():
+    plan, benchmarks = Plan(load_config({}), {}), {"la-traffic", "eu-power", "roanoke"}
+    assert benchmarks <= plan.datasets.keys()
+    assert not benchmarks & {name for figure in plan.figures.values() for name in figure.sources}
+    assert not benchmarks & Plan(load_config({"scale": "smoke"}), {}).datasets.keys()
+
+
+@pytest.mark.parametrize("entry", [None, {"task": "flows", "path": "mine.csv"}])
+def test_a_shipped_dataset_may_be_removed_or_its_name_reused(entry):
+    overrides = {"datasets": {"roanoke": entry}}
+    assert compared(**overrides)["real-counts"] == ("la-traffic",)
+    assert "agency-model" not in compared(**overrides)
+    assert ("roanoke" in Plan(load_config(overrides), {}).swept("flows")) == bool(entry)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"datasets": ["roanoak"]}, "no dataset 'roanoak'.*Did you mean 'roanoke'"),
+        ({"datasets": ["cora"]}, "no dataset 'cora' has `task: flows`"),
+        ({"scores": ["rmes"]}, "Did you mean 'rmse'"),
+        ({"splits": {"a": {"shrae": 0.5}}}, "Did you mean 'share'"),
+        ({"splits": {"a": {"share": 0.5, "folds": 5}}}, "exactly one of"),
+        ({"splits": {"a": {"seed_sets": True}}}, "`seed_sets` is not for flows"),
+        ({"methods": {"Auto": {"without": "priors"}}}, "Did you mean 'prior'"),
+        ({"methods": {"Auto": {"sensors": "RB"}}}, "leaves no choice"),
+        ({"methods": {"Other": {"classifier": "Auto"}}}, "all be for flows, or all for classes"),
+    ],
+)
+def test_a_mistake_in_a_comparison_is_named(change, message):
+    with pytest.raises(InputError, match=f"comparisons.agency-model.*{message}"):
+        load_config({"comparisons": {"agency-model": change}})
+
+
 def test_a_list_selects_methods_and_null_removes_one():
     config = load_config(
         {"flows": {"methods": ["flowssl", "RB"]}, "nodes": {"methods": {"Holdout": None}}}

@@ -1,17 +1,21 @@
 import gzip
 import os
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from graphfill.bench.config.datasets import Dataset
 from graphfill.bench.downloads import fetch
 from graphfill.bench.experiments.prepare import prepare_dataset
 from graphfill.bench.experiments.prepared import load_prepared
 from graphfill.errors import InputError
+from graphfill.io.load import read_network
+from graphfill.io.options import ReadOptions
 from graphfill.problems import UNKNOWN
 from graphfill.support.resources import shipped
 
@@ -51,6 +55,36 @@ def test_measured_flows_are_netted_from_the_earlier_node_to_the_later():
 def test_a_partly_measured_network_loses_no_reading():
     path = written("roads.csv", "source,target,flow", "a,b,5", "b,a,", "b,c,4")
     assert_array_equal(prepare(task="flows", path=path).flow, [5, np.nan, 4])
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        {"two_way": True},
+        {"site_column": "x"},
+        {"prior_column": "x"},
+        {"attributes": "x"},
+        {"attributes": []},
+    ],
+)
+def test_a_key_that_describes_rows_keeps_them_apart(key):
+    path = written("roads.csv", "source,target,flow,x", "a,b,6,1", "b,a,6,1", "b,c,4,2", "c,b,4,2")
+    assert prepare(task="flows", path=path, **key).graph.n_edges == 4
+
+
+def test_the_prepared_file_holds_every_field_of_the_problem():
+    path = written(
+        "roads.csv",
+        "source,target,flow,error,capacity,travel_time,model,station,class/kind,lanes",
+        *("a,b,6,1,9,2,5,s,Main,2", "b,a,5,,9,2,5,s,main,", "b,c,4,2,8,1,3,t,side,1"),
+    )
+    nodes = written("nodes.csv", "node,x,y,supply", "a,0,0,1", "b,1,0,", "c,1,1,")
+    keys = {"prior_column": "model", "site_column": "station"}
+    prepared = prepare(task="flows", path=path, nodes=nodes, boundary="c", net=True, **keys)
+    read = read_network(path, ReadOptions(**keys), nodes=nodes, boundary=["c"])
+    assert_equal(asdict(prepared.as_read), asdict(read.problem))
+    assert_array_equal(prepared.posed(net=False).edges_with({"class/kind": ["MAIN"]}), [1, 1, 0])
+    assert prepared.graph.n_edges == 2
 
 
 def test_a_network_without_flows_is_told_how_to_get_some():
@@ -142,6 +176,25 @@ def test_flow_networks_have_their_published_sizes(monkeypatch, name, n_nodes, n_
     graph = prepare_shipped(name, monkeypatch).graph
     assert (graph.n_nodes, graph.n_edges) == (n_nodes, n_edges)
     assert (graph.tail < graph.head).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "n_edges", "n_readings", "n_sites"),
+    [("la-traffic", 7498, 2878, 2878), ("eu-power", 2729, 2729, 2729), ("roanoke", 8863, 504, 262)],
+)
+def test_benchmarks_have_their_published_sizes(monkeypatch, name, n_edges, n_readings, n_sites):
+    problem = prepare_shipped(name, monkeypatch).problem
+    sizes = problem.graph.n_edges, len(problem.readings), np.unique(problem.readings.site).size
+    assert sizes == (n_edges, n_readings, n_sites)
+    assert list(problem.attributes) == SHIPPED[name]["attributes"]
+
+
+def test_roanokes_prior_is_the_volume_that_the_agency_lists_beside_each_count(monkeypatch):
+    problem = prepare_shipped("roanoke", monkeypatch).problem
+    listed = pd.read_csv("data/raw/roanoke/links_vol.csv").query("AAWDT > 0")
+    ours = zip(problem.readings.value, problem.readings.under(problem.prior), strict=True)
+    assert sorted(ours) == sorted(zip(listed["AAWDT"], listed["mpo_vol_total"], strict=True))
+    assert problem.boundary.sum() == 205
 
 
 def test_traffic_is_conserved_outside_anaheims_38_zones(monkeypatch):

@@ -58,7 +58,7 @@ def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config
 def _on_known_datasets(
     key: str, config: Config, ours: Collection[str], removed: Collection[str]
 ) -> Comparison:
-    """A user may delete a dataset of `ours`, or reuse its name. Any other unknown name is a typo."""
+    """A user may delete a dataset of `ours`, or reuse its name. Other unknown names are typos."""
     comparison = config.comparisons[key]
     known = [
         name
