@@ -34,7 +34,7 @@ def class_mean(problem: FlowProblem, *, attribute: str | None = None) -> FlowEst
 
 @each_period
 def random_forest(problem: FlowProblem, *, trees: int = 200) -> FlowEstimate:
-    """scikit-learn's forest, as it comes, on the attributes and on each edge's midpoint."""
+    """Breiman's forest for regression, on the attributes and on each edge's midpoint."""
     from sklearn.ensemble import RandomForestRegressor
 
     columns = [
@@ -46,8 +46,8 @@ def random_forest(problem: FlowProblem, *, trees: int = 200) -> FlowEstimate:
     if not columns:
         raise InputError("A forest needs attributes or coordinates.")
     features, read = np.column_stack(columns), problem.measured
-    forest = RandomForestRegressor(trees, random_state=0).fit(features[read], problem.flow[read])
-    return FlowEstimate(forest.predict(features))
+    forest = RandomForestRegressor(trees, max_features=1 / 3, random_state=0)
+    return FlowEstimate(forest.fit(features[read], problem.flow[read]).predict(features))
 
 
 def prior_as_it_is(problem: FlowProblem) -> FlowEstimate:
