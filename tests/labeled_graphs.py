@@ -8,6 +8,16 @@ from graphfill.nodes.planted import planted_graph, skewed_compatibility
 from graphfill.problems import NodeProblem
 
 
+def graph_of(edges, n_nodes=None, weight=None):
+    tail, head = np.array(list(edges), dtype=int).reshape(-1, 2).T
+    return Graph(n_nodes or max(tail.max(), head.max()) + 1, tail, head, weight)
+
+
+def alike(n_classes, own_share):
+    other = (1 - own_share) / (n_classes - 1)
+    return other + (own_share - other) * np.eye(n_classes)
+
+
 def random_graph(rng, n_nodes, n_edges, *, weighted=False):
     tail, head = rng.integers(n_nodes, size=(2, n_edges))
     return Graph(n_nodes, tail, head, rng.uniform(0.1, 3, n_edges) if weighted else None)

@@ -1,6 +1,7 @@
 """Options that several commands share. Each yields the value that the Python functions take."""
 
 import csv
+import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -102,9 +103,9 @@ def _settings(context: Any, parameter: Any, texts: tuple[str, ...]) -> dict[str,
 def _value(text: str) -> Any:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    for number in int, float:
+    for parse in int, float, json.loads:
         with suppress(ValueError):
-            return number(text)
+            return parse(text)
     return text
 
 

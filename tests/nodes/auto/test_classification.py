@@ -8,19 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from labeled_graphs import alike, graph_of
 from numpy.testing import assert_allclose, assert_array_equal
 
 from graphfill.bench.experiments.sampling import draw_seeds
-from graphfill.graph import Graph
 from graphfill.nodes.auto.classification import estimate_classes
 from graphfill.nodes.auto.priors import DEFAULT_PRIORS
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
 from graphfill.problems import UNKNOWN, NodeProblem
-
-
-def graph_of(edges, n_nodes=None, weight=None):
-    tail, head = np.array(list(edges), dtype=int).reshape(-1, 2).T
-    return Graph(n_nodes or max(tail.max(), head.max()) + 1, tail, head, weight)
 
 
 def path(n_nodes):
@@ -38,11 +33,6 @@ def planted(compatibility, fraction, *, n_nodes=1500, edges_per_node=10, seed=0)
     rng = np.random.default_rng(seed)
     graph, classes = planted_graph(n_nodes, edges_per_node, compatibility, rng)
     return graph, classes, draw_seeds(classes, fraction, rng)
-
-
-def alike(n_classes, own_share):
-    other = (1 - own_share) / (n_classes - 1)
-    return other + (own_share - other) * np.eye(n_classes)
 
 
 def share_right(found, classes, labels):
