@@ -177,6 +177,11 @@ class Comparison(Section):
         )
 
     @property
+    def named_datasets(self) -> list[str]:
+        parts: list[Split | Contender] = [*self.splits.values(), *self.methods.values()]
+        return [*self.datasets, *(name for part in parts for name in part.datasets)]
+
+    @property
     def task(self) -> str:
         return "flows" if next(iter(self.methods.values())).imputer else "nodes"
 

@@ -66,8 +66,7 @@ def _on_known_datasets(
         if entry.task == comparison.task
         and not (name in ours and name in CONVERTERS and entry.converter is None)
     ]
-    parts = comparison, *comparison.splits.values(), *comparison.methods.values()
-    for name in (name for part in parts for name in part.datasets):
+    for name in comparison.named_datasets:
         if name not in [*known, *ours, *removed, *comparison.graphs]:
             raise InputError(
                 f"Config: comparisons.{key}: no dataset {name!r} has `task: {comparison.task}`. "
