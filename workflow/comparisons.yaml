@@ -97,7 +97,7 @@ comparisons:
     title: The flow paper's networks
     caption: >-
       Random edges of the netted network are read, as in the paper. Its ρ counts the read edges too.
-      Auto also uses what a file says of zones, supplies, travel costs and resistances.
+      Auto also uses what a file says of zones, supplies, resistances and the links' attributes.
     datasets: [anaheim, barcelona, winnipeg, chicago, minnesota, power-grid, balerma, internet,
                lastfm-songs, lastfm-artists, activsg200]
     net: true
