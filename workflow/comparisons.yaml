@@ -177,3 +177,34 @@ comparisons:
     scores: [accuracy]
     across: method
     published: nodes/seed_sets.csv
+
+  class-parts:
+    title: The parts of Auto for classes
+    caption: >-
+      Each row switches off one part of the model, on the same labels as the first. Most parts matter
+      on one kind of graph only, and the learners stand in for each other. The planted graph has
+      1,000 nodes of mean degree 6, in four classes that link in pairs.
+    datasets: {standard: [adjnoun, texas, cora, chameleon], paper: *labeled_graphs}
+    graphs: {planted: {nodes: 1000, mean_degree: 6, classes: 4, skew: 8}}
+    opt_in: *not_at_smoke
+    splits:
+      3% labeled: {share: 0.03}
+      10% labeled: {share: 0.1}
+    trials: {standard: 1, paper: 5}
+    methods:
+      Auto: {classifier: Auto}
+      without poisson: {classifier: Auto, parameters: {priors: {without: [poisson]}}}
+      without smoothed_poisson: {classifier: Auto, parameters: {priors: {without: [smoothed_poisson]}}}
+      without short_walks: {classifier: Auto, parameters: {priors: {without: [short_walks]}}}
+      without even_walks: {classifier: Auto, parameters: {priors: {without: [even_walks]}}}
+      without harmonic: {classifier: Auto, parameters: {priors: {without: [harmonic]}}}
+      without twins: {classifier: Auto, parameters: {priors: {without: [twins]}}}
+      without even_blocks: {classifier: Auto, parameters: {priors: {without: [even_blocks]}}}
+      without odd_blocks: {classifier: Auto, parameters: {priors: {without: [odd_blocks]}}}
+      without degree_ridge: {classifier: Auto, parameters: {priors: {without: [degree_ridge]}}}
+      without spectral_ridge: {classifier: Auto, parameters: {priors: {without: [spectral_ridge]}}}
+      without coarse_ridge: {classifier: Auto, parameters: {priors: {without: [coarse_ridge]}}}
+      without null_model: {classifier: Auto, parameters: {priors: {without: [null_model]}}}
+      without edge_odds: {classifier: Auto, parameters: {priors: {without: [edge_odds]}}}
+    scores: [accuracy, log_loss]
+    across: dataset
