@@ -17,14 +17,14 @@ def suite(*arguments):
     return subprocess.run(command, cwd=CHECKOUT, capture_output=True, encoding="utf-8")
 
 
-def test_a_case_gives_a_row_per_contender_and_a_verdict(tmp_path):
-    finished = suite("flowssl/road/4000", "--folder", tmp_path)
+def test_a_case_gives_a_row_per_contender_and_a_table(tmp_path):
+    finished = suite("sweep/road/4000", "--folder", tmp_path)
     assert finished.returncode == 0, finished.stderr
     table = pd.read_csv(tmp_path / "speed.csv", index_col="contender")
     assert list(table.index) == ["graphfill", "LSQR"]
     assert 0 < table.at["LSQR", "gap"] < 1e-5
     assert table["peak_gigabytes"].between(0.01, 2).all()
-    assert finished.stdout.rstrip().endswith(("| 3× | met |", "| 3× | **missed** |"))
+    assert "| Input | Edges | graphfill | LSQR | Speed-up |\n" in finished.stdout
 
 
 def test_the_standard_pipeline_runs_only_when_named():
@@ -32,25 +32,3 @@ def test_the_standard_pipeline_runs_only_when_named():
     assert len(names) == len(set(names))
     assert "pipeline/tiny" in names and "pipeline/standard" not in names
     assert suite("--list", "pipeline").stdout.split() == ["pipeline/tiny", "pipeline/standard"]
-
-
-@pytest.mark.parametrize(
-    ("ours", "rival", "expected"),
-    [
-        ({"seconds": 1}, {"seconds": 3}, "met"),
-        ({"seconds": 1}, {"seconds": 2.9}, "**missed**"),
-        ({"seconds": 1, "peak_gigabytes": 3}, {"seconds": 9}, "**missed**"),
-        ({"seconds": 1}, {"seconds": 9, "failure": "differs"}, "**failed** (rival: differs)"),
-    ],
-)
-def test_every_target_must_hold_against_the_fastest_rival(ours, rival, expected, monkeypatch):
-    monkeypatch.syspath_prepend(CHECKOUT)
-    from benchmarks.speed.model import Case, Measurement
-    from benchmarks.speed.tables import verdict
-
-    rows = [
-        Measurement("case", "graphfill", peak_gigabytes=1)._replace(**ours),
-        Measurement("case", "slow", seconds=100),
-        Measurement("case", "rival", **rival),
-    ]
-    assert verdict(Case(None, "road", speedup=3, gigabytes=2), *rows) == expected

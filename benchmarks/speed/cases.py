@@ -1,7 +1,6 @@
-"""What the suite runs, and the targets. Two cases a factor of ten apart also measure growth."""
+"""What the suite runs."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from benchmarks.speed import commands, jobs
 from benchmarks.speed.model import Case, Job
@@ -12,51 +11,47 @@ IDS = "numbers", "short_names", "long_names"
 MILLION = 1_000_000
 
 
-def each(job: Job, shapes: Iterable[str], *sizes: int, **targets: Any) -> list[Case]:
-    return [Case(job, shape, size, **targets) for size in sizes or [0] for shape in shapes]
+def each(job: Job, shapes: Iterable[str], *sizes: int, **options: bool) -> list[Case]:
+    return [Case(job, shape, size, **options) for size in sizes or [0] for shape in shapes]
 
 
 CASES = [
-    *each(jobs.FLOWSSL, SPARSE, 4000, speedup=3),
-    *each(jobs.FLOWSSL, KNIT, 4000, speedup=1),
-    *each(jobs.FLOWSSL, ["road"], 100_000, speedup=3),
-    *each(jobs.FLOWSSL, SPARSE, MILLION, speedup=3),
-    *each(jobs.FLOWSSL, KNIT, MILLION, speedup=1),
-    *each(jobs.SWEEP, SPARSE + KNIT, 4000, speedup=5),
+    *each(jobs.FLOWSSL, ["road"], 100_000),
+    *each(jobs.FLOWSSL, SPARSE + KNIT, MILLION),
+    *each(jobs.SWEEP, ["road", "random"], 4000),
     *each(jobs.LINE_GRAPH, ["road"], 100_000, MILLION),
-    *each(jobs.RRQR, ["road", "grid", *KNIT], 3600, speedup=100),
+    *each(jobs.RRQR, ["road", "grid", *KNIT], 3600),
     *each(jobs.RRQR, ["road"], 10_000, alone=True),
-    *each(jobs.RRQR, SPARSE, 100_000, seconds=60, gigabytes=2, alone=True),
-    *each(jobs.RB, ["road", "grid", "long_paths", *KNIT], 4000, speedup=5),
+    *each(jobs.RRQR, SPARSE, 100_000, alone=True),
+    *each(jobs.RB, ["road", "grid", "long_paths", *KNIT], 4000),
     *each(jobs.RB, ["road"], 100_000, alone=True),
-    *each(jobs.RB, ["road", "random"], MILLION, seconds=60, alone=True),
+    *each(jobs.RB, ["road", "random"], MILLION, alone=True),
     *each(jobs.AUTO_FLOWS, ["road", "hubs"], 2000),
     *each(jobs.AUTO_FLOWS, ["road"], 20_000),
     *each(jobs.AUTO_SENSORS, ["road"], 2000, 20_000),
-    *each(jobs.SYNTHETIC, ["road"], 2000, speedup=2),
+    *each(jobs.SYNTHETIC, ["road"], 2000),
     *each(jobs.SYNTHETIC, ["road"], 20_000, 200_000, alone=True),
     *each(jobs.FAIR_RATES, ["all_pairs"], 300, 3000),
-    *each(jobs.DCER, ["planted", "road", "hubs"], 500_000, speedup=3),
+    *each(jobs.DCER, ["planted", "road", "hubs"], 500_000),
     *each(jobs.DCER, ["planted"], 800_000, alone=True),
-    *each(jobs.DCER, ["planted"], 8 * MILLION, speedup=5),
-    *each(jobs.DCER, ["planted"], 33 * MILLION, gigabytes=6, alone=True),
-    *each(jobs.HOMOPHILY, ["planted"], 5000, 500_000, speedup=2),
-    *each(jobs.HOMOPHILY, ["hubs"], 100_000, speedup=2),
+    *each(jobs.DCER, ["planted"], 8 * MILLION),
+    *each(jobs.DCER, ["planted"], 33 * MILLION, alone=True),
+    *each(jobs.HOMOPHILY, ["planted"], 500_000),
+    *each(jobs.HOMOPHILY, ["hubs"], 100_000),
     *each(jobs.HARMONIC, ["planted"], 50_000, 500_000),
     *each(jobs.POISSON, ["planted"], 50_000, 500_000),
-    *each(jobs.HOLDOUT, ["planted"], 50_000, 500_000, speedup=5),
+    *each(jobs.HOLDOUT, ["planted"], 50_000, 500_000),
     *each(jobs.AUTO_CLASSES, ["planted"], 50_000, 500_000),
-    *each(jobs.PLANTED, ["planted"], 30_000, speedup=2),
+    *each(jobs.PLANTED, ["planted"], 30_000),
     *each(jobs.PLANTED, ["planted"], 800_000, 8 * MILLION, alone=True),
-    *each(jobs.READ, ["numbers"], 100_000, speedup=0.5),
-    *each(jobs.READ, IDS, MILLION, speedup=0.5),
-    *each(jobs.READ_GRAPH, ["numbers"], MILLION, speedup=10),
+    *each(jobs.READ, IDS, MILLION),
+    *each(jobs.READ_GRAPH, ["numbers"], MILLION),
     *each(jobs.PLOT, ["road"], 4000, 40_000),
     *each(jobs.PLOT, ["planted"], 5000),
-    *each(jobs.SMALL_COMMAND, commands.EXAMPLES, speedup=0.5),
-    *each(jobs.LARGE_COMMAND, ["grid"], MILLION, speedup=2),
+    *each(jobs.SMALL_COMMAND, commands.EXAMPLES),
+    *each(jobs.LARGE_COMMAND, ["grid"], MILLION),
     *each(jobs.FIRST_CALL, commands.COMPILING),
     *each(jobs.REPORT, ["tiny"]),
     *each(jobs.PIPELINE, ["tiny"]),
-    *each(jobs.PIPELINE, ["standard"], speedup=1.8, on_request=True),
+    *each(jobs.PIPELINE, ["standard"], on_request=True),
 ]

@@ -13,6 +13,7 @@ import pandas as pd
 
 from benchmarks.speed import inputs
 from benchmarks.speed.flows import table_gap
+from graphfill.bench.config.loading import load_config
 from graphfill.support.resources import shipped
 
 EXAMPLES = {
@@ -22,7 +23,6 @@ EXAMPLES = {
     "classify": "classify trades.csv roles.csv",
     "fair-rates": "fair-rates quotes.csv",
 }
-# Large enough that every method runs compiled.
 COMPILING = {
     "flowssl": "impute edges.csv --method flowssl",
     "rrqr": "sensors edges.csv --budget 100 --method rrqr",
@@ -73,10 +73,6 @@ def run_uncompiled(command: Command) -> bytes:
         return run(command, NUMBA_CACHE_DIR=empty)
 
 
-def import_libraries(command: Command) -> None:
-    _python(["-c", "import pandas, scipy.sparse.linalg"], command.folder)
-
-
 def differs(_: object, ours: object, theirs: object) -> float:
     return float(ours != theirs)
 
@@ -98,8 +94,6 @@ def file_gap(_: object, ours: Path, theirs: Path) -> float:
 
 def project(name: str, n_edges: int, folder: Path) -> Path:
     """A folder with a config less its timed jobs, which run alone, and with its datasets."""
-    from graphfill.bench.config.loading import load_config
-
     experiments = load_config({}, []).experiments
     timed = [name for name, experiment in experiments.items() if experiment.score == "seconds"]
     (folder / "config.yaml").write_text(json.dumps(CONFIGS[name] | {"skip": timed}))

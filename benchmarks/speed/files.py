@@ -9,11 +9,10 @@ import pandas as pd
 
 import graphfill
 from benchmarks.speed import inputs
+from graphfill.io.load import read_network
 
 
 def read(path: Path) -> int:
-    from graphfill.io.load import read_network
-
     return read_network(path).graph.n_edges
 
 

@@ -127,13 +127,7 @@ READ_GRAPH = Job(
 )
 PLOT = Job("plot", "Plotting a result", files.result, files.plot)
 
-SMALL_COMMAND = Job(
-    "command",
-    "A small command-line job",
-    commands.example,
-    commands.run,
-    (Contender("Importing pandas and SciPy", commands.import_libraries),),
-)
+SMALL_COMMAND = Job("command", "A small command-line job", commands.example, commands.run)
 LARGE_COMMAND = Job(
     "command-flowssl",
     "FlowSSL on the command line, from CSV to CSV",

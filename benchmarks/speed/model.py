@@ -47,12 +47,9 @@ class Job:
 
 @dataclass(frozen=True)
 class Case:
-    """A job on one input, with its targets.
+    """A job on one input.
 
     Attributes:
-        speedup: The least ratio of the fastest rival's time to ours.
-        seconds: The most time.
-        gigabytes: The most memory.
         alone: Leave out the rivals, which would take too long.
         on_request: Run the case only when a pattern names it.
     """
@@ -60,9 +57,6 @@ class Case:
     job: Job
     shape: str
     n_edges: int = 0
-    speedup: float | None = None
-    seconds: float | None = None
-    gigabytes: float | None = None
     alone: bool = False
     on_request: bool = False
 

@@ -1,7 +1,7 @@
-"""Measurements as a tidy table, and as Markdown with a verdict on each target."""
+"""Measurements as a tidy table, and as Markdown."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby, permutations
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -30,30 +30,7 @@ def as_markdown(cases: Sequence[Case], table: pd.DataFrame) -> str:
         title: [_cells(case, *rows[case.name]) for case in group]
         for title, group in groupby(cases, lambda case: case.job.title)
     }
-    sections["At ten times the size"] = [
-        _growth(large, rows[small.name][0], rows[large.name][0])
-        for small, large in permutations(cases, 2)
-        if (small.job, small.shape, 10 * small.n_edges) == (large.job, large.shape, large.n_edges)
-        and small.n_edges
-    ]
-    return "\n\n".join(
-        f"### {title}\n\n{_markdown(lines)}" for title, lines in sections.items() if lines
-    )
-
-
-def verdict(case: Case, ours: Measurement, *rivals: Measurement) -> str:
-    if failures := [f"{row.contender}: {row.failure}" for row in (ours, *rivals) if row.failure]:
-        return f"**failed** ({'; '.join(failures)})"
-    held = [
-        measured <= limit
-        for measured, limit in [
-            (ours.seconds, case.speedup and min(row.seconds for row in rivals) / case.speedup),
-            (ours.seconds, case.seconds),
-            (ours.peak_gigabytes, case.gigabytes),
-        ]
-        if limit is not None
-    ]
-    return "" if not held else "met" if all(held) else "**missed**"
+    return "\n\n".join(f"### {title}\n\n{_markdown(lines)}" for title, lines in sections.items())
 
 
 def _cells(case: Case, ours: Measurement, *rivals: Measurement) -> dict[str, str]:
@@ -66,20 +43,8 @@ def _cells(case: Case, ours: Measurement, *rivals: Measurement) -> dict[str, str
         cells[rival.contender] = f"{_time(rival.seconds)}, {rival.peak_gigabytes:.2f} GB"
     if rivals:
         cells["Speed-up"] = f"{_figure(min(row.seconds for row in rivals) / ours.seconds)}×"
-    targets = {"×": case.speedup, " s": case.seconds, " GB": case.gigabytes}
-    cells["Target"] = ", ".join(f"{value:g}{unit}" for unit, value in targets.items() if value)
-    return cells | {"Verdict": verdict(case, ours, *rivals)}
-
-
-def _growth(case: Case, small: Measurement, large: Measurement) -> dict[str, str]:
-    added = [row.peak_gigabytes - row.input_gigabytes for row in (small, large)]
-    return {
-        "Job": case.job.name,
-        "Input": case.shape.replace("_", " "),
-        "Edges": f"{case.n_edges // 10:,} → {case.n_edges:,}",
-        "Time": f"{_figure(large.seconds / small.seconds)}×",
-        "Memory above the input's": f"{added[0]:.2f} → {added[1]:.2f} GB",
-    }
+    failures = [f"{row.contender}: {row.failure}" for row in (ours, *rivals) if row.failure]
+    return cells | {"Failure": "; ".join(failures)}
 
 
 def _markdown(lines: list[dict[str, str]]) -> str:

@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numba
 from filelock import FileLock
-from numba.extending import is_jitted, typeof_impl
+from numba.extending import typeof_impl
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -30,13 +30,13 @@ def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Ar
     Kernels that call each other share a file, because the cache watches no other. Random numbers
     come in as arguments, because calls may run on different threads.
     """
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
     options |= {"nogil": True, "error_model": "numpy"}
     try:
         compiled: Any = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # There is no folder that numba can write to.
         return _Interruptible(numba.njit(**options)(function))
-    if not is_jitted(compiled):  # NUMBA_DISABLE_JIT is set.
-        return function
     # Two processes that fill numba's cache at once can file code under the wrong signature.
     lock = FileLock(Path(compiled.stats.cache_path, "kernels.lock"), is_singleton=True)
     compiled.compile = lock(compiled.compile)
