@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from graphfill.graph import Graph
+from graphfill.orientation import is_mostly_paired
 
 N_NODES = 6
 nodes = st.integers(0, N_NODES - 1)
@@ -45,3 +46,9 @@ def test_incidence_has_one_signed_column_for_each_edge(edges):
 def test_components_ignore_direction():
     graph = Graph(5, np.array([0, 2, 3]), np.array([1, 1, 3]))
     assert graph.component.tolist() == [0, 0, 0, 1, 2]
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1))
+def test_a_graph_is_mostly_paired_if_most_edges_have_an_opposite(pairs):
+    n_paired = sum(tail != head and (head, tail) in pairs for tail, head in pairs)
+    assert is_mostly_paired(Graph(3, *np.transpose(pairs))) == (2 * n_paired > len(pairs))

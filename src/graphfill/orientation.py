@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 from graphfill.support.arrays import Ints, Mask
 
 # Beside opposite pairs, so few nodes without a way through may be mere gaps in a one-way network.
@@ -12,6 +12,17 @@ _FEW_BLOCKED = 5
 def has_opposite(graph: Graph) -> Mask:
     """The edges for which another runs between the same two nodes, the other way."""
     return opposites(graph)[1] > 0
+
+
+def is_mostly_paired(graph: Graph) -> bool:
+    """Whether most edges have an opposite. Every job asks, so this only counts, by one sort."""
+    keys = np.sort(
+        pair_keys(graph.tail, graph.head, graph.n_nodes) << 1 | (graph.tail > graph.head)
+    )
+    pairs = keys >> 1
+    both_ways = pairs[1:][keys[1:] ^ keys[:-1] == 1]
+    n_paired = np.searchsorted(pairs, both_ways, "right") - np.searchsorted(pairs, both_ways)
+    return bool(2 * n_paired.sum() > graph.n_edges)
 
 
 def opposites(graph: Graph) -> tuple[Ints, Ints]:

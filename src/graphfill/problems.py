@@ -12,7 +12,7 @@ import numpy as np
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.orientation import has_opposite, is_drawn_at_random
+from graphfill.orientation import has_opposite, is_drawn_at_random, is_mostly_paired
 from graphfill.support.arrays import Floats, Ints, Mask
 
 UNKNOWN = -1
@@ -169,7 +169,7 @@ class FlowProblem:
         """Whether the input says so, or most edges have an opposite twin."""
         if self.counts is not None:
             return self.counts
-        return bool(2 * has_opposite(self.graph).sum() > self.graph.n_edges)
+        return is_mostly_paired(self.graph)
 
     @cached_property
     def nonnegative(self) -> bool:
