@@ -68,7 +68,8 @@ comparisons:
     caption: >-
       Main roads are all of Chicago's links of type 2, and the busiest tenth of Winnipeg's. Clusters
       are all legs of random junctions, until a fifth of the links is read. Two-way sums are read
-      on 30% of the streets.
+      on 30% of the streets. Bare links are all that a list of end nodes gives, without zones, travel
+      times, attributes or coordinates.
     datasets: [anaheim, winnipeg, chicago, roanoke, activsg200]
     opt_in: *not_at_smoke
     splits:
@@ -78,7 +79,12 @@ comparisons:
       Two-way sums: {two_way: true, share: 0.3, datasets: [anaheim, winnipeg]}
       9 readings: {count: 9, trials: {standard: 6, paper: 50}}
     trials: {standard: 3, paper: 20}
-    methods: {Auto: *auto}
+    methods:
+      Auto: *auto
+      Auto, bare links:
+        imputer: Auto
+        without: [boundary, travel_cost, attributes, coordinates]
+        datasets: [anaheim, winnipeg, chicago]
     scores: [hidden_error, stated_error, coverage, direction_coverage, interval_score]
 
   gross-errors:
