@@ -83,7 +83,11 @@ def markdown(name: str, comparison: Comparison, summary: pd.DataFrame) -> str:
 
 def _in_order(table: pd.DataFrame, comparison: Comparison) -> pd.DataFrame:
     """As the config lists them, however the jobs were cut. Published methods come last."""
-    listed = [*comparison.datasets, *comparison.graphs], comparison.splits, comparison.methods
+    listed = [
+        [*comparison.datasets, *comparison.graphs],
+        [*comparison.splits],
+        [*comparison.methods],
+    ]
     ranks = {
         key: {name: rank for rank, name in enumerate(names)}
         for key, names in zip(KEYS, listed, strict=True)
