@@ -210,6 +210,7 @@ comparisons:
       without degree_ridge: {classifier: Auto, parameters: {priors: {without: [degree_ridge]}}}
       without spectral_ridge: {classifier: Auto, parameters: {priors: {without: [spectral_ridge]}}}
       without coarse_ridge: {classifier: Auto, parameters: {priors: {without: [coarse_ridge]}}}
+      without joint_ridge: {classifier: Auto, parameters: {priors: {without: [joint_ridge]}}}
       without null_model: {classifier: Auto, parameters: {priors: {without: [null_model]}}}
       without edge_odds: {classifier: Auto, parameters: {priors: {without: [edge_odds]}}}
     scores: [accuracy, log_loss]

@@ -44,13 +44,10 @@ def chequerboards_with_colours_of_their_own(rng):
     return graph_of(boards.edges), rng.integers(3, size=(40, 2))[:, is_black].ravel()
 
 
-def departments_of_unequal_size(rng):
-    classes = np.repeat(np.arange(12), 230 // np.arange(2, 14))
-    activity = rng.lognormal(size=classes.size)
-    own = 0.3 * activity.sum() / np.bincount(classes, activity)[classes]
-    rates = np.outer(activity, activity) * np.where(classes[:, None] == classes, own, 0.7)
-    joined = rng.random(rates.shape) < rates * 20 * classes.size / rates.sum()
-    return Graph(classes.size, *np.nonzero(np.triu(joined, 1))), classes
+def hubs_whose_leaves_have_the_next_class(rng):
+    hubs, classes = np.repeat(np.arange(150), 4), rng.integers(4, size=150)
+    edges = [*nx.path_graph(150).edges, *zip(hubs, range(150, 750), strict=True)]
+    return graph_of(edges), np.append(classes, (classes[hubs] + 1) % 4)
 
 
 def families_with_the_same_neighbours(rng):
@@ -78,7 +75,7 @@ def classes_that_ignore_the_graph(rng):
 NEEDED_ON = {
     "poisson": (sparse_communities, 0.005),
     "smoothed_poisson": (many_communities, 0.05),
-    "short_walks": (departments_of_unequal_size, 0.1),
+    "short_walks": (hubs_whose_leaves_have_the_next_class, 0.4),
     "even_walks": (chequerboards_with_colours_of_their_own, 0.2),
     "harmonic": (regions_of_a_grid, 0.02),
     "twins": (families_with_the_same_neighbours, 0.3),
@@ -87,6 +84,7 @@ NEEDED_ON = {
     "degree_ridge": (classes_by_degree, 0.04),
     "spectral_ridge": (partial(two_classes_of_many_blocks, 100, 2000, 1000, 2), 0.15),
     "coarse_ridge": (partial(two_classes_of_many_blocks, 10, 20, 800, 4), 0.05),
+    "joint_ridge": (hubs_whose_leaves_have_the_next_class, 0.4),
     "null_model": (classes_that_ignore_the_graph, 0.02),
     "edge_odds": (three_sides, 0.005),
 }

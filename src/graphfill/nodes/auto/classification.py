@@ -12,10 +12,6 @@ from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.blas import one_blas_thread
 
-# The log-likelihood ratio that shows the graph to be informative, and its growth with the log of
-# the number of labels, of whose noise the weights fit a little.
-_MIN_LOG_RATIO, _LOG_RATIO_GROWTH = 2, 0.75
-
 
 def estimate_classes(
     problem: NodeProblem, rng: np.random.Generator, *, priors: ClassPriors = DEFAULT_PRIORS
@@ -64,16 +60,13 @@ class _Validation(NamedTuple):
 
 
 def _validation(fit: Fit, counts: Ints) -> _Validation:
-    """Empty if the tested labels are so few that even perfect predictions would not convince."""
-    mixture, truth = fit.mixture, fit.truth
-    threshold = max(_MIN_LOG_RATIO, _LOG_RATIO_GROWTH * np.log(truth.size or 1))
-    if mixture.null_log_loss <= threshold:
+    if fit.informative is None:
         return _Validation()
     predictable = 1 - np.sum(counts == 1) / counts.sum()  # A class's only label, held out, is lost.
     return _Validation(
-        float(predictable * mixture.right.mean()),
-        float(predictable * np.bincount(truth).max() / truth.size),
-        bool(mixture.null_log_loss - mixture.log_loss > threshold),
+        float(predictable * fit.right.mean()),
+        float(predictable * np.bincount(fit.truth).max() / fit.truth.size),
+        fit.informative,
     )
 
 

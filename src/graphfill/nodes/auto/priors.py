@@ -17,6 +17,7 @@ Part = Literal[
     "degree_ridge",
     "spectral_ridge",
     "coarse_ridge",
+    "joint_ridge",
     "null_model",
     "edge_odds",
 ]

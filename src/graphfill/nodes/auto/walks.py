@@ -44,7 +44,7 @@ def walk_scores(problem: NodeProblem, length: int, priors: ClassPriors) -> dict[
     graph, one_hot = problem.graph, problem.one_hot()
     base_rates = one_hot.sum(axis=0) / problem.seeds.size
     degree = _positive_degree(graph)
-    state = one_hot / degree
+    state: Floats = one_hot / degree
     total, even = np.zeros_like(state), np.zeros(state.shape, dtype=np.float32)
     for step in range(1, length + 1):
         state = graph.neighbour_sums(state)
