@@ -1,8 +1,12 @@
 import numpy as np
+import pytest
+import shapes
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from scipy.sparse.csgraph import connected_components
 
+from graphfill.flows.incidence import subgraph
 from graphfill.graph import Graph
 from graphfill.orientation import is_mostly_paired
 
@@ -52,3 +56,10 @@ def test_components_ignore_direction():
 def test_a_graph_is_mostly_paired_if_most_edges_have_an_opposite(pairs):
     n_paired = sum(tail != head and (head, tail) in pairs for tail, head in pairs)
     assert is_mostly_paired(Graph(3, *np.transpose(pairs))) == (2 * n_paired > len(pairs))
+
+
+@pytest.mark.parametrize("shape", shapes.SHAPES)
+def test_components_are_scipys(shape):
+    graph = shapes.make(shape, 600)
+    graph = subgraph(graph, np.random.default_rng(0).permutation(graph.n_edges)[:300])
+    assert_array_equal(graph.component, connected_components(graph.adjacency)[1])

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.banded import BandedMatrix, band_bits, largest_eigenvalue
+from graphfill.support.jit import kernel
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
@@ -54,9 +54,8 @@ class Graph:
     @cached_property
     def component(self) -> Ints:
         """The number of each node's connected component, in the order of their first nodes."""
-        links = np.ones(self.n_edges, dtype=bool), (self.tail, self.head)
-        matrix = sparse.coo_array(links, shape=(self.n_nodes,) * 2)
-        return connected_components(matrix, directed=False)[1]
+        ends = (np.ascontiguousarray(end, np.int64) for end in (self.tail, self.head))
+        return _components(np.arange(self.n_nodes, dtype=np.int32), *ends)
 
     @cached_property
     def banded(self) -> BandedMatrix:
@@ -129,3 +128,25 @@ def _keys_both_ways(tail: Ints, head: Ints, bits: int) -> Ints:
         bands, places = rows >> bits, rows & ((1 << bits) - 1)
         keys[:, part] = (bands << 32 | rows[::-1]) << bits | places
     return keys.ravel()
+
+
+@kernel
+def _components(parent: Ints, tail: Ints, head: Ints) -> Ints:
+    """Union-find by Rem's method, in which no node comes before its parent.
+
+    SciPy's `connected_components` takes ten times as long, which would double FlowSSL's time.
+    """
+    for edge in range(tail.size):
+        low, high = tail[edge], head[edge]
+        while parent[low] != parent[high]:
+            if parent[low] > parent[high]:
+                low, high = high, low
+            above = parent[high]
+            parent[high] = parent[low]
+            high = above
+    count = 0
+    for node in range(parent.size):
+        is_root = parent[node] == node
+        parent[node] = count if is_root else parent[parent[node]]
+        count += int(is_root)
+    return parent
