@@ -2,28 +2,31 @@
 # Pass options to Snakemake or pytest in ARGS: make results ARGS="--config scale=smoke"
 
 CORES ?= all
-IS_RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+# Some of the pinned packages have no wheels for a newer Python.
+IS_SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+NEEDS := graphfill needs Python 3.11, 3.12 or 3.13
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
-	$$python -c '$(IS_RECENT)' 2>/dev/null && echo $$python && break; done)
+	$$python -c '$(IS_SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 
 VENV := .venv/bin/python
 INSTALL := $(VENV) -m pip install --quiet --disable-pip-version-check \
 	--constraint requirements.lock --editable
 INSTALLED := .venv/.installed
+DEV_INSTALLED := .venv/.installed-dev
 
 .PHONY: results test bench lint lock
 
 results: $(INSTALLED)
 	$(VENV) -m snakemake --cores $(CORES) $(ARGS)
 
-test: $(INSTALLED)
+test: $(DEV_INSTALLED)
 	$(VENV) -m pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
-bench: $(INSTALLED)
+bench: $(DEV_INSTALLED)
 	$(INSTALL) ".[bench]"
 	$(VENV) -m benchmarks $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(DEV_INSTALLED)
 	$(VENV) -m ruff check .
 	$(VENV) -m ruff format --check .
 	.venv/bin/snakefmt --check Snakefile workflow
@@ -35,7 +38,13 @@ lock:
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 $(INSTALLED): pyproject.toml requirements.lock
-	$(if $(PYTHON),,$(error graphfill needs Python 3.11 or newer. Name one: make PYTHON=/path/to/python))
+	$(if $(PYTHON),,$(error $(NEEDS). Install one, or name it: make PYTHON=/path/to/python))
 	"$(PYTHON)" -m venv .venv
+	@$(VENV) -c '$(IS_SUPPORTED)' || \
+		{ echo "$(NEEDS), but .venv has another. Delete .venv, and run make with one." >&2; exit 1; }
+	$(INSTALL) .
+	touch $@
+
+$(DEV_INSTALLED): $(INSTALLED)
 	$(INSTALL) ".[dev]"
 	touch $@
