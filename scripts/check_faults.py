@@ -97,13 +97,12 @@ def stall(project: Project, expected: dict[str, bytes]) -> None:
     busy = Reply(status=429, headers={"Retry-After": 2})
     project.environment |= {"GRAPHFILL_MIRROR": "", "no_proxy": "127.0.0.1"}
     with running_server() as server:
-        # Each run asks twice: first a probe, then the download.
-        url = server.serve("roads.csv", Reply(data), stalled, Reply(data), busy, Reply(data))
+        # A transfer is tried twice.
+        url = server.serve("roads.csv", stalled, stalled, busy, Reply(data))
         configure(project, url=url, sha256=hashlib.sha256(data).hexdigest())
         message = closing_message(project.run(fails=True))
         print(message)
         assert f"{url} stalled" in message
-        assert list(tables(project)) and tables(project).items() <= expected.items()
         check_resumes(project, expected)
 
 

@@ -7,6 +7,7 @@ retries: 2         # With twice, then four times the memory and time.
 rerun-incomplete: true
 keep-going: true
 scheduler: greedy
+resources: [downloads=1]
 
 # Memory is in MB and run time in minutes. Add `slurm_account` and `slurm_partition` here, if your
 # cluster has no defaults.

@@ -4,6 +4,7 @@ from graphfill.bench.jobs.availability import pending_downloads
 downloads = pending_downloads(plan.datasets)
 
 
+# Small downloads came while the plan was made, which leaves the large ones and a mirror's files.
 # Snakemake deletes a job's outputs before it runs. So this rule answers only for files that are
 # not yet in place, and one that a user put there is a plain input, which nothing deletes.
 rule download_file:
@@ -17,6 +18,8 @@ rule download_file:
         file=dataset_steps.raw_file_pattern(downloads),
     priority: 3
     localrule: True  # A cluster's nodes often have no internet.
+    resources:
+        downloads=1,  # The profiles allow one at a time, to spare the hosts.
     shell:
         run_step("--target {output:q}")
 

@@ -1,5 +1,18 @@
+import time
+
 import pytest
 from loopback import running_server
+
+from graphfill.bench import downloads
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The pauses between retries, which are recorded instead of slept."""
+    seconds = []
+    monkeypatch.setattr(time, "sleep", seconds.append)
+    monkeypatch.setattr(downloads, "STALL_SECONDS", 0.5)
+    return seconds
 
 
 @pytest.fixture(autouse=True)

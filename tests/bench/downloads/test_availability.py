@@ -1,16 +1,76 @@
+import hashlib
+import shutil
+import ssl
+import subprocess
+import threading
 from pathlib import Path
 
 import pytest
-from loopback import Reply
+from loopback import Reply, running_server
 
+from graphfill.bench import downloads
 from graphfill.bench.config.datasets import Dataset
-from graphfill.bench.jobs.availability import survey
+from graphfill.bench.jobs.availability import pending_downloads, survey
 from graphfill.errors import InputError
 
 
 def roads(url, **keys):
-    entry = {"task": "flows", "url": url, "sha256": "a" * 64, "optional": True}
+    checksum = hashlib.sha256(b"a,b").hexdigest()
+    entry = {"task": "flows", "url": url, "sha256": checksum, "optional": True}
     return {"roads": Dataset(**entry | keys)}
+
+
+def towns(server, reply):
+    return {f"town-{n}": roads(server.serve(f"{n}.csv", reply))["roads"] for n in range(41)}
+
+
+def test_each_file_costs_one_request(server):
+    datasets = towns(server, Reply(b"a,b"))
+    assert survey(datasets, []) == {}
+    assert pending_downloads(datasets) == {}
+    assert server.requests == [f"/{n}.csv" for n in range(41)]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Reply(status=429), Reply(status=429, headers={"Retry-After": 900}), Reply(silent=True)],
+)
+def test_a_host_that_is_down_is_not_asked_for_its_other_files(server, reply):
+    datasets = towns(server, reply)
+    assert survey(datasets, []).keys() == datasets.keys()
+    assert set(server.requests) == {"/0.csv"}
+
+
+def test_a_large_file_is_left_to_its_job(server, monkeypatch):
+    monkeypatch.setattr(downloads, "SMALL_BYTES", 2)
+    datasets = roads(server.serve("roads.csv", Reply(b"a,b")))
+    assert survey(datasets, []) == {}
+    [(path, source)] = pending_downloads(datasets).items()
+    downloads.fetch(source, path)
+    assert path.read_bytes() == b"a,b"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to issue certificates")
+@pytest.mark.parametrize("days", [0, 1])
+def test_only_a_lapsed_certificate_skips_the_dataset(days, monkeypatch):
+    Path("names").write_text("subjectAltName = IP:127.0.0.1")
+    for command in (
+        "req -new -newkey rsa:2048 -nodes -subj /CN=loopback -keyout key -out request",
+        f"x509 -req -in request -signkey key -extfile names -days {days} -out certificate",
+    ):
+        subprocess.run(["openssl", *command.split()], check=True, capture_output=True)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", "certificate")
+    threading.Event().wait(1 - days)  # A certificate is valid through its last second.
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("certificate", "key")
+    with running_server(tls) as server:
+        skipped = survey(roads(server.serve("roads.csv", Reply(b"a,b"))), [])
+    place = Path("data/raw/roads/roads.csv").absolute()
+    if days:
+        assert skipped == {} and place.read_bytes() == b"a,b"
+    else:
+        assert "certificate has expired" in skipped["roads"] and str(place) in skipped["roads"]
+        assert server.requests == []
 
 
 def test_a_skipped_dataset_gives_the_cause_the_url_and_the_place(closed_url):

@@ -3,7 +3,6 @@ import gzip
 import hashlib
 import io
 import tarfile
-import time
 import zipfile
 from pathlib import Path
 
@@ -19,15 +18,6 @@ from graphfill.io import limits
 DATA = b"source,target,flow\n" + b"a,b,1\n" * 100
 SHA256 = hashlib.sha256(DATA).hexdigest()
 TARGET = Path("data/raw/roads/roads.csv")
-
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    """The pauses between retries, which are recorded instead of slept."""
-    seconds = []
-    monkeypatch.setattr(time, "sleep", seconds.append)
-    monkeypatch.setattr(download, "STALL_SECONDS", 0.5)
-    return seconds
 
 
 def pinned(url, **keys):
@@ -76,6 +66,8 @@ def test_a_file_is_downloaded_once(server):
         (Reply(DATA[:150], promised=400), "broke off"),
         (Reply(DATA[:150], promised=400, stalls=True), "timed out"),
         (Reply(DATA + b"b,c,2\n"), f"wrong checksum.*{SHA256}"),
+        (Reply(hangs_up=True), "closed connection"),
+        (Reply(gzip.compress(DATA)[:-9], headers={"Content-Encoding": "gzip"}), "damaged gzip"),
         (Reply(status=404), "404"),
         (Reply(status=429, headers={"Retry-After": 1}), "429 Too Many Requests"),
         (Reply(status=429, headers={"Retry-After": 3600}), "rate-limited.*3600"),
@@ -98,6 +90,24 @@ def test_a_busy_server_is_asked_again_when_it_says(server, waits, status):
     fetch(pinned(server.serve("roads.csv", busy, Reply(DATA))), TARGET)
     assert waits == [7]
     assert TARGET.read_bytes() == DATA
+
+
+@pytest.mark.parametrize(
+    "mishap", [Reply(hangs_up=True), Reply(silent=True), Reply(DATA[:150], promised=len(DATA))]
+)
+def test_a_dropped_connection_is_tried_again(server, mishap):
+    fetch(pinned(server.serve("roads.csv", mishap, Reply(DATA))), TARGET)
+    assert TARGET.read_bytes() == DATA
+
+
+@pytest.mark.parametrize(("layers", "is_pinned"), [(1, True), (1, False), (2, True)])
+def test_a_gz_file_that_is_declared_as_gzip_encoded_stays_packed(server, layers, is_pinned):
+    packed = gzip.compress(DATA)
+    body = packed if layers == 1 else gzip.compress(packed)
+    url = server.serve("roads.csv.gz", Reply(body, headers={"Content-Encoding": "gzip"}))
+    checksum = hashlib.sha256(packed).hexdigest() if is_pinned else "unpinned"
+    fetch(Source(url=url, sha256=checksum), TARGET)
+    assert TARGET.read_bytes() == packed
 
 
 def test_urls_are_tried_in_turn(server, closed_url):

@@ -1,14 +1,12 @@
 """Decide, before any job starts, which datasets can be had."""
 
+import sys
 from collections.abc import Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from graphfill.bench.config.datasets import Dataset, Source
-from graphfill.bench.downloads import advice, is_in_place, mirror, obstacle
+from graphfill.bench.config.datasets import RAW, Dataset, Source
+from graphfill.bench.downloads import Downloader, advice, is_in_place, mirror, mirrored
 from graphfill.errors import InputError
-
-CONCURRENT_PROBES = 64
 
 
 def pending_downloads(datasets: Mapping[str, Dataset]) -> dict[Path, Source]:
@@ -30,13 +28,13 @@ def pending_downloads(datasets: Mapping[str, Dataset]) -> dict[Path, Source]:
 def survey(datasets: Mapping[str, Dataset], required: Collection[str]) -> dict[str, str]:
     """Map each dataset that must be skipped to the cause and the remedy.
 
+    A small file is downloaded here and now, since a probe would cost its host a second request.
+
     Raises:
         InputError: A dataset that is `required`, or not optional, can't be had.
     """
     mirror()  # A mistyped mirror is an error even when every file is in place.
-    pending = pending_downloads(datasets)
-    with ThreadPoolExecutor(CONCURRENT_PROBES) as pool:
-        obstacles = dict(zip(pending, pool.map(obstacle, pending.values(), pending), strict=True))
+    obstacles = _obstacles(pending_downloads(datasets))
 
     skipped = {}
     for name, dataset in datasets.items():
@@ -46,9 +44,24 @@ def survey(datasets: Mapping[str, Dataset], required: Collection[str]) -> dict[s
             if source.path is not None and not path.is_file():
                 problems.append(f"There is no file {path.absolute()}.")
             elif cause := obstacles.get(path):
-                problems.append(f"{path.name} can't be fetched: {cause}. {advice(source, path)}")
+                problems.append(cause)
         if problems:
             skipped[name] = " ".join(problems)
             if name in required or not dataset.optional:
                 raise InputError(f"Dataset {name!r} is needed, but missing. {skipped[name]}")
     return skipped
+
+
+def _obstacles(pending: Mapping[Path, Source]) -> dict[Path, str]:
+    if pending and mirror() is None:
+        print(f"Fetching the files that {RAW} lacks, {len(pending)} in all.", file=sys.stderr)
+    downloader, obstacles = Downloader(small_only=True), {}
+    for path, source in pending.items():
+        if (copy := mirrored(path)) is None:
+            try:
+                downloader.fetch(source, path)
+            except InputError as error:
+                obstacles[path] = str(error)
+        elif not copy.is_file():
+            obstacles[path] = f"The mirror has no {copy}. {advice(source, path)}"
+    return obstacles
