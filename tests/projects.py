@@ -12,6 +12,13 @@ from graphfill.support.resources import shipped
 ROADS = "source,target,flow\na,b,10\nb,c,7\nb,d,3\nc,a,7\nd,a,3\n"
 RING = "source,target\n" + "".join(f"{node},{(node + 1) % 20}\n" for node in range(20))
 COLOURS = "node,label\n" + "".join(f"{node},{'rb'[node % 2]}\n" for node in range(20))
+SHIPPED_SOURCES = ["planted"] + [
+    name
+    for file in ("config.yaml", "workflow/experiments.yaml", "workflow/comparisons.yaml")
+    for section, entries in yaml.safe_load(shipped(file).read_bytes()).items()
+    if section in ("datasets", "experiments", "studies", "comparisons")
+    for name in entries
+]
 
 
 class Project:
@@ -58,10 +65,13 @@ class Project:
     def results(self):
         """The bytes of each table and figure that passes as current."""
         files = (path.relative_to(self / "results") for path in (self / "results").rglob("*.*"))
+        unused = self / "results/unused.txt"
+        listed = unused.read_text(encoding="utf-8").splitlines() if unused.exists() else []
         return {
             str(path): (self / "results" / path).read_bytes()
             for path in files
-            if path.parts[0] not in ("logs", "earlier")
+            if path.parts[0] not in ("logs", "earlier", unused.name)
+            and f"results/{path}" not in listed
         }
 
 

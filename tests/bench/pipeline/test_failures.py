@@ -6,7 +6,7 @@ import os
 import pandas as pd
 import pytest
 from loopback import Reply, running_server
-from projects import ROADS, Project, closing_message, outputs
+from projects import ROADS, SHIPPED_SOURCES, Project, closing_message, outputs
 
 from graphfill.bench.config.loading import load_config
 from graphfill.bench.jobs.plan import Plan
@@ -46,6 +46,9 @@ def test_failed_methods_and_datasets_are_named_last_and_cost_no_other_result(pro
     )
     (project / SWEEP).parent.mkdir(parents=True)
     (project / SWEEP).write_text("From an earlier run.")
+    old_failure = project / "results/logs/prepare_dataset/old.log"
+    old_failure.parent.mkdir(parents=True)
+    old_failure.write_text("Failed: in an earlier run.")
     left_by_a_kill = project / "results/flows/.partial-0-sweep.csv"
     left_by_a_kill.touch()
     os.utime(left_by_a_kill, (0, 0))
@@ -58,32 +61,32 @@ def test_failed_methods_and_datasets_are_named_last_and_cost_no_other_result(pro
     assert "SyntaxError" in typo and "typo.py, line 1" in typo and "method-Typo.log" in typo
     assert "Traceback" not in screen
     assert list(project.results()) == ["flows/parts/roads/papers.csv"]
+    assert (project / "results/earlier/flows/sweep.csv").read_text() == "From an earlier run."
 
 
 def test_a_failed_download_keeps_nothing_and_the_next_run_needs_no_cleanup(project):
     data = ROADS.encode()
     replies = {
-        "web-page": Reply(b"<!DOCTYPE html><html>Sign in</html>"),
         "cut-off": Reply(data[:15], promised=len(data)),
-        "limited": Reply(status=429, headers={"Retry-After": 3600}),
+        "web-page": Reply(b"<!DOCTYPE html><html>Sign in</html>"),
+        "with-a-limit": Reply(status=429, headers={"Retry-After": 3600}),
     }
     with running_server() as server:
         entry = {"task": "flows", "sha256": hashlib.sha256(data).hexdigest()}
-        # The first request is the probe.
-        urls = {
-            name: server.serve(name, Reply(data), bad, Reply(data)) for name, bad in replies.items()
-        }
-        datasets = {name: entry | {"url": url} for name, url in urls.items()}
-        project.configure(datasets=datasets, only=list(urls), flows=flows())
+        urls = {name: server.serve(name, bad) for name, bad in replies.items()}
+        datasets = {name: entry | {"url": url, "optional": True} for name, url in urls.items()}
+        project.configure(datasets=datasets, skip=SHIPPED_SOURCES)
 
-        _, cut_off, limited, web_page = closing_message(project.run(fails=True)).splitlines()
-        assert f"{urls['cut-off']} stalled or broke off" in cut_off
-        assert f"{urls['limited']} is busy or rate-limited" in limited
-        assert f"{urls['web-page']} gave a web page" in web_page
+        screen = project.run("--", "datasets")
+        assert f"{urls['cut-off']} stalled or broke off" in screen
+        assert f"{urls['with-a-limit']} is busy or rate-limited" in screen
+        assert f"{urls['web-page']} gave a web page" in screen
         assert not [path for path in (project / "data").rglob("*") if path.is_file()]
 
-        made = outputs(project.run("--until", "download_file"))
-        assert [(project / path).read_bytes() for path in made] == [data] * 3
+        for name in replies:
+            server.serve(name, Reply(data))
+        made = outputs(project.run("--", "datasets"))
+        assert made == {f"data/prepared/{name}.npz" for name in replies}
 
 
 def test_a_config_mistake_is_one_message(project):

@@ -5,8 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-import yaml
-from projects import COLOURS, RING, ROADS, Project, outputs
+from projects import COLOURS, RING, ROADS, SHIPPED_SOURCES, Project, outputs
 
 from graphfill.support.resources import shipped
 
@@ -17,6 +16,8 @@ ROADS_AND_ITS_VIEWS = SUMMARIES | {
     "results/figures/flows-roads.png",
     "results/figures/flows-roads.pdf",
 }
+RING_TABLE = "nodes/parts/ring/papers.csv"
+RING_VIEWS = {"nodes/accuracy.csv", "figures/nodes-ring.png", "figures/nodes-ring.pdf"}
 
 
 @pytest.fixture(scope="module")
@@ -30,20 +31,13 @@ def project(tmp_path_factory):
     project = Project(checkout.with_name("mon réseau"), checkout, NUMBA_DISABLE_JIT="1")
     project.write(roads_csv=ROADS, ring_csv=RING, colours_csv=COLOURS, select_py="1 / 0")
     late = {"url": "http://127.0.0.1:9/roads.csv", "sha256": "unpinned", "optional": True}
-    shipped_names = [
-        name
-        for file in ("config.yaml", "workflow/experiments.yaml")
-        for section, entries in yaml.safe_load(shipped(file).read_bytes()).items()
-        if section in ("datasets", "experiments", "studies")
-        for name in entries
-    ]
     project.configure(
         datasets={
             "roads": {"task": "flows", "path": "roads.csv"},
             "ring": {"task": "nodes", "path": "ring.csv", "labels": "colours.csv"},
             "late": {"task": "flows"} | late,
         },
-        skip=[*shipped_names, "planted"],
+        skip=SHIPPED_SOURCES,
         flows={"methods": ["FlowSSL"], "fractions": [0.2, 0.6], "trials": 2},
         nodes={"methods": ["MCE"], "fractions": [0.2, 0.6], "trials": 2},
     )
@@ -62,6 +56,11 @@ def edited(path, old, new):
         yield
     finally:
         path.write_bytes(before)
+
+
+def dates(folder):
+    """A folder's date changes when anything in it is made or moved, even if it is put back."""
+    return {path: path.stat().st_mtime_ns for path in [folder, *folder.rglob("*")]}
 
 
 def test_with_no_change_nothing_reruns_even_from_another_folder(project):
@@ -112,13 +111,30 @@ def test_other_settings_leave_no_stale_result_and_lose_none(project):
     assert {f"results/{path}" for path in second} == ROADS_AND_ITS_VIEWS
     assert second["flows/sweep.csv"] != first["flows/sweep.csv"]
 
-    assert project.pending() == ROADS_AND_ITS_VIEWS
-    assert project.results() == second
+    assert (project / "results/unused.txt").read_text() == f"results/{RING_TABLE}\n"
+    assert (project / "results" / RING_TABLE).read_bytes() == first[RING_TABLE]
+    for path in RING_VIEWS:
+        assert (project / "results/earlier" / path).read_bytes() == first[path]
 
-    assert outputs(project.run()) == ROADS_AND_ITS_VIEWS
+    # Going back redoes what the other seed overwrote, and only redraws the rest.
+    redone = ROADS_AND_ITS_VIEWS | {f"results/{path}" for path in RING_VIEWS}
+    before = dates(project / "results")
+    assert project.pending() == redone
+    assert dates(project / "results") == before
+
+    assert outputs(project.run()) == redone
     third = project.results()
     assert third.keys() == first.keys()
     assert all(third[path] == first[path] for path in first if path.endswith(".csv"))
+
+
+def test_a_failure_sets_aside_only_what_it_outdates(project):
+    with edited(project / "roads.csv", "10", "lots"):
+        project.run(fails=True)
+    left = project.results().keys()
+    assert left >= RING_VIEWS
+    assert not left & {"figures/flows-roads.png", "flows/sweep.csv", "report.html"}
+    assert (project / "results/earlier/figures/flows-roads.png").is_file()
 
 
 def test_without_snakemakes_records_nothing_passes_as_current(project):

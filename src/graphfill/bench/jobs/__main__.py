@@ -23,6 +23,7 @@ def _main() -> int:
     # Last, so that a user's `select.py` or `numbers.py` hides no module of Python's.
     sys.path.append(str(Path.cwd()))
 
+    # Only now, because the libraries read their thread counts as they load.
     from graphfill.bench.jobs.jobs import run_step
 
     return run_step(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])

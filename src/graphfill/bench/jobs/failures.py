@@ -4,9 +4,9 @@ import atexit
 import logging
 import shutil
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
+DONE = "Done in "
 FAILED = "Failed: "
 INTERRUPTED = "Interrupted."
 
@@ -16,12 +16,12 @@ _FULL_BELOW_BYTES = 2**18
 _RESUME = "Finished jobs are kept under results/, and the same command resumes the run."
 
 
-def report_failures(logs: Iterable[str]) -> None:
-    """Say why the jobs with these logs failed."""
-    causes = {log: _cause(Path(log)) for log in sorted(logs)}
-    failures = [f"  {cause} (log: {log})" for log, cause in causes.items() if cause != INTERRUPTED]
+def report_failures(folder: Path, since: float) -> None:
+    """Say why jobs failed, from the logs that were written below `folder` in this run."""
+    logs = [log for log in sorted(folder.rglob("*.log")) if log.stat().st_mtime >= since]
+    failures = [f"  {cause} (log: {log})" for log in logs if (cause := _cause(log))]
     if not failures:
-        print(f"\nThe run was stopped. {_RESUME}", file=sys.stderr)
+        print(f"\nThe run stopped early. {_RESUME}", file=sys.stderr)
         return
     count = f"{len(failures)} jobs" if len(failures) > 1 else "A job"
     shown = f" The first {_MOST_SHOWN}:" if len(failures) > _MOST_SHOWN else ""
@@ -39,10 +39,13 @@ def watch_disk(folder: Path) -> None:
             print(f"\nNo space is left on the disk of {folder}. {_RESUME}", file=sys.stderr)
 
 
-def _cause(log: Path) -> str:
-    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
+def _cause(log: Path) -> str | None:
+    """Why the job failed, if it did."""
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
     for line in reversed(lines):
-        if line.startswith(FAILED) or line == INTERRUPTED:
+        if line.startswith(DONE) or line == INTERRUPTED:
+            return None
+        if line.startswith(FAILED):
             return line.removeprefix(FAILED)
         if line.startswith(_CRASHED):
             return f"The job crashed: {line.removeprefix(_CRASHED)}."

@@ -13,7 +13,7 @@ from typing import Any, get_origin
 
 from pydantic import validate_call
 
-from graphfill.bench.jobs.failures import FAILED, INTERRUPTED
+from graphfill.bench.jobs.failures import DONE, FAILED, INTERRUPTED
 from graphfill.errors import ConvergenceError, InputError
 from graphfill.support.progress import show_progress
 
@@ -46,7 +46,7 @@ def run_step(step: Path, log: Path, file_options: list[str]) -> int:
         print(cause, file=sys.stderr)  # At once, for the other jobs may take long to finish.
         return 1
     logger.info(
-        "Done in %.1f s, %.1f s of CPU.", time.perf_counter() - started, time.process_time()
+        "%s%.1f s, %.1f s of CPU.", DONE, time.perf_counter() - started, time.process_time()
     )
     return 0
 
