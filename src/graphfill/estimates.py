@@ -21,7 +21,8 @@ class FlowEstimate:
         held_out: For each reading, what the other sites' readings imply.
         cross_validated_error: ‖held-out prediction − reading‖ / ‖reading‖; 1 is no better than 0s.
         suspects: The numbers of the readings that contradict the others, worst first.
-        importance: For each attribute that helped, its share of what was explained.
+        unrepresented: For each flow, the share of edges like it that no reading stands for.
+        importance: Each attribute's share in how the estimates differ from edge to edge.
         uses: The fields of the problem that the method drew on, if it says so.
         notes: Sentences for the summary.
     """
@@ -32,6 +33,7 @@ class FlowEstimate:
     held_out: Floats | None = None
     cross_validated_error: float = np.nan
     suspects: Ints | None = None
+    unrepresented: Floats | None = None
     importance: Mapping[str, float] = field(default_factory=dict)
     uses: Collection[str] | None = None
     notes: tuple[str, ...] = ()

@@ -59,6 +59,7 @@ def _joined(problem: FlowProblem, parts: dict[int, tuple[Ints, FlowEstimate]]) -
         held_out=None if first.held_out is None else held_out,
         cross_validated_error=np.nan if np.isnan(errors).all() else float(np.nanmean(errors)),
         suspects=np.concatenate(suspects) if suspects else None,
+        unrepresented=None if first.unrepresented is None else rows("unrepresented"),
         importance={
             name: sum(each.importance.get(name, 0.0) for each in estimates) / len(estimates)
             for estimate in estimates

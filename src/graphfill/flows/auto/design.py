@@ -33,12 +33,12 @@ class Design:
         self._layout, self._model, self._candidates = layout, model, candidates.copy()
         self._variances = replace(variances, noise=variances.noise.copy())
         self._sensor_noise = SENSOR_NOISE * variances.edge
-        self._counted = (~layout.is_difference).astype(float)
+        self._counted = np.where(layout.is_net, 0.0, layout.n_pieces)
 
     def choose(self, budget: int) -> tuple[Ints, Floats]:
         """At most `budget` links, and the total variance before the first and after each."""
         budget = min(budget, int(self._candidates.sum()))
-        singly = self._layout.exact and budget * self._counted.size <= MOST_SINGLE_WORK
+        singly = self._layout.budget.exact and budget * self._counted.size <= MOST_SINGLE_WORK
         size = BATCH if singly else max(1, math.ceil(budget / GROUPS))
         pick = self._pick_singly if singly else self._pick_far_apart
         chosen: list[int] = []
@@ -68,7 +68,7 @@ class Design:
 
     def _gains(self, variance: Floats, reach: Floats) -> Floats:
         """Kept above the edge's own variance, which rounding could otherwise undercut."""
-        gains = np.maximum(reach, variance**2) / (variance + self._sensor_noise)
+        gains = np.maximum(reach, self._counted * variance**2) / (variance + self._sensor_noise)
         return np.where(self._candidates, gains, -1.0)
 
     def _place(self, links: Ints) -> None:
@@ -90,7 +90,7 @@ class Design:
             column = times(indicator) - earlier[:, link] @ earlier
             columns[step] = column = column / np.sqrt(abs(column[link]) + self._sensor_noise[link])
             counted = column * self._counted
-            claimed[step] = counted @ counted
+            claimed[step] = counted @ column
             echo = times(counted) - (earlier @ counted) @ earlier
             reach = reach + column * (column * claimed[step] - 2 * echo)
             variance = np.maximum(variance - column**2, 0.0)
@@ -99,17 +99,14 @@ class Design:
 
     def _pick_far_apart(self, count: int, variance: Floats, reach: Floats) -> tuple[Ints, Floats]:
         """Prefer links whose gain is the best for many hops around: those overlap the least."""
-        ends, gains = self._layout.ends, self._gains(variance, reach)
-        order = np.lexsort((self._layout.rank, gains.astype(np.float32)))
+        layout, gains = self._layout, self._gains(variance, reach)
+        order = np.lexsort((layout.rank, gains.astype(np.float32)))
         standing = np.empty(order.size, np.int64)
         standing[order] = np.arange(order.size)
         strong = self._candidates & (standing >= order.size - WIDEST_SPACING * count)
         spacing, best_near = strong.astype(int), standing
         for _ in range(WIDEST_SPACING):
-            best_at = np.zeros(ends.n_nodes, np.int64)
-            np.maximum.at(best_at, ends.tail, best_near)
-            np.maximum.at(best_at, ends.head, best_near)
-            best_near = np.maximum(best_at[ends.tail], best_at[ends.head])
+            best_near = layout.largest_nearby(best_near)
             unbeaten = strong & (best_near == standing)
             spacing += unbeaten
             if unbeaten.sum() <= 2 * count:

@@ -1,75 +1,80 @@
-"""The ways in which edges share flow, beyond what conservation forces."""
+"""The ways in which links share flow, beyond what conservation forces."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.incidence import sum_at_ends
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 from graphfill.linalg.factor import Factor
 from graphfill.support.arrays import Floats, Ints
 
-# A turn's strength is its share of the traffic on both edges, to this power; weak ones are dropped.
-TURN_SHARPNESS, WEAKEST_TURN = 4, 0.01
-# Levels are correlated over about 1 / √anchor edges.
-LEVEL_ANCHOR, POTENTIAL_ANCHOR = 0.02, 1e-4
-SPLIT_ANCHOR = 1e-4
+# Weaker turns are dropped, which leaves nearly a forest.
+WEAKEST_TURN = 0.01
 
 
-def potential(layout: Layout, conductance: Floats) -> Field:
+def potential(layout: Layout, conductance: Floats, priors: FlowPriors) -> Field:
     """Net flow runs downhill, as a current does, so that parallel routes run the same way."""
-    ends, is_difference = layout.ends, layout.is_difference
-    # Each direction of a road carries half of the net flow, and their difference all of it.
-    loading = conductance * np.where((layout.road >= 0) & ~is_difference, 0.5, 1.0)
-    return Field(
-        graph=ends,
-        stiffness=np.where(is_difference, 0.0, loading),
-        anchor=np.full(ends.n_nodes, POTENTIAL_ANCHOR),
-        takes=np.stack([ends.tail, ends.head]),
-        loadings=np.stack([loading, -loading]),
+    ends, share = layout.ends, 1.0 * (layout.links.tail != layout.links.head)
+    share[layout.twins[:, ~layout.pooled]] = 0.5  # Each direction carries half of the net flow.
+    loading = conductance * share
+    stiffness = loading.copy()
+    stiffness[layout.ties] = 0.0
+    nugget = np.full(ends.n_nodes, priors.potential_nugget)
+    takes = np.stack([ends.tail, ends.head])
+    return Field(ends, stiffness, nugget, takes, np.stack([loading, -loading]))
+
+
+def corridors(layout: Layout, nugget: float, priors: FlowPriors, *, signed: bool) -> Field:
+    """Flow keeps its level from a road to the next one that most routes take."""
+    turns, n_chains = layout.turns, layout.chains.twin.size
+    roads, road = np.unique(layout.road, return_inverse=True)
+    (tail_reversed, tail), (head_reversed, head) = (
+        np.divmod(arcs, n_chains) for arcs in (turns.tail, turns.head)
     )
-
-
-def corridors(layout: Layout, size: Floats) -> Field:
-    """Flow keeps its level from an edge to the next one that most routes take."""
-    turns, n_links, n_edges = layout.turns, layout.links.n_edges, layout.edges.size
-    assert turns.weight is not None
-    leaving = np.bincount(turns.tail, turns.weight, turns.n_nodes)
-    arriving = np.bincount(turns.head, turns.weight, turns.n_nodes)
-    share = turns.weight / np.sqrt(leaving[turns.tail] * arriving[turns.head])
-    strength = share**TURN_SHARPNESS - WEAKEST_TURN
-    strong = strength > 0
-    tail_reversed, tail = np.divmod(turns.tail[strong], n_edges)
-    head_reversed, head = np.divmod(turns.head[strong], n_edges)
-    graph = Graph(n_links, tail, head)
-    # Where edges can be travelled both ways, each turn is listed twice.
-    strength = strength[strong] * n_edges / turns.n_nodes
+    flips = signed & (tail_reversed != head_reversed)
+    keys = 2 * pair_keys(road[tail], road[head], roads.size) + flips
+    keys, pair = np.unique(keys, return_inverse=True)
+    graph, trips = (
+        Graph(roads.size, *np.divmod(keys // 2, roads.size)),
+        np.bincount(pair, turns.weight),
+    )
+    through = np.maximum(sum_at_ends(graph, trips) / 2, 1e-100)
+    share = np.minimum(trips / np.sqrt(through[graph.tail] * through[graph.head]), 1.0)
+    strength = share**priors.turn_sharpness - WEAKEST_TURN
+    strong = (strength > 0) & (graph.tail != graph.head)
+    graph, strength = Graph(roads.size, graph.tail[strong], graph.head[strong]), strength[strong]
     # Between edges that are written head to head, the level is kept by changing sign.
-    stiffness = np.where(tail_reversed == head_reversed, strength, -strength)
-    anchor = LEVEL_ANCHOR + sum_at_ends(graph, strength - stiffness)
-    spread = np.sqrt(Factor(graph, stiffness, anchor).selected_inverse()[0])
-    loading = np.where(layout.is_difference, 0.0, size / spread)
-    return Field(graph, stiffness, anchor, np.arange(n_links)[None], loading[None])
+    stiffness = np.where(keys[strong] % 2, -strength, strength)
+    diagonal = nugget + sum_at_ends(graph, strength - stiffness)
+    spread = np.sqrt(Factor(graph, stiffness, diagonal).selected_inverse()[0])
+    return Field(graph, stiffness, diagonal, road[None], (~layout.is_net / spread[road])[None])
 
 
-def districts(layout: Layout, size: Floats) -> Field:
+def districts(layout: Layout, priors: FlowPriors) -> Field:
     """Counts are high or low together over whole neighbourhoods."""
-    ends, counted = layout.ends, (~layout.is_difference).astype(float)
-    return Field(
-        graph=ends,
-        stiffness=counted,
-        anchor=np.full(ends.n_nodes, LEVEL_ANCHOR),
-        takes=np.stack([ends.tail, ends.head]),
-        loadings=np.stack([counted * size / 2] * 2),
+    ends = layout.ends
+    stiffness = 1.0 * (layout.road == np.arange(ends.n_edges))
+    nugget = np.full(ends.n_nodes, priors.field_nugget)
+    own, across = Factor(ends, stiffness, nugget).selected_inverse()
+    loading = ~layout.is_net / np.sqrt(own[ends.tail] + own[ends.head] + 2 * across)
+    return Field(ends, stiffness, nugget, np.stack([ends.tail, ends.head]), np.stack([loading] * 2))
+
+
+def scaled(field: Field, size: Floats) -> Field:
+    return replace(field, loadings=field.loadings * size)
+
+
+def covariance(field: Field, links: Ints) -> Floats:
+    """Shape (n_links, len(links)): between what each link takes up and what these do."""
+    sources = np.zeros((field.graph.n_nodes, links.size))
+    for takes, loadings in zip(field.takes, field.loadings, strict=True):
+        sources[takes[links], np.arange(links.size)] += loadings[links]
+    values = Factor(field.graph, field.stiffness, field.nugget).solve(sources)
+    return sum(
+        loadings[:, None] * values[takes]
+        for takes, loadings in zip(field.takes, field.loadings, strict=True)
     )
-
-
-def splits(layout: Layout, pairs: Ints) -> Field:
-    """Where only a sum is counted, either half may overstate by what the other understates."""
-    n_links = layout.links.n_edges
-    takes, loadings = np.arange(n_links), np.zeros(n_links)
-    takes[pairs[1]] = pairs[0]
-    loadings[pairs] = [[1.0], [-1.0]]
-    unconnected = Graph(n_links, takes[:0], takes[:0])
-    anchor = np.full(n_links, SPLIT_ANCHOR)
-    return Field(unconnected, np.zeros(0), anchor, takes[None], loadings[None], misreads=True)

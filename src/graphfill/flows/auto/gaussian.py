@@ -31,18 +31,16 @@ ITERATIVE_TOLERANCE = 1e-8
 
 @dataclass(frozen=True)
 class Field:
-    """A value per node of `graph`, with precision B diag(stiffness) Bᵀ + diag(anchor).
+    """A value per node of `graph`, with precision B diag(stiffness) Bᵀ + diag(nugget).
 
-    Edge e of the network takes up Σₛ loadings[s, e] · value[takes[s, e]]. If `misreads`, that
-    is added to the edge's reading, and not to its flow.
+    Edge e of the network takes up Σₛ loadings[s, e] · value[takes[s, e]].
     """
 
     graph: Graph
     stiffness: Floats
-    anchor: Floats
+    nugget: Floats
     takes: Ints
     loadings: Floats
-    misreads: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,21 +54,21 @@ class Variances:
 
 
 class Solution(NamedTuple):
-    """The posterior mean. A pull is an unknown's mean over its prior variance."""
+    """The posterior mean. An unknown's dual variable is its mean over its prior variance."""
 
     flow: Floats
-    edge_pull: Floats
-    leak_pull: Floats
-    noise_pull: Floats
+    edge_dual: Floats
+    leak_dual: Floats
+    noise_dual: Floats
     field_energy: Floats
 
 
 class Information(NamedTuple):
     """For each unknown, (prior variance − posterior variance) / prior variance².
 
-    That is the precision with which the rest of the model predicts it, and pull / information is
-    the error of that prediction: for a reading, its leave-one-out residual. `field_energy` is what
-    each field's uncertainty adds to the expected zᵀQz.
+    That is the precision with which the rest of the model predicts it, and its dual variable over
+    this is the error of that prediction: for a reading, its leave-one-out residual. `field_energy`
+    is what each field's uncertainty adds to the expected zᵀQz.
     """
 
     flow_variance: Floats
@@ -100,9 +98,6 @@ class Gaussian:
         nothing = np.zeros((0, graph.n_edges), np.int64)
         self._takes = np.vstack([nothing, *(field.takes + start for field, start in placed)])
         self._loadings = np.vstack([nothing, *(field.loadings for field in fields)])
-        self._misreads = np.reshape(
-            [field.misreads for field in fields for _ in field.takes], (-1, 1)
-        )
         self._spans = [slice(start, start + field.graph.n_nodes) for field, start in placed]
         blocks = [(graph.tail, graph.head)]
         blocks += [(end, taken) for end in (graph.tail, graph.head) for taken in self._takes]
@@ -115,10 +110,10 @@ class Gaussian:
     def condition(self, variances: Variances) -> None:
         self._leak = variances.leak
         self._precision = 1 / (variances.edge + variances.noise)
-        self._trust = variances.edge * self._precision
+        self._gain = variances.edge * self._precision
         self._kept = 1 / (1 + variances.edge / np.maximum(variances.noise, 1e-100))
         self._weight = self._kept * variances.edge
-        self._carried = np.where(self._misreads, -self._trust, self._kept) * self._loadings
+        self._carried = self._kept * self._loadings
         entries = self._entries(variances)
         if self._solver is None:
             self._solver = solver_for(self.pattern, *entries, exact=self.exact)
@@ -131,12 +126,12 @@ class Gaussian:
         weights = [self._weight, *-self._carried, *self._carried]
         weights += [self._precision * one * other for one, other in combinations(self._loadings, 2)]
         weights += [-field.stiffness / variance for field, variance in scaled]
-        anchors = [-field.anchor / variance for field, variance in scaled]
+        nuggets = [-field.nugget / variance for field, variance in scaled]
         with_fields = self._gathered(
             self._carried.sum(axis=0),
             -self._precision * self._loadings.sum(axis=0) * self._loadings,
         )
-        return np.concatenate(weights), np.concatenate([variances.leak, *anchors]) + with_fields
+        return np.concatenate(weights), np.concatenate([variances.leak, *nuggets]) + with_fields
 
     def _gathered(self, for_balances: Floats, for_fields: Floats) -> Floats:
         """B x, then each field value's total of `for_fields`, which is shaped like the loadings."""
@@ -155,21 +150,21 @@ class Gaussian:
 
     def solve(self, readings: Floats) -> Solution:
         """`readings` has an entry per edge, which counts for nothing where the edge is unread."""
-        values = self._respond(
-            -self._trust * readings, -self._precision * readings * self._loadings
-        )
+        values = self._respond(-self._gain * readings, -self._precision * readings * self._loadings)
         drop = gradient(self.graph, values)
-        surprise = self._precision * (readings - (self._loadings * values[self._takes]).sum(axis=0))
+        innovation = self._precision * (
+            readings - (self._loadings * values[self._takes]).sum(axis=0)
+        )
         energies = [
             field.stiffness @ gradient(field.graph, values[span]) ** 2
-            + field.anchor @ values[span] ** 2
+            + field.nugget @ values[span] ** 2
             for field, span in zip(self.fields, self._spans, strict=True)
         ]
         return Solution(
-            flow=self._trust * readings + self._flow_from(values),
-            edge_pull=surprise + self._kept * drop,
-            leak_pull=-values[: self.graph.n_nodes],
-            noise_pull=surprise - self._trust * drop,
+            flow=self._gain * readings + self._flow_from(values),
+            edge_dual=innovation + self._kept * drop,
+            leak_dual=-values[: self.graph.n_nodes],
+            noise_dual=innovation - self._gain * drop,
             field_energy=np.array(energies),
         )
 
@@ -201,7 +196,7 @@ class Gaussian:
         of_fields = blocks[len(blocks) - len(self.fields) :]
         energies = [
             -field.stiffness @ edge_resistances(field.graph, own[span], block)
-            - field.anchor @ own[span]
+            - field.nugget @ own[span]
             for field, span, block in zip(self.fields, self._spans, of_fields, strict=True)
         ]
         into_readings = self._precision * self._loadings
@@ -209,7 +204,7 @@ class Gaussian:
             flow_variance=np.maximum(self._weight - quadratic(self._weight, self._carried), 0.0),
             edge=self._precision + quadratic(self._kept, -into_readings),
             leak=own[: self.graph.n_nodes],
-            noise=self._precision + quadratic(self._trust, into_readings),
+            noise=self._precision + quadratic(self._gain, into_readings),
             field_energy=np.array(energies),
         )
 

@@ -3,20 +3,23 @@
 import numpy as np
 
 from graphfill.estimates import FlowEstimate
-from graphfill.flows.auto.ensemble import mean_flow, tuned_ensemble
-from graphfill.flows.auto.expectation import Expectation, expect
-from graphfill.flows.auto.hypotheses import FEW_READINGS
-from graphfill.flows.auto.intervals import uncertainty
+from graphfill.flows.auto.averaging import Posterior, posterior
+from graphfill.flows.auto.chains import find_chains
+from graphfill.flows.auto.covariates import describe
+from graphfill.flows.auto.intervals import margins
 from graphfill.flows.auto.layout import Layout, lay_out
-from graphfill.flows.auto.suspects import suspects
+from graphfill.flows.auto.models import Candidates
+from graphfill.flows.auto.observations import Observations, observe
+from graphfill.flows.auto.prior_flow import prior_flow
+from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
+from graphfill.flows.auto.propensity import unrepresented
+from graphfill.flows.incidence import subgraph
 from graphfill.flows.periods import each_period
 from graphfill.graph import Graph
-from graphfill.problems import FlowProblem
-from graphfill.support.arrays import Floats, Mask
+from graphfill.problems import NO_EDGE, UNKNOWN, FlowProblem
+from graphfill.support.arrays import Floats, Ints, Mask
 
 FEWEST_TO_VALIDATE = 5
-
-
 USES = (
     "boundary",
     "supply",
@@ -25,64 +28,109 @@ USES = (
     "resistance",
     "travel_cost",
     "nonnegative",
+    "prior",
 )
 
 
 @each_period
-def impute(problem: FlowProblem) -> FlowEstimate:
-    graph, flow, shut = problem.graph, problem.flow, problem.shut
-    given, layout = np.where(shut, 0.0, flow), lay_out(graph, problem, shut)
-    blank = np.full(flow.size, np.nan)
-    if layout is None:
-        return FlowEstimate(given, given, given, problem.readings.under(blank), uses=USES)
-    expected = expect(layout, flow, problem)
-    ensemble = tuned_ensemble(layout, expected)
-    mean = mean_flow(ensemble, expected)
-    low, high, predicted = uncertainty(ensemble, expected, mean)
-    estimable, unit = _estimable(layout, expected), expected.unit
-    uncertain = estimable | (expected.read & (expected.noise > 0))
-    filled = _filled(given, layout, estimable, unit * mean)
+def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> FlowEstimate:
+    given = np.where(problem.given | problem.shut, problem.flow, np.nan)
+    nothing = FlowEstimate(
+        problem.flow, given, given, np.full(len(problem.readings), np.nan), uses=USES
+    )
+    if not (edges := _within_reach(problem)).any():
+        return nothing
+    chains = find_chains(problem, edges)
+    layout = lay_out(chains, priors)
+    observed = observe(layout)
+    if observed.unit == 0:  # Zeros alone say nothing of how large other flows are.
+        return nothing
+    covariates = describe(layout, observed, priors)
+    expected = prior_flow(layout, observed, covariates, priors)
+    found = posterior(Candidates(layout, expected, priors), observed)
+    unlike = unrepresented(layout, observed, covariates) * priors.has("propensity")
+    reach = margins(layout, observed, found, unlike, priors)
+
+    unit, estimable = observed.unit, _estimable(layout, observed, expected.boundary)
+    flow = unit * chains.on_edges(np.where(estimable, layout.on_chains(found.flow), np.nan))
+    below, above = unit * np.where(
+        problem.given, reach.of_reading[:, chains.of_edge], reach.elsewhere[:, chains.of_edge]
+    )
+    low, high = np.maximum(flow - below, 0.0 if layout.counts else -np.inf), flow + above
+    is_exact = ~(problem.reading_error > 0)
+    settled = ~edges | (problem.given & is_exact)
+    flow, low, high = (np.where(settled, given, values) for values in (flow, low, high))
+    flow = np.where(problem.given, given, flow)
     return FlowEstimate(
-        flow=filled,
-        low=np.minimum(filled, _filled(given, layout, uncertain, unit * low)),
-        high=np.maximum(filled, _filled(given, layout, uncertain, unit * high)),
-        held_out=problem.readings.under(_filled(blank, layout, expected.read, unit * predicted)),
+        flow=flow,
+        low=np.minimum(low, flow),
+        high=np.maximum(high, flow),
+        **_checks(problem, layout, observed, found),
+        unrepresented=np.where(edges & ~problem.measured, unlike[chains.of_edge], 0.0),
+        importance={} if expected.prediction is None else expected.prediction.importance,
         uses=USES,
-        cross_validated_error=_relative_error(
-            predicted[expected.read], expected.readings[expected.read]
-        ),
-        suspects=np.flatnonzero(
-            np.isin(
-                problem.readings.edge, layout.edges[suspects(layout, expected, ensemble.likeliest)]
-            )
-        ),
     )
 
 
-def _estimable(layout: Layout, expected: Expectation) -> Mask:
-    """The links, not read on their own, that a reading or a stated supply is connected to.
+def _within_reach(problem: FlowProblem) -> Mask:
+    """The edges that can carry flow, in the parts of the network about which anything is known."""
+    graph = problem.graph
+    edges = ~problem.shut & (graph.tail != graph.head)
+    known = problem.measured | _described(problem)
+    part = subgraph(graph, edges).component
+    informed = part[graph.tail[known & edges]]
+    if problem.supply is not None:
+        informed = np.append(informed, part[~np.isnan(problem.supply)])
+    return edges & np.isin(part[graph.tail], informed)
 
-    A boundary node takes up any flow, so it connects nothing, unless there are enough readings to
-    learn how flows on either side of it go together.
+
+def _described(problem: FlowProblem) -> Mask:
+    """The edges that a model's flow, or for counts an attribute, can speak for."""
+    columns = [] if problem.prior is None else [problem.prior]
+    if problem.nonnegative:
+        columns += problem.attributes.values()
+    filled = [~np.isnan(c) if c.dtype.kind == "f" else c != UNKNOWN for c in columns]
+    return np.any([np.zeros(problem.graph.n_edges, bool), *filled], axis=0)
+
+
+def _estimable(layout: Layout, observed: Observations, boundary: Mask) -> Mask:
+    """The chains that a reading or a stated supply bears on.
+
+    A boundary node takes up any flow, so it connects nothing. Links beyond it, or on an island, can
+    only resemble the read ones, and it takes a few sites to check that.
     """
-    links = layout.links
-    ends = np.stack([links.tail, links.head])
-    if expected.read.sum() < FEW_READINGS:
-        ends = np.where(expected.boundary[ends], links.n_nodes + np.arange(links.n_edges), ends)
-    part = Graph(links.n_nodes + links.n_edges, ends[0], ends[1]).component
-    informed = np.zeros(part.size, bool)
-    informed[part[ends[0, expected.read]]] = True
-    informed[part[np.flatnonzero(~np.isnan(expected.supply_error))]] = True
-    return informed[part[ends[0]]] & (~expected.read | expected.is_half) & ~layout.is_difference
+    problem = layout.chains.problem
+    graph, own = problem.graph, np.arange(problem.graph.n_edges)
+    if observed.n_sites >= FEWEST_TO_VALIDATE:
+        return np.ones(own.size, bool)
+    ends = np.stack([graph.tail, graph.head])
+    ends = np.where(boundary[ends] & ~problem.totals, graph.n_nodes + layout.road[own], ends)
+    part = Graph(graph.n_nodes + own.size, *ends).component
+    informed = part[ends[0, problem.measured]]
+    if problem.supply is not None:
+        informed = np.append(informed, part[np.flatnonzero(~np.isnan(problem.supply))])
+    modelled = False if problem.prior is None else ~np.isnan(problem.prior)
+    return np.isin(part[ends[0]], informed) | modelled
 
 
-def _filled(per_edge: Floats, layout: Layout, which: Mask, per_link: Floats) -> Floats:
-    filled, links = per_edge.copy(), np.flatnonzero(which)
-    filled[layout.edges[links]] = per_link[links]
-    return filled
-
-
-def _relative_error(predicted: Floats, readings: Floats) -> float:
-    if readings.size < FEWEST_TO_VALIDATE or not readings.any():
-        return np.nan
-    return float(np.linalg.norm(predicted - readings) / np.linalg.norm(readings))
+def _checks(
+    problem: FlowProblem, layout: Layout, observed: Observations, found: Posterior
+) -> dict[str, Floats | Ints | float]:
+    """What the other sites make of each reading that was posed."""
+    chains, readings = layout.chains, problem.readings
+    chain = chains.of_edge[readings.edge]
+    link = np.where(layout.is_net[chain], layout.road[chain], chain)
+    is_judged = (chain != NO_EDGE) & (observed.n_sites > 1)
+    predicted = np.maximum(found.held_out, 0.0) if layout.counts else found.held_out
+    factor = observed.unit * chains.sign[readings.edge] * (1 + readings.is_sum)
+    miss = np.abs(observed.value - predicted) / np.sqrt(found.held_out_variance)
+    suspects = np.flatnonzero(is_judged & (found.gross[link] > 0.5))
+    sound = observed.read & (found.gross <= 0.5)
+    error = np.nan
+    if observed.n_sites >= FEWEST_TO_VALIDATE and (value := observed.value[sound]).any():
+        error = float(np.linalg.norm(predicted[sound] - value) / np.linalg.norm(value))
+    return {
+        "held_out": np.where(is_judged, factor * predicted[link], np.nan),
+        "cross_validated_error": error,
+        "suspects": suspects[np.argsort(-miss[link[suspects]], kind="stable")],
+    }

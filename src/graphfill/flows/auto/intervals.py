@@ -1,86 +1,79 @@
-"""Intervals: the model's standard deviations, scaled by how well it predicts its own readings."""
+"""Intervals: the model's standard deviations, scaled by how well it predicts held-out sites."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from graphfill.flows.auto.ensemble import Ensemble
-from graphfill.flows.auto.expectation import Expectation
-from graphfill.flows.auto.learning import Fit, conditioned
+from graphfill.estimates import COVERAGE
+from graphfill.flows.auto.averaging import Posterior
+from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Mask
 
-COVERAGE = 0.9
-# The model's own quantile counts for this many readings.
-MODEL_VOTES = 10
-# About this many slopes were fitted to the same readings, which flatters their residuals.
-FITTED_SLOPES = 10
-# A leak this many standard deviations large shows that its node was wrongly held tight.
-IMPOSSIBLE_LEAK = 30.0
 # Standard deviations below this share of a typical flow are rounding.
 RESOLUTION = 1e-3
-# Where conservation settles most edges, the others still get this share of the coverage.
+# Where conservation settles most readings, the others still get this share of the coverage.
 UNSETTLED_COVERAGE = 0.85
 
 
-class Uncertainty(NamedTuple):
-    """Per link: the interval's ends, and for a reading what the others predict."""
+class Margins(NamedTuple):
+    """How far each chain's interval reaches down and up. Both have the shape (2, n_chains).
 
-    low: Floats
-    high: Floats
-    predicted: Floats
+    Attributes:
+        of_reading: At a reading of the chain's own.
+        elsewhere: On its other pieces.
+    """
+
+    of_reading: Floats
+    elsewhere: Floats
 
 
-def uncertainty(ensemble: Ensemble, expected: Expectation, flow: Floats) -> Uncertainty:
-    """Conformal prediction, on leave-one-out residuals."""
-    weights = np.array([weight for weight, _ in ensemble.light])
-    fits = [fit for _, fit in ensemble.light]
-    loosened = [_owning_up(fit, expected) for fit in fits]
-    flows = np.array([fit.flow for fit in fits])
-    spread = _spread(weights, flows - flow, [fit.information.flow_variance for fit in loosened])
-    misses = np.array([fit.misses()[0] for fit in fits])
-    miss = weights @ misses
-    miss_spread = _spread(weights, misses - miss, [fit.misses()[1] for fit in loosened])
-
-    # Leaving out half of a sum leaves out the sum, whose miss the halves then share.
-    share = np.where(expected.is_half & expected.read[expected.summed].all(), 0.5, 1.0)
-    predicted = np.maximum(expected.readings - share * miss, expected.lowest)
-    scores = ((expected.readings - predicted) / (share * miss_spread))[expected.read]
-    settled = miss_spread[expected.read] < 3 * RESOLUTION
+def margins(
+    layout: Layout, observed: Observations, found: Posterior, unlike: Floats, priors: FlowPriors
+) -> Margins:
+    """`unlike` is the share of links like each one that the readings don't represent."""
+    sound = observed.read & (found.gross < 0.5)
+    spread = np.sqrt(found.held_out_variance[sound] + RESOLUTION**2)
+    scores, settled = (observed.value - found.held_out)[sound] / spread, spread < 3 * RESOLUTION
     # Counts are skewed. Signed flows can't be, since an edge may be written either way.
-    if expected.one_way:
-        below, above = (_quantile(side, settled, (1 + COVERAGE) / 2) for side in (-scores, scores))
-    else:
-        below = above = _quantile(np.abs(scores), settled, COVERAGE)
-    # What one half of a sum gains the other loses, so neither is skewed.
-    margins = spread * np.where(expected.is_half, max(below, above), [[below], [above]])
-    low, high = np.clip([flow - margins[0], flow + margins[1]], expected.lowest, expected.highest)
-    return Uncertainty(low, high, predicted)
+    sides, level = ((-scores, scores), (1 + COVERAGE) / 2)
+    if not layout.counts:
+        sides, level = (np.abs(scores),) * 2, COVERAGE
+    quantiles = np.array([[_quantile(side, settled, level, priors)] for side in sides])
+
+    along = found.leak * np.maximum(layout.n_pieces - 1, 1) / 2
+    if layout.counts:
+        along += priors.drift * found.held_out_variance
+    of_reading = quantiles**2 * found.variance
+    elsewhere = quantiles**2 * (found.variance + along * sound + RESOLUTION**2)
+    # The part of a link's uncertainty that neither a reading nor conservation has removed.
+    loose = np.minimum(4 * found.variance / found.prior_variance, 1.0) * ~sound
+    size = np.abs(found.flow) if layout.counts else np.sqrt(found.variance)
+    elsewhere += loose * (unlike * size) ** 2 * [[2.0], [0.5]][:: 1 if layout.counts else 2]
+
+    # Sums of both directions can't show how unequal those are.
+    readings, (first, second) = layout.chains.problem.readings, layout.twins
+    share_of_sums = readings.is_sum.sum() / max(len(readings), 1)
+    half = layout.on_links(found.flow)[layout.ties]
+    split = share_of_sums * (2 * priors.split_sd * half) ** 2 * loose[layout.ties]
+    split += layout.pooled * quantiles.max() ** 2 * found.variance[second] / 4
+    for squares in of_reading, elsewhere:
+        squares[:, second[layout.pooled]] = squares[:, first[layout.pooled]]
+    elsewhere[:, layout.twins] += split
+    n_chains = layout.chains.twin.size
+    return Margins(np.sqrt(of_reading[:, :n_chains]), np.sqrt(elsewhere[:, :n_chains]))
 
 
-def _spread(weights: Floats, offsets: Floats, variances: list[Floats]) -> Floats:
-    """The standard deviation of a mixture."""
-    return np.sqrt(RESOLUTION**2 + weights @ (offsets**2 + variances))
-
-
-def _quantile(scores: Floats, settled: Mask, level: float) -> float:
-    """The scores' quantile, drawn towards the model's own while they are few."""
-    count = int(np.count_nonzero(~settled))
+def _quantile(scores: Floats, settled: Mask, level: float, priors: FlowPriors) -> float:
+    """The scores' quantile, drawn towards that of Student's t while they are few."""
+    count, belief = int(np.count_nonzero(~settled)), priors.quantile_readings
     modelled = float(stdtrit(count + 2, (1 + COVERAGE) / 2))
     if count == 0:
         return modelled
     overall = float(np.quantile(scores, min(1.0, level * (scores.size + 1) / scores.size)))
     observed = max(overall, float(np.quantile(scores[~settled], UNSETTLED_COVERAGE * level)), 0.0)
-    blend = (count * observed + MODEL_VOTES * modelled) / (count + MODEL_VOTES)
-    return blend * (1 + FITTED_SLOPES / (count + MODEL_VOTES)) ** 0.5
-
-
-def _owning_up(fit: Fit, expected: Expectation) -> Fit:
-    """Where readings contradict a tight balance, loosen it by as much as they do."""
-    surprise = fit.solution.leak_pull**2 / fit.information.leak
-    impossible = surprise > IMPOSSIBLE_LEAK**2
-    if not impossible.any():
-        return fit
-    leak = fit.variances.leak * np.where(impossible, surprise, 1.0)
-    return conditioned(fit.model, replace(fit.variances, leak=leak), expected)
+    blend = (count * observed + belief * modelled) / (count + belief)
+    # The variances were fitted to the same readings, which flatters their residuals.
+    return blend * (1 + belief / (count + belief)) ** 0.5

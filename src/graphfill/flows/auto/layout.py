@@ -1,70 +1,108 @@
-"""Lay a network out for the model: everything that is settled before any reading is seen."""
+"""Lay the chains of a network out as the links of the model."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from graphfill.flows.auto.routes import assign_traffic
-from graphfill.flows.auto.structure import edge_features, fingerprints, neighbour_counts
-from graphfill.flows.incidence import subgraph, sum_at_ends
-from graphfill.graph import Graph, pair_keys
+from graphfill.flows.auto.chains import Chains
+from graphfill.flows.auto.priors import FlowPriors
+from graphfill.flows.auto.routes import Trips, assign_traffic
+from graphfill.flows.auto.structure import edge_features, fingerprints
+from graphfill.flows.incidence import sum_at_ends
+from graphfill.graph import Graph
 from graphfill.linalg.fill import can_factor
-from graphfill.problems import FlowProblem
+from graphfill.problems import NO_EDGE
 from graphfill.support.arrays import Floats, Ints, Mask
 
 # Tuning factors the system about 30 times, so one factorisation may cost only this much work.
 WORK_PER_EDGE, LEAST_WORK, MOST_WORK = 8000, 1e7, 3e8
 # About how many times dearer a factorisation is with one field, with two, and with three.
-SIGNED_FIELD_COSTS, ONE_WAY_FIELD_COSTS = (8, 60), (40, 100, 250)
-MOST_EDGES_WITH_FIELDS = 100_000
+SIGNED_FIELD_COSTS, COUNT_FIELD_COSTS = (8, 60), (20, 60, 150)
 # A shorter list of boundary nodes can't be where all trips start and end.
 FEWEST_ZONES = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """The links that the model works on.
+class Budget(NamedTuple):
+    """Whether the system can be factored a few times, or at every step, and with how many fields."""
 
-    The first links are the network's `edges` that can carry flow between two nodes. Where one-way
-    edges run both ways between u and v, they run instead between u and a new midpoint, and one more
-    link carries their difference on to v. The variance of that link ties the two directions.
-
-    Attributes:
-        links: The network's nodes, then the midpoints; the edges, then the differences.
-        ends: The same links between the network's own nodes.
-        road: For each link, the number of its two-way road, or −1.
-        features: For each link, from `structure.edge_features`.
-        turns: How likely traffic passes from one of the `edges` to the next.
-        degree: Distinct neighbours of each node; 0 for a midpoint.
-        rank: A hash of each link's surroundings, to break ties.
-        factorable: Whether the system can be factored a few times.
-        exact: Whether it is cheap enough to factor at every step of tuning.
-        n_fields: With how many fields it still is.
-    """
-
-    edges: Ints
-    links: Graph
-    ends: Graph
-    road: Ints
-    features: dict[str, Floats]
-    turns: Graph
-    degree: Ints
-    rank: Ints
     factorable: bool
     exact: bool
     n_fields: int
 
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The first links are the chains. Each pair of twins then adds a midpoint and a tie.
+
+    Twins between u and v run instead between u and the midpoint, and the tie carries their
+    difference on to v. The smaller its variance, the more alike are the two directions. Where they
+    were counted together, the first twin stands for their mean, and the second for their
+    difference. A mean, like any two-way total, is a loop, since no balance bears on it.
+
+    Attributes:
+        links: The graph on which flow is conserved.
+        ends: The same links between the network's own nodes.
+        twins: Shape (2, n_ties): the twins of each tie.
+        pooled: The ties whose twins were counted together.
+        road: For each link, the first of its twins, or else itself.
+        degree: The roads at each node: 1 at a dead end, and 0 at a midpoint.
+        n_pieces: The edges in each link of a signed flow, as a multiple of the fewest.
+        rank: A hash of each link's surroundings, to break ties.
+        features: For each chain, from `structure.edge_features`.
+        loads: For each chain, the trips of each kind on its road.
+        turns: How many trips pass from one chain to the next, as in `routes.Traffic`.
+    """
+
+    chains: Chains
+    links: Graph
+    ends: Graph
+    twins: Ints
+    pooled: Mask
+    road: Ints
+    degree: Ints
+    n_pieces: Floats
+    rank: Ints
+    features: dict[str, Floats]
+    loads: Floats
+    turns: Graph
+    budget: Budget
+
     @property
-    def is_difference(self) -> Mask:
-        return np.arange(self.links.n_edges) >= self.edges.size
+    def counts(self) -> bool:
+        return self.chains.problem.nonnegative
 
-    def on_links(self, per_edge: Floats | Mask | None, missing: float = np.nan) -> Floats:
-        """An array over the network's edges, as one over the links."""
-        return _padded(None if per_edge is None else per_edge[self.edges], self.road.size, missing)
+    @property
+    def ties(self) -> Ints:
+        return np.arange(self.chains.twin.size, self.links.n_edges)
 
-    def on_nodes(self, per_node: Floats | Mask | None, missing: float = np.nan) -> Floats:
-        """An array over the network's nodes, extended to the midpoints."""
-        return _padded(per_node, self.links.n_nodes, missing)
+    @property
+    def is_net(self) -> Mask:
+        """The links that carry a difference between two directions."""
+        is_net = np.zeros(self.links.n_edges, bool)
+        is_net[self.ties] = is_net[self.twins[1, self.pooled]] = True
+        return is_net
+
+    def on_links(self, values: Floats) -> Floats:
+        """Extend values from the chains to the ties. Net links get those of their roads."""
+        values, (first, second) = values[: self.chains.twin.size].copy(), self.twins
+        values[second[self.pooled]] = values[first[self.pooled]]
+        return np.concatenate([values, (values[first] + values[second]) / 2])
+
+    def on_nodes(self, values: Floats | Mask | None, missing: float = np.nan) -> Floats:
+        """Extend values from the network's nodes to the midpoints."""
+        extended = np.full(self.links.n_nodes, missing)
+        if values is not None:
+            extended[: values.size] = np.where(np.isnan(values), missing, values)
+        return extended
+
+    def on_chains(self, flow: Floats) -> Floats:
+        """The flows of the chains, from those of the links."""
+        first, second = self.twins[:, self.pooled]
+        mean, flow = flow[first], flow[: self.chains.twin.size].copy()
+        half_difference = np.clip(flow[second] / 2, -mean, mean)
+        flow[first], flow[second] = mean + half_difference, mean - half_difference
+        return flow
 
     def around(self, per_link: Floats) -> Floats:
         """Each node's total over its links, whichever end of a road has the midpoint."""
@@ -72,85 +110,92 @@ class Layout:
         totals[: self.ends.n_nodes] = sum_at_ends(self.ends, per_link)
         return np.maximum(totals, 1e-3)  # A node without links still needs an equation.
 
-    def extended(self, values: Floats) -> Floats:
-        """`values` of the `edges`, then for each difference the mean over its road's directions."""
-        return _extended(values, self.road)
+    def largest_nearby(self, per_link: Floats | Ints) -> Floats | Ints:
+        """The largest value among each link and those that share an end with it."""
+        ends = self.ends
+        at_nodes = np.full(ends.n_nodes, per_link.min())
+        np.maximum.at(at_nodes, ends.tail, per_link)
+        np.maximum.at(at_nodes, ends.head, per_link)
+        return np.maximum(at_nodes[ends.tail], at_nodes[ends.head])
 
 
-def lay_out(graph: Graph, problem: FlowProblem, shut: Mask) -> Layout | None:
-    """The layout without loops and `shut` edges, or None if that leaves nothing."""
-    edges = np.flatnonzero(~shut & (graph.tail != graph.head))
-    if edges.size == 0:
-        return None
-    return _layout(graph, edges, problem)
+def lay_out(chains: Chains, priors: FlowPriors) -> Layout:
+    problem, twin = chains.problem, chains.twin
+    graph, counts, own = problem.graph, problem.nonnegative, np.arange(twin.size)
+    marks = fingerprints(graph)
+    n_pieces = np.ones(twin.size) if counts else chains.n_pieces / chains.n_pieces.min()
+    # Unequal multiples tell a road's two directions apart.
+    rank = marks[graph.tail] * np.where(twin == NO_EDGE, 1, 2) + marks[graph.head]
+    rank += np.round(n_pieces).astype(np.int64)
+    other = np.where(twin == NO_EDGE, own, twin)
+    first = np.flatnonzero((rank > rank[other]) | ((rank == rank[other]) & (own < other)))
+    twins = np.stack([first, twin[first]])
+    flow = problem.flow
+    pooled = (flow[first] == flow[twin[first]]) & ((flow[first] > 0) | ~problem.given[first])
+    links, ends = _links(graph, problem.totals, twins, pooled)
+    road = own.copy()
+    road[twins[1]] = first
 
-
-def _layout(network: Graph, edges: Ints, problem: FlowProblem) -> Layout:
-    graph, one_way = subgraph(network, edges), problem.nonnegative
-    degree, marks = neighbour_counts(graph), fingerprints(graph)
-    factorable, exact, n_fields = _affordable(graph, marks, one_way)
+    roads = np.concatenate([graph.tail[road == own], graph.head[road == own]])
+    degree = np.where(chains.dead_end, 1, np.bincount(roads, minlength=graph.n_nodes))
+    budget = _budget(graph, marks, counts)
     # Unless costs are known, routes avoid junctions, the more so the larger these are.
-    terminals, cost = degree > 0, 1.0 * (degree[graph.tail] + degree[graph.head])
+    cost, zones = degree[graph.tail] + degree[graph.head] + 4.0 * (n_pieces - 1), degree > 0
     if problem.travel_cost is not None:
-        cost = problem.travel_cost[edges]
-        if problem.boundary is not None and problem.boundary[terminals].sum() >= FEWEST_ZONES:
-            terminals &= problem.boundary
-    traffic = assign_traffic(graph, terminals, marks, cost, directed=one_way)
-    links, ends, road = (
-        _tie_directions(graph) if one_way else (graph, graph, np.full(edges.size, -1))
-    )
-    features = edge_features(graph, traffic, exact=exact)
+        cost = problem.travel_cost
+        if problem.boundary is not None and problem.boundary.sum() >= FEWEST_ZONES:
+            zones = problem.boundary
+    trips = _trips(zones, degree == 1, priors)
+    both_ways = problem.totals | (not counts)
+    traffic = assign_traffic(graph, both_ways, cost, trips, marks, priors.misjudgement)
     return Layout(
-        edges=edges,
+        chains=chains,
         links=links,
         ends=ends,
-        road=road,
-        features={name: _extended(values, road) for name, values in features.items()},
+        twins=twins,
+        pooled=pooled,
+        road=np.append(road, first),
+        degree=np.pad(degree, (0, first.size)),
+        n_pieces=np.append(n_pieces, n_pieces[first]),
+        rank=np.append(rank, rank[first] + 1),
+        features=edge_features(graph, degree, traffic, exact=budget.exact),
+        loads=(traffic.loads + traffic.loads[other]) / 2,
         turns=traffic.turns,
-        degree=np.pad(degree, (0, links.n_nodes - degree.size)),
-        # Unequal multiples tell a road's two directions apart.
-        rank=marks[ends.tail] * (1 + one_way) + marks[ends.head],
-        factorable=factorable,
-        exact=exact,
-        n_fields=n_fields,
+        budget=budget,
     )
 
 
-def _affordable(graph: Graph, marks: Ints, one_way: bool) -> tuple[bool, bool, int]:
-    """`factorable`, `exact` and `n_fields`. Renumbering keeps row order out of it."""
+def _links(graph: Graph, totals: Mask, twins: Ints, pooled: Mask) -> tuple[Graph, Graph]:
+    first, second = twins
+    near, far, midpoint = (
+        graph.tail[first],
+        graph.head[first],
+        graph.n_nodes + np.arange(first.size),
+    )
+    ends = np.stack([np.append(graph.tail, near), np.append(graph.head, far)])
+    ends[:, second[pooled]] = near[pooled], far[pooled]
+    tail, head = ends.copy()
+    head[np.flatnonzero(totals)] = graph.tail[totals]
+    head[first] = np.where(pooled, near, midpoint)
+    tail[second], head[second] = np.where(pooled, [near, midpoint], [midpoint, near])
+    tail[graph.n_edges :] = midpoint
+    return Graph(graph.n_nodes + first.size, tail, head), Graph(graph.n_nodes, *ends)
+
+
+def _trips(zones: Mask, dead_ends: Mask, priors: FlowPriors) -> Trips:
+    """Trips that thin out with length, local ones, those of any length, and through traffic."""
+    horizon = np.array([np.inf, *priors.trip_horizons, np.inf, np.inf])
+    half_length = np.append(priors.trip_length, np.full(horizon.size - 1, np.inf))
+    ends = np.column_stack([zones] * (horizon.size - 1) + [zones & dead_ends])
+    return Trips(ends.astype(float), half_length, horizon)
+
+
+def _budget(graph: Graph, marks: Ints, counts: bool) -> Budget:
+    """Renumbering keeps row order out of it."""
     number = np.argsort(np.argsort(marks))
     renumbered = Graph(graph.n_nodes, number[graph.tail], number[graph.head])
     work = float(np.clip(WORK_PER_EDGE * graph.n_edges, LEAST_WORK, MOST_WORK))
     if not can_factor(renumbered, work):
-        return can_factor(renumbered), False, 0
-    if graph.n_edges > MOST_EDGES_WITH_FIELDS:
-        return True, True, 0
-    costs = ONE_WAY_FIELD_COSTS if one_way else SIGNED_FIELD_COSTS
-    return True, True, sum(can_factor(renumbered, work / cost) for cost in costs)
-
-
-def _tie_directions(graph: Graph) -> tuple[Graph, Graph, Ints]:
-    n = graph.n_nodes
-    upward, pairs = graph.tail <= graph.head, pair_keys(graph.tail, graph.head, n)
-    roads = np.intersect1d(pairs[upward], pairs[~upward])
-    road = np.where(np.isin(pairs, roads), np.searchsorted(roads, pairs), -1)
-    near, far = np.divmod(roads, n)
-    numbers = np.arange(roads.size)
-    tail = np.where((road >= 0) & ~upward, n + road, graph.tail)
-    head = np.where((road >= 0) & upward, n + road, graph.head)
-    links = Graph(n + roads.size, np.append(tail, n + numbers), np.append(head, far))
-    ends = Graph(n, np.append(graph.tail, near), np.append(graph.head, far))
-    return links, ends, np.append(road, numbers)
-
-
-def _extended(values: Floats, road: Ints) -> Floats:
-    road = road[: values.size]
-    totals = np.bincount(road[road >= 0], values[road >= 0])
-    return np.append(values, totals / np.bincount(road[road >= 0]))
-
-
-def _padded(values: Floats | Mask | None, size: int, missing: float) -> Floats:
-    padded = np.full(size, missing)
-    if values is not None:
-        padded[: values.size] = np.where(np.isnan(values), missing, values)
-    return padded
+        return Budget(can_factor(renumbered), False, 0)
+    costs = COUNT_FIELD_COSTS if counts else SIGNED_FIELD_COSTS
+    return Budget(True, True, sum(can_factor(renumbered, work / cost) for cost in costs))

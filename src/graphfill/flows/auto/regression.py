@@ -1,113 +1,207 @@
-"""Move variances up the slope of the readings' marginal likelihood.
+"""Predict the size of each link's flow from what the link is like, and from the readings near it.
 
-That slope, in the logarithm of any one unknown's variance, is (seen − due) / 2. Here `seen` is the
-unknown's squared posterior mean, and `due` is how much the readings narrow it, both as shares of
-the variance.
+A Gaussian process fits the square root of the readings. Extra trees then fit what it misses.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
 
-from graphfill.flows.incidence import divergence, gradient, sum_at_ends
-from graphfill.graph import Graph
-from graphfill.support.arrays import Floats, Mask
+from graphfill.flows.auto import fields
+from graphfill.flows.auto.covariates import Covariate, midpoints
+from graphfill.flows.auto.gaussian_process import Covariance, held_out_residuals
+from graphfill.flows.auto.gross_errors import gross_log_odds
+from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.priors import FlowPriors
+from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.progress import track
 
-LONGEST_STEP = 1.5
-# Degrees of freedom of the Student's t that single edges and leaks follow.
-EDGE_TAIL, LEAK_TAIL = 4.0, 3.0
-# The precision of the regional part of the edges' log variance: at each node, and along each edge.
-REGION_ANCHOR, REGION_STIFFNESS = 1.0, 2.0
-REGION_SWEEPS = 4
-
-
-class Term(NamedTuple):
-    """One feature of a log variance, the prior of its slope, and how far above that to start."""
-
-    feature: Floats | Mask | float
-    centre: float
-    sd: float
-    head_start: float = 0.0
+# The process takes at most so many readings, and fewer where its kernels would outgrow memory.
+MOST_READINGS, FEWEST_READINGS, MOST_KERNEL_ENTRIES = 1000, 50, 30_000_000
+ROUNDS = 6
+N_FOLDS, TREES_PER_FOLD, MOST_TREE_READINGS = 5, 16, 20_000
 
 
-class Regression(NamedTuple):
-    """Variance = base · exp(Σ slope · feature)."""
+@dataclass(frozen=True)
+class Prediction:
+    """Per link, in the observations' unit.
 
-    base: Floats
-    terms: list[Term]
+    Attributes:
+        size: For a link that was read, what the other sites predict.
+        gross: The readings that were set aside as gross errors.
+        importance: The share of each attribute in the variance of `size`.
+    """
 
-
-class Tally(NamedTuple):
-    seen: Floats
-    due: Floats
-
-    @property
-    def slope(self) -> Floats:
-        return (self.seen - self.due) / 2
-
-    @property
-    def curvature(self) -> Floats:
-        """An overestimate, so that Newton's steps are safe."""
-        return (self.seen + self.due) / 4
+    size: Floats
+    gross: Mask
+    importance: dict[str, float] = field(default_factory=dict)
 
 
-class Slopes:
-    """The estimate of one regression. Arrays are never changed in place, so copies are safe."""
+def regress(
+    layout: Layout,
+    observed: Observations,
+    covariates: list[Covariate],
+    guess: Floats,
+    priors: FlowPriors,
+) -> Prediction:
+    """`guess` is the size to expect of each link before any reading, up to a common factor."""
+    size = np.abs(observed.value)
+    read = np.flatnonzero(observed.read & (observed.original == np.arange(size.size)))
+    read = read[np.lexsort((layout.rank[read], observed.site[read]))]
+    if read.size == 0:
+        return Prediction(guess, np.zeros(size.size, bool))
+    most = np.clip(MOST_KERNEL_ENTRIES // size.size, FEWEST_READINGS, MOST_READINGS)
+    # Readings are typically 1. Capped, gross errors hardly move the level.
+    start = np.sqrt(guess) * np.sqrt(np.minimum(size[read], 3.0)).sum() / np.sqrt(guess[read]).sum()
+    process = _Process(size, read[:most], observed.site, start, covariates, priors)
+    process.tune()
+    if priors.has("local_kernels"):
+        process.add_kernels(_local_kernels(layout, process, priors))
+    process.tune()
+    root, variance, parts = process.predict()
+    predicted, gross = root**2 + variance.mean(), np.zeros(size.size, bool)
+    gross[read] = _gross_log_odds(size[read], root[read], variance[read], priors) > 0
 
-    def __init__(self, regression: Regression) -> None:
-        self.base, terms = regression.base, regression.terms
-        columns = [np.full(self.base.size, term.feature, float) for term in terms]
-        self._features = np.reshape(columns, (len(terms), self.base.size))
-        self._precision = np.array([term.sd**-2 for term in terms])
-        self._curvature = np.diag(self._precision)
-        self.centre = np.array([term.centre for term in terms])
-        self.values = self.centre + np.array([term.head_start for term in terms])
-
-    def variance(self) -> Floats:
-        return self.base * np.exp(np.clip(self.values @ self._features, -25.0, 12.0))
-
-    def step(self, tally: Tally) -> Floats:
-        """Take a step of Fisher scoring, and return it."""
-        features = self._features * (self.base > 0)
-        score = features @ tally.slope - self._precision * (self.values - self.centre)
-        self._curvature = (features * tally.curvature) @ features.T + np.diag(self._precision)
-        step = np.clip(np.linalg.solve(self._curvature, score), -LONGEST_STEP, LONGEST_STEP)
-        self.values = self.values + step
-        return step
-
-    def complexity(self) -> float:
-        """What fitting the slopes costs in log evidence, by Laplace's approximation."""
-        distance = self._precision @ (self.values - self.centre) ** 2
-        narrowing = np.linalg.slogdet(self._curvature)[1] - np.log(self._precision).sum()
-        return float(distance + narrowing) / 2
+    sound = read[~gross[read]][:MOST_TREE_READINGS]
+    if priors.has("trees") and np.unique(observed.site[sound]).size >= N_FOLDS * priors.leaf_size:
+        columns = [each.columns for each in covariates] + [root[:, None]]
+        columns += [] if (points := midpoints(layout)) is None else [points]
+        correction, use = _trees(columns, size - predicted, sound, observed.site, priors)
+        corrected = np.maximum(predicted + correction, predicted / 10)
+        parts += use[: parts.size] * np.var(np.sqrt(corrected) - np.sqrt(predicted))
+        predicted = corrected
+    shares = parts / max(parts.sum(), root.var(), 1e-12)
+    importance = {c.attribute: s for c, s in zip(covariates, shares, strict=True) if c.attribute}
+    return Prediction(predicted[observed.original], gross[observed.original], importance)
 
 
-class Tails:
-    """Multipliers that let single edges, single nodes and whole regions be unusually busy."""
+class _Process:
+    """Of the square root of `size`, about `start`, given its values on the links `read`."""
 
-    def __init__(self, ends: Graph, n_nodes: int) -> None:
-        self._ends = ends
-        self._region = np.zeros(ends.n_nodes)
-        self._own = np.ones(ends.n_edges)
-        self.leak = np.ones(n_nodes)
+    def __init__(
+        self,
+        size: Floats,
+        read: Ints,
+        site: Ints,
+        start: Floats,
+        covariates: list[Covariate],
+        priors: FlowPriors,
+    ) -> None:
+        self.read, self._size, self._site = read, size[read], site[read]
+        self._start, self._priors = start, priors
+        level = sparse.csr_array(np.column_stack([np.ones(size.size), start]))
+        bases = [each.basis for each in covariates] + [level]
+        group = np.repeat(np.arange(len(bases)), [basis.shape[1] for basis in bases])
+        basis = sparse.hstack(bases, format="csr")
+        used = np.unique(basis[read].indices)
+        self._basis, self._unused = basis, np.isin(np.arange(group.size), used, invert=True)
+        self._group, self._kernels = group, list[Floats]()
+        no_kernels = np.empty((0, read.size, read.size))
+        self._covariance = Covariance(basis[read][:, used].toarray(), group[used], no_kernels)
 
-    @property
-    def edge(self) -> Floats:
-        return self._own * np.exp(self._at_ends(self._region))
+        self._is_attribute = np.array([each.attribute is not None for each in covariates] + [False])
+        shared = np.where(self._is_attribute, self._is_attribute.sum(), 1)[:-1]
+        expected = [*priors.group_variance / shared, priors.level_variance, priors.group_variance]
+        self._weights = self._expected = np.array(expected)
+        self._gross = np.zeros(read.size, bool)
 
-    def step(self, edge: Tally, leak: Tally) -> None:
-        """Take MacKay's step for each single multiplier, and Newton's for the regional field."""
-        self._own = (EDGE_TAIL + edge.seen * self._own) / (EDGE_TAIL + edge.due)
-        self.leak = (LEAK_TAIL + leak.seen * self.leak) / (LEAK_TAIL + leak.due)
-        ends, region, slope, curvature = self._ends, self._region, edge.slope, edge.curvature
-        diagonal = REGION_ANCHOR + sum_at_ends(ends, REGION_STIFFNESS + 2 * curvature)
-        for _ in range(REGION_SWEEPS):  # Jacobi's method
-            push = sum_at_ends(ends, slope - curvature * self._at_ends(region - self._region))
-            hold = REGION_ANCHOR * region + REGION_STIFFNESS * divergence(
-                ends, gradient(ends, region)
+    def tune(self) -> None:
+        for _ in track(range(ROUNDS), "Learning from the links"):
+            precision, dual = self._solve()
+            root = np.sqrt(self._size) - dual / precision.diagonal()
+            variance = 1 / precision.diagonal()
+            variance[self._gross] = np.median(variance[~self._gross])
+            odds = _gross_log_odds(self._size, root, variance, self._priors)
+            # One gross error makes its neighbours look bad too, so only the worst go at once.
+            gross = (odds > 0) & (self._gross | (odds >= odds[~self._gross].max() / 2))
+            if np.any(gross != self._gross) and not gross.all():
+                self._gross = gross
+                precision, dual = self._solve()
+            self._weights = self._covariance.improved(
+                self._weights, precision, dual, self._expected, self._priors.variance_df
             )
-            region = region + (push - hold) / diagonal
-        self._region = region
 
-    def _at_ends(self, values: Floats) -> Floats:
-        return values[self._ends.tail] + values[self._ends.head]
+    def similarity(self) -> Floats:
+        """Of each link to each read one, in the attributes that have proved to matter."""
+        relevance = np.sqrt(self._weights[: self._is_attribute.size]) * self._is_attribute
+        relevance *= self._priors.dissimilarity / (relevance.sum() or 1.0)
+        points = self._basis @ sparse.diags_array(np.sqrt(relevance[self._group]))
+        half_square = (points**2).sum(axis=1) / 2
+        used = ~self._unused
+        products = points[:, used] @ points[self.read][:, used].toarray().T
+        return np.exp(products - half_square[:, None] - half_square[self.read])
+
+    def add_kernels(self, kernels: list[Floats]) -> None:
+        """Each has a row per link and a column per read link."""
+        self._kernels, new = kernels, [self._priors.local_variance] * len(kernels)
+        among_read = np.array([kernel[self.read] for kernel in kernels])
+        self._covariance = replace(self._covariance, kernels=among_read)
+        self._weights = np.insert(self._weights, -1, new)
+        self._expected = np.insert(self._expected, -1, new)
+
+    def predict(self) -> tuple[Floats, Floats, Floats]:
+        """Each link's root and its variance, and the variance over links of each covariate's part."""
+        (precision, dual), weights = self._solve(), self._weights
+        slopes = weights[self._group] * (dual @ self._basis[self.read])
+        root = self._start + self._basis @ slopes
+        for weight, kernel in zip(weights[self._is_attribute.size :], self._kernels, strict=False):
+            root += weight * (kernel @ dual)
+        residual = held_out_residuals(precision, dual, self._site)
+        root[self.read] = np.sqrt(self._size) - residual
+        n_covariates = self._is_attribute.size - 1
+        parts = [np.var(self._basis @ (slopes * (self._group == j))) for j in range(n_covariates)]
+        variance = np.full(root.size, np.median(1 / precision.diagonal()[~self._gross]))
+        variance[self.read[~self._gross]] = 1 / precision.diagonal()[~self._gross]
+        return np.maximum(root, 0.0), variance, np.array(parts)
+
+    def _solve(self) -> tuple[Floats, Floats]:
+        precision = self._covariance.precision(self._weights, self._gross)
+        return precision, precision @ (np.sqrt(self._size) - self._start[self.read])
+
+
+def _gross_log_odds(size: Floats, root: Floats, variance: Floats, priors: FlowPriors) -> Floats:
+    """Judged on the readings' own scale, by the moments of a squared normal."""
+    root = np.maximum(root, 0.0)
+    return gross_log_odds(size, root**2, 4 * root**2 * variance + 2 * variance**2, priors)
+
+
+def _local_kernels(layout: Layout, process: _Process, priors: FlowPriors) -> list[Floats]:
+    """Flows are alike along a road, and on similar links that are near in the graph or the map."""
+    read, similarity = process.read, process.similarity()
+    along_roads = fields.corridors(layout, priors.road_nugget, priors, signed=False)
+    kernels = [fields.covariance(along_roads, read), similarity]
+    if layout.budget.factorable:
+        kernels.append(similarity * fields.covariance(fields.districts(layout, priors), read))
+    if (points := midpoints(layout)) is not None:
+        kernels.append(similarity * np.exp(-cdist(points, points[read]) / priors.map_range))
+    return kernels
+
+
+def _trees(
+    columns: list[Floats], residual: Floats, read: Ints, site: Ints, priors: FlowPriors
+) -> tuple[Floats, Floats]:
+    """A correction for each link, and the share of each group of `columns` in it.
+
+    A read link's comes from trees that never saw its site. Together those show how far to trust it.
+    """
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    # Rounding keeps noise in the last digits from choosing between splits.
+    table, target = np.hstack(columns).round(4).astype(np.float32), residual[read].round(6)
+    fold, correction, use = site[read] % N_FOLDS, np.zeros(len(table)), np.zeros(table.shape[1])
+    held_out = np.zeros(read.size)
+    for number in track(np.unique(fold), "Growing trees"):
+        forest = ExtraTreesRegressor(
+            TREES_PER_FOLD, min_samples_leaf=priors.leaf_size, max_features=0.5, random_state=number
+        ).fit(table[read[fold != number]], target[fold != number])
+        predicted = forest.predict(table)
+        held_out[fold == number] = predicted[read[fold == number]]
+        correction += predicted / N_FOLDS
+        use += forest.feature_importances_ / N_FOLDS
+    correction[read] = held_out
+    trust = np.clip(held_out @ target / (held_out @ held_out + np.mean(target**2) + 1e-12), 0, 1)
+    group = np.repeat(np.arange(len(columns)), [block.shape[1] for block in columns])
+    return trust * correction, np.bincount(group, use)

@@ -4,7 +4,6 @@ import numpy as np
 
 from graphfill.graph import Graph, pair_keys
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.memo import remembered
 
 SWEEPS = 25
 WEAK = 0.02
@@ -18,7 +17,8 @@ def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Float
     are those whose factors fill in.
     """
     ends, bundle = _bundles(graph)
-    weight = np.bincount(bundle, weight).astype(float)
+    is_loop = graph.tail == graph.head
+    weight = np.bincount(bundle, weight * ~is_loop).astype(float)
     through = np.stack([weight, weight])
     for _ in range(SWEEPS):
         total = diagonal + np.bincount(ends.ravel(), through.ravel(), graph.n_nodes)
@@ -32,7 +32,7 @@ def local_inverse(graph: Graph, weight: Floats, diagonal: Floats) -> tuple[Float
         piece[ends[0]] != piece[ends[1]], np.minimum(besides, other_outlets), besides
     )
     around = besides[0] * besides[1] / (besides[0] + besides[1])
-    return 1 / total, 1 / (weight + around)[bundle]
+    return 1 / total, ~is_loop / (weight + around)[bundle]
 
 
 def _pieces(ends: Ints, weight: Floats, diagonal: Floats) -> tuple[Ints, Floats]:
@@ -43,7 +43,6 @@ def _pieces(ends: Ints, weight: Floats, diagonal: Floats) -> tuple[Ints, Floats]
     return piece, np.bincount(piece, at_nodes).astype(float)
 
 
-@remembered
 def _bundles(graph: Graph) -> tuple[Ints, Ints]:
     """The distinct pairs of ends, and each edge's pair. Parallel edges would be short cycles."""
     pairs, bundle = np.unique(pair_keys(graph.tail, graph.head, graph.n_nodes), return_inverse=True)

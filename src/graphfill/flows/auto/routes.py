@@ -1,4 +1,4 @@
-"""Where traffic would go if every trip took what its driver believes is the shortest route."""
+"""Where traffic would go if every trip took what its driver believes is the fastest route."""
 
 import heapq
 from typing import NamedTuple
@@ -10,67 +10,75 @@ from graphfill.graph import Graph
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.jit import kernel
 
-# Routes start from as many origins as this many edge visits allow, but from no fewer than 32.
-EDGE_VISITS = 2_000_000
-FEWEST_ORIGINS = 32
+# Routes start from as many origins as this many arc visits allow, but from no fewer than 32.
+ARC_VISITS, FEWEST_ORIGINS = 4_000_000, 32
 # Costs are whole numbers, with this many steps to a typical edge, so that ties are exact.
 COST_STEPS = 64
-# Each origin misjudges each edge's cost by a log-normal factor, drawn from a table by their hashes.
-MISJUDGEMENT, TABLE_SIZE = 0.4, 251
-# A trip of this many typical edges is half as frequent as a very short one.
-TRIP_LENGTH = 10
+# Each origin misjudges each edge's cost by a factor that their hashes draw from a table this long.
+TABLE_SIZE = 251
 # Turns are not followed through a node with more ways out than this.
 MOST_EXITS = 12
 
 
-class Traffic(NamedTuple):
-    """Trips between all terminals, by arc: arc e runs along edge e, and arc n_edges + e against it.
+class Trips(NamedTuple):
+    """Kinds of trip, an entry for each. Turns and closeness are those of the first kind.
 
     Attributes:
-        load: Trips per edge.
+        ends: Shape (n_nodes, n_kinds): how many trips start and end at each node.
+        half_length: A trip of this many typical edges is half as frequent as a very short one.
+        horizon: Trips fall off exponentially once they have passed this share of all destinations.
+    """
+
+    ends: Floats
+    half_length: Floats
+    horizon: Floats
+
+
+class Traffic(NamedTuple):
+    """Arc e runs along edge e, and arc n_edges + e against it.
+
+    Attributes:
+        loads: Shape (n_edges, n_kinds): the trips on each edge.
         closeness: Per node, how near it lies to the origins.
         turns: Joins each arc to those that trips take next; its weights count those trips.
     """
 
-    load: Floats
+    loads: Floats
     closeness: Floats
     turns: Graph
 
 
 def assign_traffic(
-    graph: Graph, terminals: Mask, marks: Ints, cost: Floats, *, directed: bool
+    graph: Graph, both_ways: Mask, cost: Floats, trips: Trips, marks: Ints, misjudgement: float
 ) -> Traffic:
     """Brandes's betweenness. `marks`, a hash per node, stand in for random numbers."""
-    tail, head = graph.tail, graph.head
-    if not directed:
-        tail, head = np.append(tail, head), np.append(head, tail)
-    arcs = np.argsort(tail, kind="stable")
-    edge, tail, head = arcs % graph.n_edges, tail[arcs], head[arcs].astype(np.int64)
+    n_edges = graph.n_edges
+    arcs = np.flatnonzero(np.append(np.ones(n_edges, bool), both_ways))
+    tail, head = np.append(graph.tail, graph.head), np.append(graph.head, graph.tail)
+    arcs = arcs[np.argsort(tail[arcs], kind="stable")]
+    edge, tail, head = arcs % n_edges, tail[arcs], head[arcs].astype(np.int64)
     starts = np.searchsorted(tail, np.arange(graph.n_nodes + 1))
     exits = np.diff(starts)[head]
     exits[exits > MOST_EXITS] = 0
     turn_starts = np.append(0, np.cumsum(exits))
 
-    origins = _origins(terminals, marks, max(FEWEST_ORIGINS, EDGE_VISITS // graph.n_edges))
+    origins = _origins(trips.ends.any(axis=1), marks, max(FEWEST_ORIGINS, ARC_VISITS // arcs.size))
     typical = np.median(cost[cost > 0]) if (cost > 0).any() else 1.0
     length = COST_STEPS * np.clip(np.nan_to_num(cost / typical, nan=1.0), 0.0, 1e4)
-    factors = np.exp(MISJUDGEMENT * ndtri((np.arange(TABLE_SIZE) + 0.5) / TABLE_SIZE))
-    load, closeness, turn_load = _accumulate(
-        starts,
-        head,
-        turn_starts,
-        length[edge],
-        marks[tail] + marks[head],
-        marks,
-        factors,
-        origins,
-        terminals * 1.0,
-    )
+    factors = np.exp(misjudgement * ndtri((np.arange(TABLE_SIZE) + 0.5) / TABLE_SIZE))
+    network = starts, head, edge, turn_starts, length[edge], marks[tail] + marks[head], factors
+    loads = np.zeros((n_edges, trips.horizon.size))
+    closeness, turn_load = np.zeros(graph.n_nodes), np.zeros(turn_starts[-1])
+    reach = trips.horizon * np.maximum(trips.ends.sum(axis=0), 1e-9)
+    kinds = trips.ends, COST_STEPS * trips.half_length, reach
+    for origin in origins:
+        _route_from(origin, marks[origin], *network, *kinds, loads, closeness, turn_load)
+
     arriving = np.repeat(np.arange(arcs.size), exits)
     leaving = np.arange(arriving.size) + (starts[head] - turn_starts[:-1])[arriving]
     used = turn_load > 0
-    turns = Graph(arcs.size, arcs[arriving[used]], arcs[leaving[used]], turn_load[used])
-    return Traffic(np.bincount(edge, load, graph.n_edges).astype(float), closeness, turns)
+    turns = Graph(2 * n_edges, arcs[arriving[used]], arcs[leaving[used]], turn_load[used])
+    return Traffic(loads, closeness, turns)
 
 
 def _origins(terminals: Mask, marks: Ints, most: int) -> Ints:
@@ -82,56 +90,65 @@ def _origins(terminals: Mask, marks: Ints, most: int) -> Ints:
 
 
 @kernel
-def _accumulate(
+def _route_from(
+    origin: int,
+    origin_mark: int,
     starts: Ints,
     head: Ints,
+    edge: Ints,
     turn_starts: Ints,
     length: Floats,
     arc_marks: Ints,
-    node_marks: Ints,
     factors: Floats,
-    origins: Ints,
-    demand: Floats,
-) -> tuple[Floats, Floats, Floats]:
-    n = demand.size
-    load, closeness, turn_load = np.zeros(head.size), np.zeros(n), np.zeros(turn_starts[-1])
+    trip_ends: Floats,
+    half_length: Floats,
+    reach: Floats,
+    loads: Floats,
+    closeness: Floats,
+    turn_load: Floats,
+) -> None:
+    """Add one origin's trips to the last three arguments."""
+    n, n_kinds = trip_ends.shape
     distance, settled = np.full(n, -1, np.int64), np.empty(n, np.int64)
     judged, carried = np.empty(head.size, np.int64), np.empty(head.size)
-    log_routes, beyond = np.zeros(n), np.zeros(n)  # On a grid, routes outnumber any float.
-    for origin in origins:
-        distance[origin], log_routes[origin] = 0, 0.0
-        heap = [np.int64(origin)]
-        n_settled = 0
-        while heap:
-            reached, node = divmod(heapq.heappop(heap), n)
-            if reached > distance[node]:
+    log_routes, beyond = np.zeros(n), np.empty((n, n_kinds))  # Routes can outnumber any float.
+    passed, nearer = np.zeros(n_kinds), np.zeros(n_kinds)
+    distance[origin], n_settled, frontier = 0, 0, 0
+    heap = [np.int64(origin)]
+    while heap:
+        reached, node = divmod(heapq.heappop(heap), n)
+        if reached > distance[node]:
+            continue
+        settled[n_settled] = node
+        n_settled += 1
+        for kind in range(n_kinds):
+            if reached > frontier:
+                nearer[kind] = passed[kind]
+            passed[kind] += trip_ends[node, kind]
+            beyond[node, kind] = trip_ends[origin, kind] * trip_ends[node, kind]
+            if beyond[node, kind] > 0:
+                beyond[node, kind] /= 1 + reached / half_length[kind]
+                beyond[node, kind] *= np.exp(-nearer[kind] / reach[kind])
+        frontier = reached
+        closeness[node] += 1 / (1 + reached / half_length[0])
+        for arc in range(starts[node], starts[node + 1]):
+            factor = factors[(arc_marks[arc] ^ origin_mark) % TABLE_SIZE]
+            judged[arc] = int(length[arc] * factor + 1.01)
+            onward, total = head[arc], reached + judged[arc]
+            if distance[onward] < 0 or total < distance[onward]:
+                distance[onward], log_routes[onward] = total, log_routes[node]
+                heapq.heappush(heap, total * n + onward)
+            elif total == distance[onward]:
+                log_routes[onward] = np.logaddexp(log_routes[onward], log_routes[node])
+    for node in settled[:n_settled][::-1]:
+        for arc in range(starts[node], starts[node + 1]):
+            onward, carried[arc] = head[arc], 0.0
+            if distance[onward] != distance[node] + judged[arc]:
                 continue
-            settled[n_settled] = node
-            n_settled += 1
-            for arc in range(starts[node], starts[node + 1]):
-                factor = factors[(arc_marks[arc] ^ node_marks[origin]) % TABLE_SIZE]
-                judged[arc] = int(length[arc] * factor + 1.01)
-                onward, total = head[arc], reached + judged[arc]
-                if distance[onward] < 0 or total < distance[onward]:
-                    distance[onward], log_routes[onward] = total, log_routes[node]
-                    heapq.heappush(heap, total * n + onward)
-                elif total == distance[onward]:
-                    log_routes[onward] = np.logaddexp(log_routes[onward], log_routes[node])
-        for node in settled[:n_settled][::-1]:
-            nearness = 1 / (1 + distance[node] / (TRIP_LENGTH * COST_STEPS))
-            closeness[node] += nearness
-            beyond[node] = demand[node] * nearness
-            for arc in range(starts[node], starts[node + 1]):
-                onward, carried[arc] = head[arc], 0.0
-                if distance[onward] == distance[node] + judged[arc]:
-                    share = np.exp(log_routes[node] - log_routes[onward])
-                    carried[arc] = share * beyond[onward]
-                    load[arc] += carried[arc]
-                    beyond[node] += carried[arc]
-                    for exit_ in range(turn_starts[arc + 1] - turn_starts[arc]):
-                        turn_load[turn_starts[arc] + exit_] += (
-                            share * carried[starts[onward] + exit_]
-                        )
-        for node in settled[:n_settled]:
-            distance[node] = -1
-    return load, closeness, turn_load
+            share = np.exp(log_routes[node] - log_routes[onward])
+            for kind in range(n_kinds):
+                loads[edge[arc], kind] += share * beyond[onward, kind]
+                beyond[node, kind] += share * beyond[onward, kind]
+            carried[arc] = share * beyond[onward, 0]
+            for exit_ in range(turn_starts[arc + 1] - turn_starts[arc]):
+                turn_load[turn_starts[arc] + exit_] += share * carried[starts[onward] + exit_]

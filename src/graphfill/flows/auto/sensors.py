@@ -3,16 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 
 from graphfill.estimates import SensorPlan
+from graphfill.flows.auto.chains import find_chains
+from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.design import Design
-from graphfill.flows.auto.expectation import expect
-from graphfill.flows.auto.hypotheses import FEW_READINGS, flexible
 from graphfill.flows.auto.imputation import USES
-from graphfill.flows.auto.layout import Layout, lay_out
-from graphfill.flows.auto.learning import Learner
-from graphfill.graph import Graph
-from graphfill.problems import FlowProblem, SensorProblem
+from graphfill.flows.auto.layout import lay_out
+from graphfill.flows.auto.models import Candidates
+from graphfill.flows.auto.observations import observe
+from graphfill.flows.auto.prior_flow import prior_flow
+from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
+from graphfill.flows.auto.structure import fingerprints
+from graphfill.flows.auto.tuning import Tuner
+from graphfill.problems import NO_EDGE, FlowProblem, Readings, SensorProblem
 from graphfill.support.arrays import Floats, Ints, Mask
 
 ROUNDS, TAIL_ROUNDS = 4, 6
@@ -24,53 +29,70 @@ LEAST_LEAK = 1e-6
 UNSEEN_LEAK, LEAST_UNSEEN_LEAK = 2.0, 1e-3
 
 
-def plan_sensors(problem: SensorProblem, rng: np.random.Generator) -> SensorPlan:
-    flows, budget, candidates = problem.flows, problem.budget, problem.candidates
-    graph, flow, shut = flows.graph, flows.flow, flows.shut
-    layout = lay_out(graph, flows, shut)
-    edges, errors = np.zeros(0, np.int64), np.ones(1)
-    if layout is not None and budget > 0:
-        links, totals = _design(layout, flow, flows, candidates).choose(budget)
-        edges, errors = layout.edges[links], np.sqrt(totals / (totals[0] or 1.0))
-    edges = _with_loops(graph, edges, candidates, budget)
-    return SensorPlan(edges, np.pad(errors, (0, budget + 1 - errors.size), "edge")[1:], USES)
+def plan_sensors(
+    problem: SensorProblem, rng: Generator, *, priors: FlowPriors = DEFAULT_PRIORS
+) -> SensorPlan:
+    edges, totals = _Planner(problem.flows, problem.candidates, priors).choose(problem.budget)
+    return SensorPlan(edges, np.sqrt(totals[1:] / totals[0]) if totals[0] else totals[1:] + 1, USES)
 
 
-def adaptive(problem: SensorProblem, rng: np.random.Generator) -> SensorPlan:
-    if (read := problem.read) is None:
-        return plan_sensors(problem, rng)
-    flows, budget, candidates = problem.flows, problem.budget, problem.candidates
-    graph, flow, shut = flows.graph, flows.flow, flows.shut
-    layout = lay_out(graph, flows, shut)
+def adaptive(
+    problem: SensorProblem, rng: Generator, *, priors: FlowPriors = DEFAULT_PRIORS
+) -> SensorPlan:
+    """Read each hundredth of the edges before choosing the next."""
+    if problem.read is None:
+        return plan_sensors(problem, rng, priors=priors)
+    flows, candidates = problem.flows, problem.candidates.copy()
     chosen, tuned_on = np.zeros(0, np.int64), 0
-    if layout is not None:
-        percents = np.ceil(np.arange(1, 101) * graph.n_edges / 100).astype(np.int64)
-        for total in np.unique(np.minimum(percents, min(budget, layout.edges.size))):
-            if chosen.size >= GROWTH * tuned_on:
-                design = _design(layout, flow, flows, candidates & np.isnan(flow))
-                tuned_on = chosen.size
-            edges = layout.edges[design.choose(total - chosen.size)[0]]
-            flow[edges] = read(edges)
-            chosen = np.append(chosen, edges)
-    return SensorPlan(_with_loops(graph, chosen, candidates, budget), uses=USES)
+    percents = np.ceil(np.arange(1, 101) * flows.graph.n_edges / 100).astype(np.int64)
+    for total in np.unique(np.minimum(percents, problem.budget)):
+        if chosen.size >= GROWTH * tuned_on:
+            planner, tuned_on = _Planner(flows, candidates, priors), chosen.size
+        edges = planner.choose(total - chosen.size)[0]
+        flows = flows.reading(flows.readings + Readings.on(edges, problem.read(edges)))
+        chosen, candidates[edges] = np.append(chosen, edges), False
+    return SensorPlan(chosen, uses=USES)
 
 
-def _design(layout: Layout, flow: Floats, problem: FlowProblem, candidates: Mask) -> Design:
-    expected = expect(layout, flow, problem)
-    learner = Learner(layout, expected, flexible(layout, expected))
-    tuned = expected.read.sum() >= FEW_READINGS
-    if tuned:
-        learner.tune(ROUNDS)
-        learner.tune_tails(TAIL_ROUNDS)
-    variances = learner.variances()
-    leak = variances.leak + LEAST_LEAK
-    may_leak = (learner.hypothesis.leak.base > 0) & ~expected.boundary
-    if tuned and may_leak.any():
-        leak[may_leak] += max(UNSEEN_LEAK * leak[may_leak].mean(), LEAST_UNSEEN_LEAK)
-    free = layout.on_links(candidates, 0.0) > 0
-    return Design(layout, learner.model, replace(variances, leak=leak), free)
+class _Planner:
+    """Places one sensor per chain while any is unread. Each call of `choose` gives further ones."""
 
+    def __init__(self, problem: FlowProblem, candidates: Mask, priors: FlowPriors) -> None:
+        graph, marks = problem.graph, fingerprints(problem.graph)
+        is_loop = graph.tail == graph.head
+        # A loop tells of no other edge, so loops come last.
+        order = np.lexsort((marks[graph.tail] + marks[graph.head], is_loop))
+        self._spare = order[candidates[order]]
+        self._design: Design | None = None
+        if not (edges := ~problem.shut & ~is_loop).any():
+            return
+        chains = find_chains(problem, edges)
+        layout = lay_out(chains, priors)
+        observed = observe(layout)
+        expected = prior_flow(layout, observed, describe(layout, observed, priors), priors)
+        models = Candidates(layout, expected, priors)
+        tuner = Tuner(models, models.flexible(), observed)
+        tuner.tune(ROUNDS)
+        tuner.tune_tails(TAIL_ROUNDS * (priors.has("heavy_tails") and observed.read.any()))
+        variances = tuner.variances()
+        leak = variances.leak + LEAST_LEAK
+        may_leak = (tuner.model.leak.base > 0) & ~expected.boundary
+        if observed.read.any() and may_leak.any():
+            leak[may_leak] += max(UNSEEN_LEAK * leak[may_leak].mean(), LEAST_UNSEEN_LEAK)
 
-def _with_loops(graph: Graph, edges: Ints, candidates: Mask, budget: int) -> Ints:
-    """A loop tells of no other edge, so loops come last."""
-    return np.append(edges, np.flatnonzero(candidates & (graph.tail == graph.head)))[:budget]
+        pieces = self._spare[chains.of_edge[self._spare] != NO_EDGE]
+        links, first = np.unique(chains.of_edge[pieces], return_index=True)
+        self._piece = np.full(layout.links.n_edges, NO_EDGE)
+        self._piece[links] = pieces[first]
+        free = (self._piece != NO_EDGE) & np.isinf(variances.noise) & ~layout.is_net
+        self._design = Design(layout, tuner.gaussian, replace(variances, leak=leak), free)
+
+    def choose(self, budget: int) -> tuple[Ints, Floats]:
+        """The edges, and the total variance before the first and after each."""
+        edges, totals = np.zeros(0, np.int64), np.zeros(1)
+        if self._design is not None:
+            links, totals = self._design.choose(budget)
+            edges = self._piece[links]
+        edges = np.append(edges, self._spare[~np.isin(self._spare, edges)])
+        edges, self._spare = np.split(edges, [budget])
+        return edges, np.pad(totals, (0, budget + 1 - totals.size), "edge")

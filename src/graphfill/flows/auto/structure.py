@@ -11,11 +11,6 @@ from graphfill.support.arrays import Floats, Ints
 MOST_REFINEMENTS = 100
 
 
-def neighbour_counts(graph: Graph) -> Ints:
-    """Distinct neighbours of each node. A dead end has one."""
-    return np.diff(graph.adjacency.indptr)
-
-
 def fingerprints(graph: Graph) -> Ints:
     """A hash of each node's surroundings (Weisfeiler-Leman), to use in place of its number."""
     adjacency = graph.adjacency
@@ -32,7 +27,9 @@ def fingerprints(graph: Graph) -> Ints:
     return (colour >> np.uint64(3)).astype(np.int64)
 
 
-def edge_features(graph: Graph, traffic: Traffic, *, exact: bool) -> dict[str, Floats]:
+def edge_features(
+    graph: Graph, degree: Ints, traffic: Traffic, *, exact: bool
+) -> dict[str, Floats]:
     """Standardised logarithms of the quantities that tend to set how much an edge carries.
 
     routes: the share of likely routes that use it.
@@ -41,12 +38,12 @@ def edge_features(graph: Graph, traffic: Traffic, *, exact: bool) -> dict[str, F
     freedom: how little conservation alone restrains it; low along chains and on bridges.
     busier_end, quieter_end: the degrees of its ends.
     """
-    degree, ends = neighbour_counts(graph), np.stack([graph.tail, graph.head])
+    ends = np.stack([graph.tail, graph.head])
     quieter, busier = np.sort(np.log(degree[ends]), axis=0)
     tight, loose = (_resistances(graph, np.full(degree.size, leak), exact) for leak in (1e-3, 2e-3))
     open_ended = _resistances(graph, np.where(degree == 1, 1.0, 0.01), exact)
     features = {
-        "routes": _log_share(traffic.load),
+        "routes": _log_share(traffic.loads[:, 0]),
         "centrality": 3 * _log_share(traffic.closeness[ends].sum(axis=0)),
         # The slope of bᵀ(L + tI)⁻¹b in t is −‖(L + tI)⁻¹b‖².
         "currents": np.log(np.maximum(tight - loose, 1e-9)),

@@ -1,0 +1,151 @@
+"""Tune each candidate model, and average them by their evidence."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from scipy.special import ndtr, softmax
+
+from graphfill.flows.auto.models import Candidates
+from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.prior_flow import capacities
+from graphfill.flows.auto.tuning import Fit, Tuner
+from graphfill.support.arrays import Floats
+
+ROUNDS, TAIL_ROUNDS = 8, 5
+# Without a factorisation a round takes seconds, and fewer must do.
+ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
+NEGLIGIBLE_WEIGHT = 0.02
+N_FOLDS = 8
+PINNING_ROUNDS = 3
+BISECTIONS = 40
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Per link, in the observations' unit.
+
+    Attributes:
+        prior_variance: That of the link's own part, before any balance or reading.
+        held_out: For a read link, what the other sites predict.
+        held_out_variance: The variance of its residual.
+        leak: The variance of what an ordinary node along the link takes or adds.
+        gross: The probability that the link's reading is a gross error.
+    """
+
+    flow: Floats
+    variance: Floats
+    prior_variance: Floats
+    held_out: Floats
+    held_out_variance: Floats
+    leak: Floats
+    gross: Floats
+
+
+def posterior(candidates: Candidates, observed: Observations) -> Posterior:
+    """The flow is the mixture's median, which is exact where the likelier half of it is."""
+    exact, priors = candidates.layout.budget.exact, candidates.priors
+    models = [*candidates.simpler(), candidates.flexible()]
+    tuners = [Tuner(candidates, model, observed) for model in models]
+    for tuner in tuners:
+        tuner.tune(ROUNDS if exact else ITERATIVE_ROUNDS)
+        tuner.make_exact()
+    if exact and priors.has("tightened"):
+        tuners.append(tuners[-1].assuming(candidates.tightened(models[-1])))
+    fits = [tuner.screened_fit() for tuner in tuners]
+    evidence = np.zeros(1)
+    if len(tuners) > 1:
+        evidence = priors.likelihood_power * np.array(list(map(Tuner.log_evidence, tuners, fits)))
+    weights = _weights(evidence + [tuner.model.log_odds for tuner in tuners])
+    # The prior's trust in conservation may choose the estimate, but must not narrow its interval.
+    doubts = _weights(evidence)
+    kept = np.flatnonzero(weights + doubts)
+    each = [_posterior_of(tuners[i], fits[i], candidates, observed, weights[i] > 0) for i in kept]
+    weights, doubts = weights[kept], doubts[kept]
+    stacked = Posterior(*(np.array([getattr(p, f.name) for p in each]) for f in fields(Posterior)))
+    flow = _median(weights, stacked.flow, stacked.variance)
+    held_out = _median(weights, stacked.held_out, stacked.held_out_variance)
+    return Posterior(
+        flow=flow,
+        variance=doubts @ (stacked.variance + (stacked.flow - flow) ** 2),
+        prior_variance=doubts @ stacked.prior_variance,
+        held_out=held_out,
+        held_out_variance=doubts @ (stacked.held_out_variance + (stacked.held_out - held_out) ** 2),
+        leak=doubts @ stacked.leak,
+        gross=weights @ stacked.gross,
+    )
+
+
+def _weights(log_weights: Floats) -> Floats:
+    weights = np.maximum(softmax(log_weights) - NEGLIGIBLE_WEIGHT, 0.0)
+    return weights / weights.sum()
+
+
+def _median(weights: Floats, means: Floats, variances: Floats) -> Floats:
+    """Of a mixture of normal distributions, for each column."""
+    means, spreads = means[weights > 0], np.sqrt(variances[weights > 0] + 1e-20)
+    low, high = means.min(axis=0), means.max(axis=0)
+    for _ in range(BISECTIONS if len(means) > 1 else 0):
+        middle = (low + high) / 2
+        is_above = weights[weights > 0] @ ndtr((middle - means) / spreads) > 0.5
+        low, high = np.where(is_above, [low, middle], [middle, high])
+    return (low + high) / 2
+
+
+def _posterior_of(
+    tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observations, in_full: bool
+) -> Posterior:
+    """Heavy tails bend to a reading and so can't judge it. They serve the estimate alone."""
+    layout, priors = candidates.layout, candidates.priors
+    held_out, held_out_variance = _held_out_by_site(tuner, fit, observed)
+    leak = tuner.inner_leak * (candidates.flow.size**2 if layout.counts else np.ones(fit.mean.size))
+    flow = _bounded(tuner, fit, candidates, observed)
+    if in_full and tuner.model.heavy_tailed and priors.has("heavy_tails"):
+        tuner.tune_tails(TAIL_ROUNDS if layout.budget.exact else ITERATIVE_TAIL_ROUNDS)
+        # They are fitted at their mode, which is overconfident, so they get half of the say.
+        flow = (flow + _bounded(tuner, tuner.fit(), candidates, observed)) / 2
+    if tuner.model.leaky and priors.has("shrinkage"):
+        # The slope of the readings on their held-out predictions, both less the prior mean.
+        sound = observed.read & ~tuner.gross
+        actual, predicted = (observed.value - fit.mean)[sound], (held_out - fit.mean)[sound]
+        belief = priors.shrinkage_readings * np.mean(fit.variances.edge)
+        excess = 1 - np.clip((actual @ predicted + belief) / (predicted @ predicted + belief), 0, 1)
+        flow -= excess * (flow - fit.mean) * np.isinf(fit.variances.noise)
+        held_out -= excess * (held_out - fit.mean)
+    variance, own = fit.information.flow_variance, fit.variances.edge
+    return Posterior(flow, variance, own, held_out, held_out_variance, leak, 1.0 * tuner.gross)
+
+
+def _held_out_by_site(tuner: Tuner, fit: Fit, observed: Observations) -> tuple[Floats, Floats]:
+    """A lone reading is left out in closed form. Larger sites are left out in folds."""
+    predicted, variance = fit.held_out(observed)
+    read = np.flatnonzero(observed.read)
+    shared = read[np.bincount(observed.site[read])[observed.site[read]] > 1]
+    fold = np.unique(observed.site[shared], return_inverse=True)[1] % N_FOLDS
+    for number in np.unique(fold):
+        links, noise = shared[fold == number], fit.variances.noise.copy()
+        noise[links] = np.inf
+        without = tuner.fit(replace(fit.variances, noise=noise)).held_out(observed)
+        predicted[links], variance[links] = (values[links] for values in without)
+    return np.where(observed.read, predicted, 0.0), np.where(observed.read, variance, 1.0)
+
+
+def _bounded(tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observations) -> Floats:
+    """Pin each estimate that is out of bounds, so that the excess takes other routes.
+
+    Capacities are stretched until they hold the readings, and yield to what those imply.
+    """
+    layout, flow, noise = candidates.layout, fit.flow, fit.variances.noise.copy()
+    used = np.isfinite(noise)
+    rating = np.where(layout.is_net, np.inf, capacities(layout) / (observed.unit or 1.0))
+    rating *= np.max(np.abs(observed.value[used]) / rating[used], initial=1.0)
+    highest = np.maximum(rating, np.abs(flow) - 2 * np.sqrt(fit.information.flow_variance))
+    lowest = np.where(layout.counts & ~layout.is_net, 0.0, -highest)
+    targets = observed.value.copy()
+    for _ in range(PINNING_ROUNDS):
+        clipped = np.clip(flow, lowest, highest)
+        if not (outside := np.isinf(noise) & (np.abs(flow - clipped) > 1e-6)).any():
+            break
+        targets[outside], noise[outside] = clipped[outside], 1e-6 * fit.variances.edge[outside]
+        tuner.gaussian.condition(replace(fit.variances, noise=noise))
+        flow = fit.mean + tuner.gaussian.solve(np.nan_to_num(targets - fit.mean)).flow
+    return np.maximum(flow, np.where(lowest == 0, 0.0, -np.inf))

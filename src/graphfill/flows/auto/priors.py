@@ -1,0 +1,132 @@
+"""The numbers that Auto assumes before it sees a reading."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic.dataclasses import dataclass
+
+Part = Literal[
+    "routes",
+    "local_kernels",
+    "trees",
+    "strict",
+    "plain",
+    "downhill",
+    "tightened",
+    "potential",
+    "corridors",
+    "districts",
+    "variance_slopes",
+    "heavy_tails",
+    "shrinkage",
+    "gross_errors",
+    "propensity",
+]
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
+class FlowPriors:
+    """The priors of Auto for flows. docs/auto-flows.md places each in the model.
+
+    Flows are in units of the readings' root mean square. Variances of the regression are those of
+    the square root of a flow. Slopes are on standardised features.
+
+    Attributes:
+        without: The parts to switch off.
+        misjudgement: Standard deviation of the log factor by which drivers misjudge a link's cost.
+        trip_length: A trip of so many typical links is half as frequent as a very short one.
+        trip_horizons: The shares of all destinations within which local trips stay.
+        count_slope: Slope of a log count on routes, currents and centrality.
+        capacity_slope: Its slope on capacity.
+        level_variance: Of the regression's intercept.
+        group_variance: Of its terms for the routes, for the structure and for a model's own flows,
+            of those for all attributes together, and of its noise.
+        local_variance: Of each of its local kernels.
+        variance_df: Each of those variances counts as so many degrees of freedom.
+        dissimilarity: Links that differ in every attribute have a similarity of about e to the minus
+            this.
+        map_range: Range of the kernel on the map, in standard deviations of the coordinates.
+        road_nugget: The kernel along roads has a range of about 1 / √nugget links.
+        leaf_size: The fewest readings in a leaf of a tree.
+        size_exponent: A count's standard deviation grows as its expected size to this power.
+        level_sd: How far all expected counts together may be off, as a share.
+        busy_slopes: Slopes of a signed flow's log variance on routes, currents and the busier end.
+        slope_sd: Standard deviation of each slope of an edge's log variance.
+        small_leak: A node's leak variance in the plain model, which is FlowSSL's ridge squared.
+        usual_leak: The median of that variance in the flexible model.
+        open_leak: The same for an open node.
+        leak_sd: Standard deviation of the logarithm of a leak variance.
+        field_sd: Likewise for the variance of a field.
+        field_nugget: Corridors and districts have a range of about 1 / √nugget links.
+        potential_nugget: Likewise for the potential.
+        turn_sharpness: A turn ties two links by its share of their traffic, to this power.
+        edge_df: Degrees of freedom of the Student's t that single edges follow.
+        leak_df: Likewise for single leaks.
+        region_nugget: Precision of the regional part of the edges' log variance, at each node.
+        region_stiffness: The same along each edge.
+        strict_log_odds: Of the strict model against the flexible one.
+        tight_log_odds: Of the plain model, and of the tightened one.
+        likelihood_power: No model is quite true, so their evidence is tempered by this power.
+        shrinkage_readings: The belief that estimates need no shrinking counts as so many readings.
+        gross_share: The probability that a reading is a gross error.
+        gross_scale: Scale of the logistic distribution of such an error's log factor.
+        sound_df: Median degrees of freedom of a sound reading about its prediction.
+        meter_error: Sound meters may be off by this share, whatever the others say.
+        quantile_readings: The model's own quantile counts as so many held-out readings.
+        drift: Variance of a count along its own road, over that of its held-out prediction.
+        split_sd: How far one direction may be from half of a two-way sum, as a share of that half.
+    """
+
+    without: frozenset[Part] = frozenset()
+
+    misjudgement: NonNegativeFloat = 0.3
+    trip_length: PositiveFloat = 10.0
+    trip_horizons: tuple[PositiveFloat, ...] = (0.1, 0.4)
+
+    count_slope: float = 0.15
+    capacity_slope: float = 0.4
+    level_variance: PositiveFloat = 0.1
+    group_variance: PositiveFloat = 0.02
+    local_variance: PositiveFloat = 0.01
+    variance_df: PositiveFloat = 0.5
+    dissimilarity: NonNegativeFloat = 3.0
+    map_range: PositiveFloat = 0.7
+    road_nugget: PositiveFloat = 0.002
+    leaf_size: PositiveInt = 5
+
+    size_exponent: NonNegativeFloat = 0.75
+    level_sd: NonNegativeFloat = 0.3
+    busy_slopes: tuple[float, float, float] = (0.1, 0.2, -0.3)
+    slope_sd: PositiveFloat = 0.4
+    small_leak: PositiveFloat = 0.01
+    usual_leak: PositiveFloat = 0.03
+    open_leak: PositiveFloat = 1.0
+    leak_sd: PositiveFloat = 2.0
+    field_sd: PositiveFloat = 1.8
+    field_nugget: PositiveFloat = 0.02
+    potential_nugget: PositiveFloat = 1e-4
+    turn_sharpness: PositiveFloat = 4.0
+    edge_df: PositiveFloat = 4.0
+    leak_df: PositiveFloat = 3.0
+    region_nugget: PositiveFloat = 1.0
+    region_stiffness: NonNegativeFloat = 2.0
+
+    strict_log_odds: float = 4.0
+    tight_log_odds: float = 2.0
+    likelihood_power: PositiveFloat = 0.5
+    shrinkage_readings: PositiveFloat = 5.0
+
+    gross_share: Annotated[float, Field(gt=0, lt=0.5)] = 0.003
+    gross_scale: PositiveFloat = 1.4
+    sound_df: PositiveFloat = 4.0
+    meter_error: NonNegativeFloat = 0.02
+
+    quantile_readings: PositiveFloat = 10.0
+    drift: NonNegativeFloat = 0.1
+    split_sd: NonNegativeFloat = 0.25
+
+    def has(self, part: Part) -> bool:
+        return part not in self.without
+
+
+DEFAULT_PRIORS = FlowPriors()
