@@ -1,7 +1,7 @@
 """Number the nodes of an edge list by first appearance, row by row.
 
-pandas does it for any ids. For text that takes as long as the rest of a large job (see the limits
-in docs/formats.md), so short text becomes rows of 64-bit words, which one compiled pass numbers.
+pandas does it for any ids. That can take as long as the rest of a large job (see the limits in
+docs/formats.md), so integers and short text become rows of 64-bit words, which a kernel numbers.
 """
 
 from typing import Any, TypeAlias
@@ -57,8 +57,11 @@ def _number_any(source: pd.Series, target: pd.Series) -> tuple[Ints, pd.Index]:
 
 def _number_integers(source: pd.Series, target: pd.Series) -> tuple[Ints, pd.Index]:
     ends = np.stack([source.to_numpy(), target.to_numpy()], axis=1).ravel()
-    codes, ids = pd.factorize(ends)
-    return codes.reshape(-1, 2).T.copy(), pd.Index(ids, copy=False)
+    if len(source) < MANY_EDGES:
+        codes, ids = pd.factorize(ends)
+        return codes.reshape(-1, 2).T.copy(), pd.Index(ids, copy=False)
+    numbers, words = _number_words(ends.astype(np.int64, copy=False).view(np.uint64)[:, None])
+    return numbers, pd.Index(words.ravel().astype(ends.dtype), copy=False)
 
 
 def _number_text(source: pd.Series, target: pd.Series) -> tuple[Ints, pd.Index]:
@@ -108,13 +111,19 @@ def _cut_into_words(stream: Words, starts: Ints, words: Words) -> None:
 def _number_words(words: Words) -> tuple[Ints, Words]:
     """From each edge's two rows of words: the ends' numbers, and the distinct rows in order."""
     bits = (3 * len(words) // 2).bit_length()
+    multiplier, shift = _GOLDEN_RATIO, 64 - bits
+    if words.shape[1] == 1 and (largest := int(words.max())) < 2**bits:
+        # Small numbers serve as their own slots, in a table that stays in the cache.
+        bits, multiplier, shift = largest.bit_length(), np.uint64(1), 0
     numbers = np.empty((2, len(words) // 2), np.int64)
-    count = _look_up(words, np.zeros(2**bits, np.uint32), np.uint64(64 - bits), numbers)
+    count = _look_up(words, np.zeros(2**bits, np.uint32), multiplier, np.uint64(shift), numbers)
     return numbers, words[:count]
 
 
 @kernel
-def _look_up(words: Words, slots: Ints, shift: np.uint64, numbers: Ints) -> int:
+def _look_up(
+    words: Words, slots: Ints, multiplier: np.uint64, shift: np.uint64, numbers: Ints
+) -> int:
     """Hash with linear probing, and move the distinct rows to the front. Returns their count.
 
     A slot holds a distinct row's position plus one. The rows of a block first try their own slot
@@ -125,13 +134,13 @@ def _look_up(words: Words, slots: Ints, shift: np.uint64, numbers: Ints) -> int:
     for start in range(0, len(words), _BLOCK):
         block = words[start : start + _BLOCK]
         for row in range(len(block)):
-            mixed = block[row, 0] * _GOLDEN_RATIO
+            mixed = block[row, 0] * multiplier
             for word in range(1, width):
-                mixed = ((mixed ^ mixed >> np.uint64(29)) + block[row, word]) * _GOLDEN_RATIO
+                mixed = ((mixed ^ mixed >> np.uint64(29)) + block[row, word]) * multiplier
             homes[row] = mixed >> shift
         for row in range(len(block)):
             guesses[row] = slots[homes[row]]
-        for word in range(width):
+        for word in range(width if shift else 0):
             for row in range(len(block)):
                 guesses[row] *= words[np.int64(guesses[row]) - 1, word] == block[row, word]
         for row in range(len(block)):
