@@ -66,6 +66,12 @@ def test_one_of_several_members_must_be_chosen(write, pack):
         read_member(path, "c.txt")
 
 
+def test_a_zip_file_without_its_end_is_not_said_to_lack_the_member(write):
+    path = write(zipped({"a.txt": EDGES})[:-30], "cut.zip")
+    with pytest.raises(InputError, match="can't be read as an archive"):
+        read_member(path, "a.txt")
+
+
 def test_a_cut_archive_or_a_missing_file_is_an_error(write, tmp_path):
     with pytest.raises(InputError, match="can't be read as an archive"):
         read_network(write(gzip.compress(EDGES)[:-9]))

@@ -18,6 +18,7 @@ from graphfill.io.limits import check_unpacking
 from graphfill.io.options import how_to_set
 
 _MAX_LAYERS = 4
+_ZIP_START = b"PK\x03\x04"
 _PACKING_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst)$", re.IGNORECASE)
 _NOT_DATA = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e|meta\.)[^/]*$)", re.IGNORECASE)
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
@@ -83,7 +84,8 @@ def _unpack(file: File, member: str | None) -> File | None:
             names = [entry.name for entry in tar if entry.isfile()]
             return _extract(file, names, member, tar.extractfile, packed)
 
-    if zipfile.is_zipfile(packed):
+    # A zip file is known by its end, which one that was cut short has lost.
+    if zipfile.is_zipfile(packed) or file.data.startswith(_ZIP_START):
         with zipfile.ZipFile(packed) as archive:
             names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
             # zipfile unpacks the rarer methods with no bound on memory.
