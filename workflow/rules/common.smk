@@ -23,7 +23,8 @@ if workflow.is_main_process:
     watch_disk(Path.cwd())
     try:
         plan = Plan.survey(
-            load_config(config, [Path(file).parent for file in workflow.configfiles])
+            load_config(config, [Path(file).parent for file in workflow.configfiles]),
+            dry_run=workflow.output_settings.dryrun,
         )
         os.environ.update(GRAPHFILL_PLAN=str(plan.file))
     except (InputError, OSError) as error:

@@ -6,13 +6,13 @@ import os
 import shutil
 import ssl
 import time
-import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import requests
@@ -32,7 +32,6 @@ CONNECT_SECONDS = 5.0
 STALL_SECONDS = 30.0
 PROGRESS_SECONDS = 5.0
 MAX_WAIT_SECONDS = 60
-SMALL_BYTES = 20_000_000
 
 _CHUNK_BYTES = 2**16
 _BUSY = (429, 502, 503, 504)
@@ -124,10 +123,10 @@ class Downloader:
     """Fetches one file at a time, and leaves a host alone once it is down.
 
     Attributes:
-        small_only: Leave a file that proves larger than `SMALL_BYTES` for later.
+        up_to: Leave a file that proves larger than so many bytes for later.
     """
 
-    small_only: bool = False
+    up_to: int | None = None
     _down: dict[str, str] = field(default_factory=dict, init=False)
 
     def fetch(self, source: Source, target: Path) -> None:
@@ -150,6 +149,11 @@ class Downloader:
         if source.checksum is None:
             logger.warning("%s is unpinned and was not verified. Its SHA-256 is %s.", target, found)
 
+    def rehearse(self, source: Source, target: Path) -> None:
+        """Download as `fetch` would, but keep nothing."""
+        with TemporaryDirectory() as folder, suppress(_TooLargeError):
+            self._download_from_any(source, Path(folder, target.name), target)
+
     def _download_from_any(self, source: Source, file: Path, target: Path) -> None:
         causes = []
         for url in source.url:
@@ -158,10 +162,10 @@ class Downloader:
                 causes.append(f"{url} was not tried, since its host {self._down[host]}")
                 continue
             try:
-                _download(url, source, file, SMALL_BYTES if self.small_only else MAX_BYTES)
+                _download(url, source, file, MAX_BYTES if self.up_to is None else self.up_to)
                 return
             except _UnusableError as error:
-                if isinstance(error, _TooLargeError) and self.small_only:
+                if isinstance(error, _TooLargeError) and self.up_to is not None:
                     raise
                 if isinstance(error, _HostDownError):
                     self._down[host] = str(error)
@@ -279,9 +283,6 @@ def _refuse_web_page(path: Path) -> None:
 
 
 def _member(archive: Path, member: str) -> bytes:
-    with archive.open("rb") as file:
-        if file.read(2) == b"PK" and not zipfile.is_zipfile(file):
-            raise _UnusableError("gave a damaged zip file, which can't be read as an archive")
     try:
         return read_member(archive, member)
     except InputError as error:

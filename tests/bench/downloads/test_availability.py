@@ -10,6 +10,7 @@ from loopback import Reply, running_server
 
 from graphfill.bench import downloads
 from graphfill.bench.config.datasets import Dataset
+from graphfill.bench.jobs import availability
 from graphfill.bench.jobs.availability import pending_downloads, survey
 from graphfill.errors import InputError
 
@@ -41,8 +42,14 @@ def test_a_host_that_is_down_is_not_asked_for_its_other_files(server, reply):
     assert set(server.requests) == {"/0.csv"}
 
 
+def test_a_dry_run_skips_what_is_out_of_reach_and_keeps_no_file(server, closed_url):
+    datasets = {"town": roads(server.serve("town.csv", Reply(b"a,b")))["roads"]} | roads(closed_url)
+    assert survey(datasets, [], dry_run=True).keys() == {"roads"}
+    assert list(Path().iterdir()) == []
+
+
 def test_a_large_file_is_left_to_its_job(server, monkeypatch):
-    monkeypatch.setattr(downloads, "SMALL_BYTES", 2)
+    monkeypatch.setattr(availability, "SMALL_BYTES", 2)
     datasets = roads(server.serve("roads.csv", Reply(b"a,b")))
     assert survey(datasets, []) == {}
     [(path, source)] = pending_downloads(datasets).items()

@@ -20,7 +20,14 @@ def test_a_file_is_downloaded_once_and_one_put_by_hand_is_never_lost(tmp_path):
         datasets = {"x; touch y": entry, "by-hand": entry}
         project.configure(datasets=datasets, only=list(datasets))
 
+        before = sorted((project / "data").rglob("*"))
+        assert len(project.pending("--", "datasets")) == 3
+        assert sorted((project / "data").rglob("*")) == before
+        assert not (project / "results").exists()
+
+        server.requests.clear()
         project.run("--", "datasets")
+        assert server.requests == ["/roads.csv"]
         prepared = sorted((project / "data/prepared").glob("*.npz"))
         assert [load_prepared(path).flow.tolist() for path in prepared] == [[4, 4], [4, 4]]
         assert not (project / "y").exists()

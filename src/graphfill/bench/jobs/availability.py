@@ -8,6 +8,8 @@ from graphfill.bench.config.datasets import RAW, Dataset, Source
 from graphfill.bench.downloads import Downloader, advice, is_in_place, mirror, mirrored
 from graphfill.errors import InputError
 
+SMALL_BYTES = 20_000_000
+
 
 def pending_downloads(datasets: Mapping[str, Dataset]) -> dict[Path, Source]:
     """Map each file that has yet to be downloaded to its source."""
@@ -25,16 +27,19 @@ def pending_downloads(datasets: Mapping[str, Dataset]) -> dict[Path, Source]:
     return {path: source for path, source in downloads.items() if not is_in_place(source, path)}
 
 
-def survey(datasets: Mapping[str, Dataset], required: Collection[str]) -> dict[str, str]:
+def survey(
+    datasets: Mapping[str, Dataset], required: Collection[str], *, dry_run: bool = False
+) -> dict[str, str]:
     """Map each dataset that must be skipped to the cause and the remedy.
 
     A small file is downloaded here and now, since a probe would cost its host a second request.
+    A dry run hangs up as soon as the host offers the file.
 
     Raises:
         InputError: A dataset that is `required`, or not optional, can't be had.
     """
     mirror()  # A mistyped mirror is an error even when every file is in place.
-    obstacles = _obstacles(pending_downloads(datasets))
+    obstacles = _obstacles(pending_downloads(datasets), dry_run)
 
     skipped = {}
     for name, dataset in datasets.items():
@@ -52,14 +57,15 @@ def survey(datasets: Mapping[str, Dataset], required: Collection[str]) -> dict[s
     return skipped
 
 
-def _obstacles(pending: Mapping[Path, Source]) -> dict[Path, str]:
+def _obstacles(pending: Mapping[Path, Source], dry_run: bool) -> dict[Path, str]:
     if pending and mirror() is None:
-        print(f"Fetching the files that {RAW} lacks, {len(pending)} in all.", file=sys.stderr)
-    downloader, obstacles = Downloader(small_only=True), {}
+        print(f"Asking for the files that {RAW} lacks, {len(pending)} in all.", file=sys.stderr)
+    downloader, obstacles = Downloader(up_to=0 if dry_run else SMALL_BYTES), {}
+    ask = downloader.rehearse if dry_run else downloader.fetch
     for path, source in pending.items():
         if (copy := mirrored(path)) is None:
             try:
-                downloader.fetch(source, path)
+                ask(source, path)
             except InputError as error:
                 obstacles[path] = str(error)
         elif not copy.is_file():

@@ -55,13 +55,13 @@ class Plan:
     skipped: Mapping[str, str]
 
     @classmethod
-    def survey(cls, config: Config) -> Self:
+    def survey(cls, config: Config, *, dry_run: bool = False) -> Self:
         """Plan for the datasets that are at hand or can be fetched."""
         plan = cls(config, {})
         plan._check_names()
         plan._check_functions()
         required = plan.datasets if config.strict else config.only
-        return cls(config, survey(plan.datasets, required))
+        return cls(config, survey(plan.datasets, required, dry_run=dry_run))
 
     @classmethod
     def load(cls, file: Path) -> Self:
