@@ -10,6 +10,7 @@ import math
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import eigh_tridiagonal
 
 from graphfill.errors import ConvergenceError
@@ -104,7 +105,7 @@ def _add_bands(
     starts: Ints,
     first: int,
     stride: int,
-    entries: Ints,
+    entries: NDArray[np.uint32],
     weights: Floats | None,
     values: Floats,
     sums: Floats,
@@ -115,7 +116,12 @@ def _add_bands(
 
 @kernel
 def _add_band(
-    bits: int, starts: Ints, entries: Ints, weights: Floats | None, values: Floats, sums: Floats
+    bits: int,
+    starts: Ints,
+    entries: NDArray[np.uint32],
+    weights: Floats | None,
+    values: Floats,
+    sums: Floats,
 ) -> None:
     """Indices are unsigned, which spares a test for negative ones at every entry."""
     width = values.shape[1]
