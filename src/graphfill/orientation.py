@@ -1,6 +1,8 @@
 """What the directions of a graph's edges say of the kind of flow on them."""
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from graphfill.graph import Graph, pair_keys
 from graphfill.support.arrays import Ints, Mask
@@ -38,15 +40,24 @@ def opposites(graph: Graph) -> tuple[Ints, Ints]:
 
 
 def is_drawn_at_random(graph: Graph) -> bool:
-    """Whether edges point as a map's lines do, and not as traffic runs.
+    """Whether edges point as a map's lines do, and not as traffic runs."""
+    blocked, by_chance = _blocked_junctions(graph)
+    return 2 * blocked > by_chance and (blocked > _FEW_BLOCKED or not has_opposite(graph).any())
 
-    Traffic can pass through nearly every junction of one-way links. Lines drawn by the toss of a
-    coin all arrive or all leave at a junction of d of them with probability 2¹⁻ᵈ.
-    """
+
+def is_drawn_as_traffic(graph: Graph) -> bool:
+    """Whether one can pass through junctions and come back round. Water runs in no circles."""
+    blocked, by_chance = _blocked_junctions(graph)
+    if 2 * (blocked + _FEW_BLOCKED) > by_chance:
+        return False
+    arcs = sparse.coo_array((np.ones(graph.n_edges), (graph.tail, graph.head)), (graph.n_nodes,) * 2)
+    part = connected_components(arcs, connection="strong")[1]
+    return bool(np.mean(part[graph.tail] == part[graph.head]) > 0.5)
+
+
+def _blocked_junctions(graph: Graph) -> tuple[int, float]:
+    """How many have edges that all arrive or all leave, and how many would by the toss of a coin."""
     leaving, arriving = (np.bincount(e, minlength=graph.n_nodes) for e in (graph.tail, graph.head))
     degree = leaving + arriving
     blocked = np.sum((degree > 1) & (leaving * arriving == 0))
-    by_chance = np.sum(0.5 ** (degree[degree > 1] - 1))
-    return bool(
-        2 * blocked > by_chance and (blocked > _FEW_BLOCKED or not has_opposite(graph).any())
-    )
+    return int(blocked), float(np.sum(0.5 ** (degree[degree > 1] - 1)))

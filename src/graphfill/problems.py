@@ -12,7 +12,7 @@ import numpy as np
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.orientation import has_opposite, is_drawn_at_random, is_mostly_paired
+from graphfill.orientation import has_opposite, is_drawn_as_traffic, is_drawn_at_random, is_mostly_paired
 from graphfill.support.arrays import Floats, Ints, Mask
 
 UNKNOWN = -1
@@ -179,7 +179,8 @@ class FlowProblem:
             return False
         if self.looks_like_counts or self.counts is not None or self.resistance is not None:
             return self.looks_like_counts
-        return np.unique(self.readings.edge[value > 0]).size >= _MANY_POSITIVE
+        n_positive = np.unique(self.readings.edge[value > 0]).size
+        return n_positive >= _MANY_POSITIVE or is_drawn_as_traffic(self.graph)
 
     @cached_property
     def totals(self) -> Mask:

@@ -8,7 +8,7 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.two_way import as_two_way_sums
-from graphfill.orientation import has_opposite, is_drawn_at_random, is_mostly_paired
+from graphfill.orientation import has_opposite, is_drawn_as_traffic, is_drawn_at_random, is_mostly_paired
 from graphfill.support.arrays import Mask
 from graphfill.support.wording import counted
 
@@ -60,6 +60,8 @@ def _stated_reason(network: Network, options: ReadOptions) -> str | None:
 def _observed_reason(network: Network) -> str:
     if is_mostly_paired(network.graph):
         return "since most rows have an opposite twin and no reading is negative"
+    if is_drawn_as_traffic(network.graph):
+        return "since they join up as one-way roads do and no reading is negative"
     return f"since none of the {len(network.problem.readings):,} readings is negative"
 
 

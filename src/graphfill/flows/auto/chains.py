@@ -1,7 +1,8 @@
 """Join the pieces of each road or pipe into one link, so that it can't matter how it was cut.
 
 A chain runs from junction to junction, through nodes where flow has only one way on. Equal readings
-on a chain count once. Where two differ, the chain is parted between them.
+on a chain count once. Where two differ, the chain is parted between them. Pipes and lines can
+feed loads on their way, so a chain of signed flow that is longer than most keeps a few inner nodes.
 """
 
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from graphfill.orientation import opposites
 from graphfill.problems import NO_EDGE, UNKNOWN, FlowProblem, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.jit import kernel
+
+MOST_SEGMENTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +112,7 @@ def _walk(onward: Ints, ends: Ints) -> tuple[Ints, Ints, Mask]:
 
 
 def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> Ints:
-    """The nodes where chains start, and those beside readings that differ from the next."""
+    """The nodes where chains and their segments start, and those beside readings that differ."""
     start, end = _as_walked(problem.graph, edges, forward)
     flow = problem.flow[edges] * _signs(problem, forward)
     read = np.flatnonzero(~np.isnan(flow))
@@ -117,8 +120,14 @@ def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> 
     parted = (chain[one] == chain[other]) & (
         (flow[one] != flow[other]) | (given[one] != given[other])
     )
-    first = np.diff(chain, prepend=-1) > 0
-    return np.concatenate([start[first], end[one[parted]], start[other[parted]]])
+    length = np.bincount(chain)
+    most = 1 if problem.nonnegative else MOST_SEGMENTS
+    n_segments = np.clip(np.round(length / np.quantile(length, 0.25, method="lower")), 1, most)
+    place = np.arange(chain.size) - (np.cumsum(length) - length)[chain]
+    # Both nodes stay where two are equally near the mark, whichever way the chain was walked.
+    offset = place * n_segments[chain] % length[chain]
+    on_mark = 2 * np.minimum(offset, length[chain] - offset) <= n_segments[chain]
+    return np.concatenate([start[on_mark], end[one[parted]], start[other[parted]]])
 
 
 def _as_walked(graph: Graph, edges: Ints, forward: Mask) -> Ints:

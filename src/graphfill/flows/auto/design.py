@@ -33,7 +33,7 @@ class Design:
         self._layout, self._model, self._candidates = layout, model, candidates.copy()
         self._variances = replace(variances, noise=variances.noise.copy())
         self._sensor_noise = SENSOR_NOISE * variances.edge
-        self._counted = np.where(layout.is_net, 0.0, layout.n_pieces)
+        self._counted = 1.0 * ~layout.is_net
 
     def choose(self, budget: int) -> tuple[Ints, Floats]:
         """At most `budget` links, and the total variance before the first and after each."""
@@ -68,7 +68,7 @@ class Design:
 
     def _gains(self, variance: Floats, reach: Floats) -> Floats:
         """Kept above the edge's own variance, which rounding could otherwise undercut."""
-        gains = np.maximum(reach, self._counted * variance**2) / (variance + self._sensor_noise)
+        gains = np.maximum(reach, variance**2) / (variance + self._sensor_noise)
         return np.where(self._candidates, gains, -1.0)
 
     def _place(self, links: Ints) -> None:

@@ -16,7 +16,7 @@ DF_SCORES, LOG_DF_SD = np.arange(-3.0, 4.0, 1.5), 0.5
 SCALE_SCORES, LOG_SCALE_SD = np.arange(-2.0, 3.0), 0.6
 # Readings are not told apart from 0 below this share of their prediction, nor from that prediction
 # below this share of a typical flow.
-NEAR_ZERO, RESOLUTION = 0.01, 0.002
+NEAR_ZERO, RESOLUTION = 0.1, 0.002
 # Of readings that are within so many links of each other, one is set aside at a time.
 RIVAL_REACH = 3
 
@@ -29,18 +29,33 @@ def gross_log_odds(
         return np.full(reading.size, -np.inf)
     gross = gross_log_density(reading, predicted, variance, priors)
     floor = (priors.meter_error * predicted) ** 2 + RESOLUTION**2
+    telling = variance / (variance + floor)  # A reading that conservation settles shows no tail.
+    taper = _log_taper(np.abs(reading), np.abs(predicted) + 2 * np.sqrt(variance + floor))
     for_gross = for_sound = np.full(reading.size, -np.inf)
     for df_score in DF_SCORES:
         df = priors.sound_df * np.exp(LOG_DF_SD * df_score)
         spread = df * (np.exp(2 * LOG_SCALE_SD * SCALE_SCORES)[:, None] * variance + floor)
         sound = -(df + 1) / 2 * np.log1p((reading - predicted) ** 2 / spread)
-        sound -= np.log(spread) / 2 + betaln(0.5, df / 2)
+        sound -= np.log(spread) / 2 + betaln(0.5, df / 2) - taper
         either = np.logaddexp(sound, gross)
-        log_weight = either.sum(axis=1) - (df_score**2 + SCALE_SCORES**2) / 2
-        of_others = log_weight[:, None] - either
+        log_weight = either @ telling - (df_score**2 + SCALE_SCORES**2) / 2
+        of_others = log_weight[:, None] - either * telling
         for_gross = np.logaddexp(for_gross, gross + logsumexp(of_others, axis=0))
         for_sound = np.logaddexp(for_sound, logsumexp(of_others + sound, axis=0))
     return for_gross - for_sound
+
+
+def _log_taper(size: Floats, expected: Floats) -> Floats:
+    """Beyond what is `expected` of it, a sound reading is as rare as so large a flow is at all.
+
+    The flows' Pareto tail is fitted to two quantiles, which a few gross errors don't move.
+    """
+    if not size.any():
+        return np.zeros(size.size)
+    large, larger = np.quantile(size[size > 0], [0.9, 0.99], method="lower")
+    n_large, n_larger = np.sum(size >= large), np.sum(size >= larger)
+    index = np.log((n_large + 1) / n_larger) / (np.log(larger / large) + 1 / n_large)
+    return -index * np.log(np.maximum(size / np.maximum(larger, expected), 1.0))
 
 
 def gross_log_density(
@@ -54,16 +69,25 @@ def gross_log_density(
     return logistic + np.log(priors.gross_share / (2 * priors.gross_scale * size))
 
 
+def leak_gain(dual: Floats, information: Floats, priors: FlowPriors) -> Floats:
+    """The log likelihood gained if a node is open after all, and leaks by Cauchy's law."""
+    leak = dual / information
+    density = priors.open_share / (np.pi * (1 + leak**2))
+    return (leak * dual - np.log(information)) / 2 + np.log(density)
+
+
 def screen(
     layout: Layout,
     read: Mask,
     gross: Mask,
     judged: tuple[Floats, Floats, Floats],
+    leak_gain: Floats,
     priors: FlowPriors,
 ) -> Mask:
     """Readmit the `gross` readings that fit, and set aside the likeliest causes of conflicts.
 
-    `judged` has the reading, its prediction and that one's variance, for the links `read`.
+    `judged` has the reading, its prediction and that one's variance, for the links `read`. A
+    reading is not blamed for what a leak at either end explains as well.
     """
     doubtful = np.zeros(read.size, bool)
     doubtful[read] = gross_log_odds(*judged, priors) > 0
@@ -74,7 +98,8 @@ def screen(
     gain = np.full(read.size, -np.inf)
     gain[read] = ((reading - predicted) ** 2 / variance + np.log(variance)) / 2
     gain[read] += gross_log_density(*judged, priors)
+    accused &= gain > np.maximum(leak_gain[layout.ends.tail], leak_gain[layout.ends.head])
     best = gain = np.where(accused, gain, -np.inf)
     for _ in range(RIVAL_REACH):
         best = layout.largest_nearby(best)
-    return doubtful & (gross | (gain >= best - 1e-3))
+    return doubtful & (gross | (accused & (gain >= best - 1e-3)))

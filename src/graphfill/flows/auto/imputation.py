@@ -5,11 +5,10 @@ import numpy as np
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.auto.averaging import Posterior, posterior
 from graphfill.flows.auto.chains import find_chains
-from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.intervals import margins
 from graphfill.flows.auto.layout import Layout, lay_out
 from graphfill.flows.auto.models import Candidates
-from graphfill.flows.auto.observations import Observations, observe
+from graphfill.flows.auto.observations import Observations, observe, typical
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
 from graphfill.flows.auto.propensity import unrepresented
@@ -45,10 +44,9 @@ def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> Flow
     observed = observe(layout)
     if observed.unit == 0:  # Zeros alone say nothing of how large other flows are.
         return nothing
-    covariates = describe(layout, observed, priors)
-    expected = prior_flow(layout, observed, covariates, priors)
+    expected = prior_flow(layout, observed, priors)
     found = posterior(Candidates(layout, expected, priors), observed)
-    unlike = unrepresented(layout, observed, covariates) * priors.has("propensity")
+    unlike = unrepresented(layout, observed, priors)
     reach = margins(layout, observed, found, unlike, priors)
 
     unit, estimable = observed.unit, _estimable(layout, observed, expected.boundary)
@@ -124,13 +122,13 @@ def _checks(
     predicted = np.maximum(found.held_out, 0.0) if layout.counts else found.held_out
     factor = observed.unit * chains.sign[readings.edge] * (1 + readings.is_sum)
     miss = np.abs(observed.value - predicted) / np.sqrt(found.held_out_variance)
-    suspects = np.flatnonzero(is_judged & (found.gross[link] > 0.5))
-    sound = observed.read & (found.gross <= 0.5)
-    error = np.nan
-    if observed.n_sites >= FEWEST_TO_VALIDATE and (value := observed.value[sound]).any():
-        error = float(np.linalg.norm(predicted[sound] - value) / np.linalg.norm(value))
+    is_gross = is_judged & (found.gross[link] > 0.5)
+    held_out, suspects = np.where(is_judged, factor * predicted[link], np.nan), np.flatnonzero(is_gross)
+    sound, error = is_judged & ~is_gross, np.nan
+    if observed.n_sites >= FEWEST_TO_VALIDATE and (size := typical(readings.value[sound])):
+        error = typical((held_out - readings.value)[sound]) / size
     return {
-        "held_out": np.where(is_judged, factor * predicted[link], np.nan),
+        "held_out": held_out,
         "cross_validated_error": error,
         "suspects": suspects[np.argsort(-miss[link[suspects]], kind="stable")],
     }

@@ -43,7 +43,7 @@ def margins(
         sides, level = (np.abs(scores),) * 2, COVERAGE
     quantiles = np.array([[_quantile(side, settled, level, priors)] for side in sides])
 
-    along = found.leak * np.maximum(layout.n_pieces - 1, 1) / 2
+    along = found.leak.copy()
     if layout.counts:
         along += priors.drift * found.held_out_variance
     of_reading = quantiles**2 * found.variance

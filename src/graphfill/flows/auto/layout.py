@@ -17,8 +17,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 
 # Tuning factors the system about 30 times, so one factorisation may cost only this much work.
 WORK_PER_EDGE, LEAST_WORK, MOST_WORK = 8000, 1e7, 3e8
-# About how many times dearer a factorisation is with one field, with two, and with three.
-SIGNED_FIELD_COSTS, COUNT_FIELD_COSTS = (8, 60), (20, 60, 150)
+# About how many times dearer a factorisation is with one field, and with two.
+SIGNED_FIELD_COSTS, COUNT_FIELD_COSTS = (8, 60), (20, 100)
 # A shorter list of boundary nodes can't be where all trips start and end.
 FEWEST_ZONES = 10
 
@@ -47,7 +47,6 @@ class Layout:
         pooled: The ties whose twins were counted together.
         road: For each link, the first of its twins, or else itself.
         degree: The roads at each node: 1 at a dead end, and 0 at a midpoint.
-        n_pieces: The edges in each link of a signed flow, as a multiple of the fewest.
         rank: A hash of each link's surroundings, to break ties.
         features: For each chain, from `structure.edge_features`.
         loads: For each chain, the trips of each kind on its road.
@@ -61,7 +60,6 @@ class Layout:
     pooled: Mask
     road: Ints
     degree: Ints
-    n_pieces: Floats
     rank: Ints
     features: dict[str, Floats]
     loads: Floats
@@ -123,10 +121,8 @@ def lay_out(chains: Chains, priors: FlowPriors) -> Layout:
     problem, twin = chains.problem, chains.twin
     graph, counts, own = problem.graph, problem.nonnegative, np.arange(twin.size)
     marks = fingerprints(graph)
-    n_pieces = np.ones(twin.size) if counts else chains.n_pieces / chains.n_pieces.min()
     # Unequal multiples tell a road's two directions apart.
     rank = marks[graph.tail] * np.where(twin == NO_EDGE, 1, 2) + marks[graph.head]
-    rank += np.round(n_pieces).astype(np.int64)
     other = np.where(twin == NO_EDGE, own, twin)
     first = np.flatnonzero((rank > rank[other]) | ((rank == rank[other]) & (own < other)))
     twins = np.stack([first, twin[first]])
@@ -140,7 +136,7 @@ def lay_out(chains: Chains, priors: FlowPriors) -> Layout:
     degree = np.where(chains.dead_end, 1, np.bincount(roads, minlength=graph.n_nodes))
     budget = _budget(graph, marks, counts)
     # Unless costs are known, routes avoid junctions, the more so the larger these are.
-    cost, zones = degree[graph.tail] + degree[graph.head] + 4.0 * (n_pieces - 1), degree > 0
+    cost, zones = 1.0 * (degree[graph.tail] + degree[graph.head]), degree > 0
     if problem.travel_cost is not None:
         cost = problem.travel_cost
         if problem.boundary is not None and problem.boundary.sum() >= FEWEST_ZONES:
@@ -156,7 +152,6 @@ def lay_out(chains: Chains, priors: FlowPriors) -> Layout:
         pooled=pooled,
         road=np.append(road, first),
         degree=np.pad(degree, (0, first.size)),
-        n_pieces=np.append(n_pieces, n_pieces[first]),
         rank=np.append(rank, rank[first] + 1),
         features=edge_features(graph, degree, traffic, exact=budget.exact),
         loads=(traffic.loads + traffic.loads[other]) / 2,

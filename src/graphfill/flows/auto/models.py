@@ -18,6 +18,7 @@ from graphfill.flows.incidence import cycle_rank
 from graphfill.support.arrays import Floats, Mask
 
 
+EXPO = 0
 @dataclass(frozen=True)
 class Model:
     """One way in which flow may behave.
@@ -78,9 +79,9 @@ class Candidates:
             Term(self.flow.boundary, 1.0, priors.leak_sd),
             *self._by_degree(),
         ]
-        shared = [(fields.potential(layout, self._conductance, priors), 4.0)]
+        shared = [(fields.potential(layout, self.flow.size**2, priors), 4.0)]
         # A network that is nearly a tree can't show that flow hardly circulates.
-        cycle_share = max(cycle_rank(layout.links), 1) / layout.n_pieces.sum()
+        cycle_share = max(cycle_rank(layout.links), 1) / layout.links.n_edges
         log_odds = np.log(min(10 * cycle_share, 2.0))
         return Model(edge, self._leaks(True, terms), shared, log_odds, heavy_tailed=True)
 
@@ -98,8 +99,6 @@ class Candidates:
             *self._by_degree(),
         ]
         useful_first: list[Part] = ["potential", "corridors"]
-        if layout.counts:
-            useful_first = ["corridors", "districts", "potential"]
         names = [name for name in useful_first[: layout.budget.n_fields] if priors.has(name)]
         shared = [(self._field(name), 0.0) for name in names]
         return Model(edge, self._leaks(True, terms), shared, heavy_tailed=True)
@@ -113,26 +112,14 @@ class Candidates:
     def _open(self) -> Mask:
         return (self.layout.degree == 1) | self.flow.boundary
 
-    @property
-    def _in_series(self) -> Floats:
-        """Pieces in a row resist a signed flow as one long edge does, unless resistances say so."""
-        layout = self.layout
-        return layout.n_pieces ** (layout.chains.problem.resistance is None)
-
-    @property
-    def _conductance(self) -> Floats:
-        return self.flow.size**2 / self._in_series
-
     def _field(self, name: Part) -> Field:
         layout, priors, size = self.layout, self.priors, self.flow.size
         if name == "potential":
             return fields.potential(
-                layout, np.ones(size.size) if layout.counts else self._conductance, priors
+                layout, size ** (EXPO if layout.counts else 2), priors
             )
-        if name == "districts":
-            return fields.scaled(fields.districts(layout, priors), size)
         along = fields.corridors(layout, priors.field_nugget, priors, signed=not layout.counts)
-        return fields.scaled(along, size / np.sqrt(self._in_series))
+        return fields.scaled(along, size)
 
     def _by_structure(self, slopes: dict[str, float]) -> list[Term]:
         layout, sd = self.layout, self.priors.slope_sd
@@ -142,7 +129,6 @@ class Candidates:
             Term(layout.on_links(values), slopes.get(name, 0.0), sd)
             for name, values in layout.features.items()
         ]
-        terms.append(Term(_centred(np.log(layout.n_pieces)), 0.0, sd))
         if (prediction := self.flow.prediction) is not None:
             log_size = _centred(np.log(layout.on_links(prediction.size) + TRICKLE))
             terms.append(Term(log_size, 0.0 if layout.counts else 1.0, sd))
@@ -159,7 +145,7 @@ class Candidates:
         # Counts scatter by about their own size, however well a few of them happen to be predicted.
         intercept = Term(1.0, level, 0.7 if layout.counts else 3.0)
         is_tie = np.arange(layout.links.n_edges) >= layout.chains.twin.size
-        return Regression(self._conductance, [intercept, Term(is_tie, 0.0, 1.5), *terms])
+        return Regression(self.flow.size**2, [intercept, Term(is_tie, 0.0, 1.5), *terms])
 
     def _leaks(self, may_leak: Mask | bool, terms: list[Term]) -> Regression:
         """A node whose supply is stated leaks by that statement's error, and no more."""
@@ -167,8 +153,6 @@ class Candidates:
         base = 1.0 * (may_leak & (layout.degree > 0) & np.isnan(self.flow.supply_error))
         if layout.counts:
             base *= layout.around(self.flow.size**2) / layout.around(np.ones(layout.links.n_edges))
-        elif np.all(may_leak):  # It stands in for half of the nodes inside its chains.
-            base *= 1 + layout.around(layout.n_pieces - 1) / 2
         return Regression(base, terms)
 
 

@@ -15,7 +15,6 @@ Part = Literal[
     "tightened",
     "potential",
     "corridors",
-    "districts",
     "variance_slopes",
     "heavy_tails",
     "shrinkage",
@@ -69,6 +68,7 @@ class FlowPriors:
         likelihood_power: No model is quite true, so their evidence is tempered by this power.
         shrinkage_readings: The belief that estimates need no shrinking counts as so many readings.
         gross_share: The probability that a reading is a gross error.
+        open_share: The probability that a node is open although nothing says so.
         gross_scale: Scale of the logistic distribution of such an error's log factor.
         sound_df: Median degrees of freedom of a sound reading about its prediction.
         meter_error: Sound meters may be off by this share, whatever the others say.
@@ -117,6 +117,7 @@ class FlowPriors:
     shrinkage_readings: PositiveFloat = 5.0
 
     gross_share: Annotated[float, Field(gt=0, lt=0.5)] = 0.003
+    open_share: Annotated[float, Field(gt=0, lt=1)] = 0.02
     gross_scale: PositiveFloat = 1.4
     sound_df: PositiveFloat = 4.0
     meter_error: NonNegativeFloat = 0.02

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from graphfill.flows.auto.covariates import Covariate
+from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats
 
 RIDGE = 10.0
@@ -14,7 +15,7 @@ NEWTON_STEPS = 12
 CAUTION = 2.0
 
 
-def unrepresented(layout: Layout, observed: Observations, covariates: list[Covariate]) -> Floats:
+def unrepresented(layout: Layout, observed: Observations, priors: FlowPriors) -> Floats:
     """For each link, the share of unread links like it that no reading stands for.
 
     That is 1 − p(x | read) / p(x | unread), or 0. A linear discriminant of read against unread
@@ -22,12 +23,13 @@ def unrepresented(layout: Layout, observed: Observations, covariates: list[Covar
     """
     roads, road = np.unique(layout.road, return_inverse=True)
     read = np.bincount(road, observed.read) > 0
-    if read.all() or not read.any():
+    if read.all() or not read.any() or not priors.has("propensity"):
         return np.zeros(road.size)
     ends = np.stack([layout.ends.tail[roads], layout.ends.head[roads]])
     n_read = np.bincount(ends.ravel(), np.tile(read, 2))[ends].sum(axis=0) - 2 * read
     n_neighbours = np.bincount(ends.ravel())[ends].sum(axis=0) - 2
     nearby = (n_read - read.mean() * n_neighbours) / np.sqrt(np.maximum(n_neighbours, 1))
+    covariates = describe(layout, observed, priors)
     table = np.column_stack([*(each.columns[roads] for each in covariates), nearby])
     table = (table - table.mean(axis=0)) / np.maximum(table.std(axis=0), 0.1)
     hat = table @ np.linalg.inv(table.T @ table + RIDGE * np.eye(table.shape[1]))
@@ -42,4 +44,9 @@ def unrepresented(layout: Layout, observed: Observations, covariates: list[Covar
         slopes += np.clip(covariance @ ((read - chance) @ design - penalty @ slopes), -2, 2)
     belief = max(0.0, 1 - CAUTION**2 * covariance[1, 1] / max(slopes[1], 1e-9) ** 2)
     log_ratio = belief * (design @ slopes - logit(read.mean()))
-    return -np.expm1(np.minimum(log_ratio, 0.0))[road]
+    share = 1 - np.exp(np.minimum(log_ratio, 0.0))
+    if layout.counts:
+        # Where sites were picked and no count is small, they may have been picked by their count.
+        small, usual = np.quantile(observed.value[observed.read], [0.05, 0.5])
+        share = np.maximum(share, min(1.0, 2 * share[~read].mean()) * small / (usual or 1.0) * ~read)
+    return share[road]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphfill.flows.auto.gaussian import Gaussian, Information, Solution, Variances
-from graphfill.flows.auto.gross_errors import gross_log_density, screen
+from graphfill.flows.auto.gross_errors import gross_log_density, leak_gain, screen
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.models import Candidates, Model
 from graphfill.flows.auto.observations import Observations
@@ -108,7 +108,10 @@ class Tuner:
         """The fit without the readings that it finds to be gross errors."""
         fit, read = self.fit(), self._observed.read
         for _ in range(SCREENING_ROUNDS):
-            gross = screen(self._layout, read, self.gross, self._judged(fit, read), self._priors)
+            of_leaks = leak_gain(fit.solution.leak_dual, fit.information.leak, self._priors)
+            of_leaks[~np.isnan(self._prior.supply_error)] = -np.inf
+            judged = self._judged(fit, read)
+            gross = screen(self._layout, read, self.gross, judged, of_leaks, self._priors)
             if np.array_equal(gross, self.gross):
                 break
             self.gross = gross
