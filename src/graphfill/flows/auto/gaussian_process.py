@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import cholesky, lapack
 
 from graphfill.support.arrays import Floats, Ints, Mask
 
@@ -25,11 +25,15 @@ class Covariance:
     group: Ints
     kernels: Floats
 
+    def of_first(self, n: int) -> "Covariance":
+        used = self.basis[:n].any(axis=0)
+        return Covariance(self.basis[:n, used], self.group[used], self.kernels[:, :n, :n].copy())
+
     def precision(self, weights: Floats, ignored: Mask) -> Floats:
         matrix = (self.basis * weights[self.group]) @ self.basis.T
         matrix += np.tensordot(weights[-1 - len(self.kernels) : -1], self.kernels, 1)
         matrix[np.diag_indices_from(matrix)] += weights[-1] + IGNORED * ignored
-        lower, _ = lapack.dpotri(np.linalg.cholesky(matrix), lower=True)
+        lower, _ = lapack.dpotri(cholesky(matrix.T, lower=True, overwrite_a=True), lower=True)
         return lower + np.tril(lower, -1).T
 
     def improved(

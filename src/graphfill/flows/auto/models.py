@@ -18,7 +18,7 @@ from graphfill.flows.incidence import cycle_rank
 from graphfill.support.arrays import Floats, Mask
 
 
-EXPO = 0
+
 @dataclass(frozen=True)
 class Model:
     """One way in which flow may behave.
@@ -116,7 +116,7 @@ class Candidates:
         layout, priors, size = self.layout, self.priors, self.flow.size
         if name == "potential":
             return fields.potential(
-                layout, size ** (EXPO if layout.counts else 2), priors
+                layout, size if layout.counts else size**2, priors
             )
         along = fields.corridors(layout, priors.field_nugget, priors, signed=not layout.counts)
         return fields.scaled(along, size)

@@ -20,8 +20,9 @@ from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.progress import track
 
 # The process takes at most so many readings, and fewer where its kernels would outgrow memory.
-MOST_READINGS, FEWEST_READINGS, MOST_KERNEL_ENTRIES = 1000, 50, 30_000_000
-ROUNDS = 6
+MOST_READINGS, FEWEST_READINGS, MOST_KERNEL_ENTRIES = 3000, 30, 25_000_000
+# Its variances are fitted to the first of those.
+TUNING_READINGS, ROUNDS = 700, 6
 N_FOLDS, TREES_PER_FOLD, MOST_TREE_READINGS = 5, 16, 20_000
 
 
@@ -109,20 +110,10 @@ class _Process:
         self._gross = np.zeros(read.size, bool)
 
     def tune(self) -> None:
+        covariance, df = self._covariance.of_first(TUNING_READINGS), self._priors.variance_df
         for _ in track(range(ROUNDS), "Learning from the links"):
-            precision, dual = self._solve()
-            root = np.sqrt(self._size) - dual / precision.diagonal()
-            variance = 1 / precision.diagonal()
-            variance[self._gross] = np.median(variance[~self._gross])
-            odds = _gross_log_odds(self._size, root, variance, self._priors)
-            # One gross error makes its neighbours look bad too, so only the worst go at once.
-            gross = (odds > 0) & (self._gross | (odds >= odds[~self._gross].max() / 2))
-            if np.any(gross != self._gross) and not gross.all():
-                self._gross = gross
-                precision, dual = self._solve()
-            self._weights = self._covariance.improved(
-                self._weights, precision, dual, self._expected, self._priors.variance_df
-            )
+            precision, dual = self._screened(covariance)
+            self._weights = covariance.improved(self._weights, precision, dual, self._expected, df)
 
     def similarity(self) -> Floats:
         """Of each link to each read one, in the attributes that have proved to matter."""
@@ -144,7 +135,7 @@ class _Process:
 
     def predict(self) -> tuple[Floats, Floats, Floats]:
         """Each link's root and its variance, and the variance over links of each covariate's part."""
-        (precision, dual), weights = self._solve(), self._weights
+        (precision, dual), weights = self._screened(self._covariance), self._weights
         slopes = weights[self._group] * (dual @ self._basis[self.read])
         root = self._start + self._basis @ slopes
         for weight, kernel in zip(weights[self._is_attribute.size :], self._kernels, strict=False):
@@ -157,9 +148,22 @@ class _Process:
         variance[self.read[~self._gross]] = 1 / precision.diagonal()[~self._gross]
         return np.maximum(root, 0.0), variance, np.array(parts)
 
-    def _solve(self) -> tuple[Floats, Floats]:
-        precision = self._covariance.precision(self._weights, self._gross)
-        return precision, precision @ (np.sqrt(self._size) - self._start[self.read])
+    def _screened(self, covariance: Covariance) -> tuple[Floats, Floats]:
+        """K⁻¹ and K⁻¹y for the first readings, once the worst gross errors are set aside."""
+        first = slice(len(covariance.basis))
+        size, gross = self._size[first], self._gross[first]
+        target = np.sqrt(size) - self._start[self.read[first]]
+        precision = covariance.precision(self._weights, gross)
+        variance = 1 / precision.diagonal()
+        root = np.sqrt(size) - precision @ target * variance
+        variance[gross] = np.median(variance[~gross])
+        odds = _gross_log_odds(size, root, variance, self._priors)
+        # One gross error makes its neighbours look bad too, so only the worst go at once.
+        doubted = (odds > 0) & (gross | (odds >= odds[~gross].max() / 2))
+        if np.any(doubted != gross) and not doubted.all():
+            self._gross[first] = doubted
+            precision = covariance.precision(self._weights, doubted)
+        return precision, precision @ target
 
 
 def _gross_log_odds(size: Floats, root: Floats, variance: Floats, priors: FlowPriors) -> Floats:
