@@ -343,7 +343,7 @@ datasets:
     flow_column: AAWDT
     site_column: TMS_ID
     prior_column: mpo_vol_total
-    attributes: [facility_type, lanes, free_speed, length]
+    attributes: [facility_type, lanes, free_speed, length, name]
     url: https://raw.githubusercontent.com/byu-transpolab/roanoke_benchmark/228eb4d833487828677c63a53bebe7e4297a3186/network/roanoke/hwy/link.csv
     sha256: 6beb701bf2db12c3465b59ac047b3ffc55dc33fdb6964664157d45e4569482d5
     extra_files:

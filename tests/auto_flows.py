@@ -6,7 +6,48 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from shapes import from_pairs, make
 
+from graphfill.flows.auto.imputation import impute
+from graphfill.flows.auto.priors import FlowPriors
+from graphfill.flows.auto.sensors import plan_sensors
 from graphfill.graph import Graph
+from graphfill.problems import FlowProblem, Readings, SensorProblem
+
+
+def pose(graph, flow=None, error=None, **known):
+    """Flows are signed unless `counts` says otherwise."""
+    known = {k: np.array(v) if isinstance(v, list) else v for k, v in known.items()}
+    flow = np.full(graph.n_edges, np.nan) if flow is None else flow
+    return FlowProblem(graph, Readings.of(flow, error), **({"counts": False} | known))
+
+
+def estimate(graph, flow, without=(), **known):
+    return impute(pose(graph, flow, **known), priors=FlowPriors(without=without))
+
+
+def plan(graph, budget, flow=None, **known):
+    flows = pose(graph, flow, **known)
+    return plan_sensors(SensorProblem(flows, budget, ~flows.measured & ~flows.shut), None)
+
+
+def hidden_error(found, truth, readings):
+    unread = np.isnan(readings)
+    return np.linalg.norm((np.nan_to_num(found.flow) - truth)[unread]) / np.linalg.norm(
+        truth[unread]
+    )
+
+
+def coverage(found, truth, readings):
+    judged = np.isnan(readings) & ~np.isnan(found.flow)
+    return np.mean(((found.low <= truth) & (truth <= found.high))[judged])
+
+
+def cut(graph, n_pieces):
+    """Each edge as a path of so many pieces, and the edge that each piece is of."""
+    edge = np.repeat(np.arange(graph.n_edges), n_pieces)
+    is_last = np.diff(edge, append=-1) != 0
+    head = np.where(is_last, graph.head[edge], graph.n_nodes + np.arange(edge.size))
+    tail = np.where(np.roll(is_last, 1), graph.tail[edge], np.roll(head, 1))
+    return Graph(graph.n_nodes + edge.size, tail, head), edge
 
 
 def parse(rows):

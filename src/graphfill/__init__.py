@@ -9,11 +9,13 @@ if TYPE_CHECKING:
     from graphfill.api.flows import impute_flows
     from graphfill.api.rates import fair_rates
     from graphfill.api.sensors import select_sensors
+    from graphfill.flows.auto.priors import FlowPriors
     from graphfill.nodes.auto.priors import ClassPriors
     from graphfill.support.progress import show_progress
 
 __all__ = [
     "ClassPriors",
+    "FlowPriors",
     "classify_nodes",
     "fair_rates",
     "impute_flows",
@@ -25,6 +27,7 @@ __all__ = [
 # limit the threads of NumPy before it loads.
 _MODULES = {
     "ClassPriors": "nodes.auto.priors",
+    "FlowPriors": "flows.auto.priors",
     "classify_nodes": "api.classes",
     "fair_rates": "api.rates",
     "impute_flows": "api.flows",

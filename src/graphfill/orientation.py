@@ -50,13 +50,15 @@ def is_drawn_as_traffic(graph: Graph) -> bool:
     blocked, by_chance = _blocked_junctions(graph)
     if 2 * (blocked + _FEW_BLOCKED) > by_chance:
         return False
-    arcs = sparse.coo_array((np.ones(graph.n_edges), (graph.tail, graph.head)), (graph.n_nodes,) * 2)
+    arcs = sparse.coo_array(
+        (np.ones(graph.n_edges), (graph.tail, graph.head)), (graph.n_nodes,) * 2
+    )
     part = connected_components(arcs, connection="strong")[1]
     return bool(np.mean(part[graph.tail] == part[graph.head]) > 0.5)
 
 
 def _blocked_junctions(graph: Graph) -> tuple[int, float]:
-    """How many have edges that all arrive or all leave, and how many would by the toss of a coin."""
+    """How many have edges that all arrive or all leave, and how many would by chance."""
     leaving, arriving = (np.bincount(e, minlength=graph.n_nodes) for e in (graph.tail, graph.head))
     degree = leaving + arriving
     blocked = np.sum((degree > 1) & (leaving * arriving == 0))

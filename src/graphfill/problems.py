@@ -12,8 +12,13 @@ import numpy as np
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
-from graphfill.orientation import has_opposite, is_drawn_as_traffic, is_drawn_at_random, is_mostly_paired
-from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.orientation import (
+    has_opposite,
+    is_drawn_as_traffic,
+    is_drawn_at_random,
+    is_mostly_paired,
+)
+from graphfill.support.arrays import Attribute, Floats, Ints, Mask
 
 UNKNOWN = -1
 NO_EDGE = -1
@@ -126,7 +131,7 @@ class FlowProblem:
     resistance_exponent: float = 1.0
     travel_cost: Floats | None = None
     prior: Floats | None = None
-    attributes: Mapping[str, Floats | Ints] = field(default_factory=dict)
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
     coordinates: Floats | None = None
 
     @property

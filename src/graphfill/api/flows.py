@@ -32,7 +32,7 @@ class FlowResult(Result):
     With readings over time it has a column period too, and all edges once per period.
 
     Attributes:
-        cross_validated_error: Under Auto, the error in predicting each reading from the others,
+        cross_validated_error: Under Auto, the error in predicting each site from the others,
             relative to the readings' size; the mean over periods. NaN if it can't be told.
     """
 
@@ -87,14 +87,13 @@ def impute_flows(
         method: Auto, FlowSSL, LineGraph or ZeroFill, in any letter case, or a function of your
             own.
         boundary: Nodes where flow may enter or leave the network, or a file that lists them.
-        nonnegative: Whether rows are one-way links, whose flows can't be negative. Left out, it
-            is true for TNTP links, and where most rows have an opposite twin and no reading is
-            negative.
+        nonnegative: Whether rows are one-way links, whose flows can't be negative. Left out, the
+            kind of flow is inferred, and the summary says why.
         readings: Measured flows, by edge id or by end nodes: a path, DataFrame, Series or dict.
         nodes: A table with the column node, and any of x, y, boundary, supply, demand and
             supply_error.
-        options: Fields of `graphfill.io.options.ReadOptions`, such as `flow_column` and
-            `two_way`, and parameters of the method, such as FlowSSL's `ridge`.
+        options: Fields of `graphfill.io.options.ReadOptions`, such as `flow_column`,
+            `attributes` and `two_way`, and parameters of the method, such as Auto's `priors`.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.

@@ -6,10 +6,14 @@ import numpy as np
 
 from graphfill.estimates import COVERAGE, FlowEstimate
 from graphfill.io.network import Network
-from graphfill.problems import FlowProblem, Readings
+from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted, listed, tally
 
-_EDGES_NAMED = 5
+_EDGES_NAMED, _COLUMNS_NAMED = 5, 5
+# A column with a smaller share in the estimates' variance did not matter.
+_LEAST_IMPORTANCE = 0.02
+_ROUNDING = 1.001
 _FACTS = {
     "boundary": "boundary nodes",
     "supply": "supply/demand",
@@ -25,21 +29,28 @@ def flow_findings(network: Network, method: str, estimate: FlowEstimate) -> list
     problem, unknown = network.problem, np.isnan(estimate.flow)
     when = f" in {counted(len(network.periods), 'period')}" if network.periods else ""
     unit = f"Flows are in {network.unit}. " if network.unit else ""
-    never_negative = problem.nonnegative and not (estimate.flow < 0).any()
     lines = [
         f"Flows by {method} on {counted(problem.graph.n_edges, 'edge')}{when}: "
         f"{tally(problem.given, unknown)}.",
-        f"{unit}A positive flow runs from source to target"
-        + ("; none is negative." if never_negative else ", a negative one back."),
+        unit + _meaning(problem, estimate),
     ]
     if checks := _checks(estimate):
         lines.append(" ".join(checks))
-    lines += estimate.notes
+    lines += [*_representation(problem, estimate), *_columns(problem, estimate), *estimate.notes]
     if estimate.suspects is not None and len(estimate.suspects):
-        suspects = _described(network, problem.readings[estimate.suspects])
+        doubted = problem.readings[estimate.suspects]
+        suspects = _described(network, doubted.edge, doubted.period)
         lines.append(f"Check the readings that contradict the rest: {suspects}.")
+    if problem.capacity is not None:
+        above = (np.abs(estimate.flow) > _ROUNDING * problem.capacity) & (problem.capacity > 0)
+        period, edge = np.nonzero(np.atleast_2d(above & ~problem.given))
+        if edge.size:
+            lines.append(f"Estimates exceed the capacity of {_described(network, edge, period)}.")
     if unknown.any():
-        lines.append("Unknown flows are left empty: no reading bears on them.")
+        why = "no reading bears on them"
+        if not problem.readings.value.any():
+            why = "readings of 0 alone say nothing of how large they are"
+        lines.append(f"Unknown flows are left empty: {why}.")
     if n_closed := problem.shut.sum():
         lines.append(f"No flow passes through {counted(n_closed, 'closed link')}.")
     if n_roads := np.unique(problem.readings.edge[problem.readings.is_sum]).size:
@@ -75,6 +86,41 @@ def facts_used(problem: FlowProblem, method: str, uses: Collection[str] | None) 
     return lines
 
 
+def _meaning(problem: FlowProblem, estimate: FlowEstimate) -> str:
+    if problem.totals.all():
+        return "Each flow is the total of both directions."
+    if problem.nonnegative and not (estimate.flow < 0).any():
+        return "A positive flow runs from source to target; none is negative."
+    return "A positive flow runs from source to target, a negative one back."
+
+
+def _representation(problem: FlowProblem, estimate: FlowEstimate) -> list[str]:
+    if estimate.unrepresented is None:
+        return []
+    estimated = np.atleast_2d(~np.isnan(estimate.flow) & ~problem.given)
+    unlike = estimated & (estimate.unrepresented > 0.5)
+    if not (n_unlike := unlike.any(axis=0).sum()):
+        return []
+    alike = counted(estimated.any(axis=0).sum() - n_unlike, "estimated edge")
+    return [
+        f"The readings are no random sample. That error speaks only for the {alike} like the "
+        f"measured ones. The other {n_unlike:,} may be far worse, and have wider intervals."
+    ]
+
+
+def _columns(problem: FlowProblem, estimate: FlowEstimate) -> list[str]:
+    shares = estimate.importance
+    if not shares:
+        return []
+    useful = sorted((n for n in shares if shares[n] >= _LEAST_IMPORTANCE), key=lambda n: -shares[n])
+    if not useful:
+        return [
+            f"No column of the edges mattered ({counted(len(problem.attributes), 'column')} tried)."
+        ]
+    named = listed([repr(name) for name in useful[:_COLUMNS_NAMED]], len(useful))
+    return [f"The columns that mattered, most first: {named}."]
+
+
 def _checks(estimate: FlowEstimate) -> list[str]:
     checks = [] if estimate.low is None else [f"low and high bound a {COVERAGE:.0%} interval."]
     if not np.isnan(error := estimate.cross_validated_error):
@@ -84,9 +130,9 @@ def _checks(estimate: FlowEstimate) -> list[str]:
     return checks
 
 
-def _described(network: Network, readings: Readings) -> str:
+def _described(network: Network, edges: Ints, periods: Ints) -> str:
     names = [
         network.describe_edge(edge) + (f" at {network.periods[period]}" if network.periods else "")
-        for edge, period in zip(readings.edge[:_EDGES_NAMED], readings.period, strict=False)
+        for edge, period in zip(edges[:_EDGES_NAMED], periods, strict=False)
     ]
-    return listed(names, len(readings))
+    return listed(names, edges.size)

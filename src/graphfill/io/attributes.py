@@ -12,8 +12,8 @@ from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.numbers import NOT_MEASURED
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
-from graphfill.problems import UNKNOWN
-from graphfill.support.arrays import Floats, Ints
+from graphfill.problems import UNKNOWN, FlowProblem
+from graphfill.support.arrays import Attribute, Floats, Ints
 
 # Ids say nothing of an edge, and the rest are readings or were computed from them.
 _NO_ATTRIBUTES = frozenset(
@@ -23,7 +23,7 @@ _NO_ATTRIBUTES = frozenset(
 
 def read_attributes(
     table: Table, options: ReadOptions, taken: Collection[str | None]
-) -> dict[str, Floats | Ints]:
+) -> dict[str, Attribute]:
     """The columns that `attributes` names, or else all that can describe an edge."""
     if options.attributes is None:
         chosen = [
@@ -49,16 +49,29 @@ def categories(cells: pd.Series) -> Ints:
     return np.append(merged, UNKNOWN)[codes]
 
 
-def travel_time(attributes: Mapping[str, Floats | Ints]) -> Floats | None:
+def travel_time(attributes: Mapping[str, Attribute]) -> Floats | None:
     """Length over speed, if the attributes have both."""
-    numbers = {names.plain(n): v for n, v in attributes.items() if v.dtype.kind == "f"}
-    length, speed = (
-        next((numbers[name] for name in usual if name in numbers), None)
-        for usual in (names.LENGTH, names.SPEED)
-    )
+    length, speed = _numbers_named(attributes, names.LENGTH, names.SPEED)
     if length is None or speed is None or not (stated := speed > 0).any():
         return None
     return np.where(length >= 0, length, np.nan) / np.where(stated, speed, np.median(speed[stated]))
+
+
+def node_positions(problem: FlowProblem) -> Floats | None:
+    """Where attributes place the edges, each node lies at the mean of those that meet there."""
+    x, y = _numbers_named(problem.attributes, names.X, names.Y)
+    if x is None or y is None:
+        return None
+    meets, placed = abs(problem.graph.incidence), ~np.isnan(x + y)
+    totals = meets @ np.where(placed, [x, y, np.ones(x.size)], 0.0).T
+    return totals[:, :2] / np.where(totals[:, 2:] > 0, totals[:, 2:], np.nan)
+
+
+def _numbers_named(
+    attributes: Mapping[str, Attribute], *spellings: tuple[str, ...]
+) -> list[Floats | None]:
+    numbers = {names.plain(n): v for n, v in attributes.items() if v.dtype.kind == "f"}
+    return [next((numbers[n] for n in usual if n in numbers), None) for usual in spellings]
 
 
 def _holds_scalars(table: Table, column: str) -> bool:
@@ -69,7 +82,7 @@ def _holds_scalars(table: Table, column: str) -> bool:
     return bool(pd.api.types.is_scalar(cells[first])) or isinstance(cells[first], list)
 
 
-def _values(table: Table, column: str) -> Floats | Ints:
+def _values(table: Table, column: str) -> Attribute:
     cells = table.frame[column]
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         with suppress(InputError):

@@ -8,7 +8,12 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.two_way import as_two_way_sums
-from graphfill.orientation import has_opposite, is_drawn_as_traffic, is_drawn_at_random, is_mostly_paired
+from graphfill.orientation import (
+    has_opposite,
+    is_drawn_as_traffic,
+    is_drawn_at_random,
+    is_mostly_paired,
+)
 from graphfill.support.arrays import Mask
 from graphfill.support.wording import counted
 

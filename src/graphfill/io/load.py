@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphfill.errors import InputError
+from graphfill.io.attributes import node_positions
 from graphfill.io.edge_facts import with_sites
 from graphfill.io.edge_lists import from_edge_list
 from graphfill.io.formats.detection import read_network_file
@@ -66,7 +67,8 @@ def read_network(
             f"{network.name} has no column {options.id_column!r}, "
             f"which {how_to_set('id_column')} names."
         )
-    network = with_sites(network, options).knowing(coordinates=network.coordinates)
+    points = node_positions(network.problem) if network.coordinates is None else network.coordinates
+    network = with_sites(network, options).knowing(coordinates=points)
     if network.supply_at is not None:
         network = replace(network, supply_at=None).noting(
             "Demands are averaged over their patterns where readings have no time of day. "

@@ -16,10 +16,10 @@ def loopless(n_nodes, n_edges, rng):
     return Graph(n_nodes, tail, (tail + rng.integers(1, n_nodes, size=n_edges)) % n_nodes)
 
 
-def random_field(n_takes, misreads, rng):
+def random_field(n_takes, rng):
     takes = np.array([rng.permutation(6)[:n_takes] for _ in range(N_EDGES)]).T
     loadings = rng.normal(size=takes.shape)
-    return Field(loopless(6, 9, rng), rng.random(9), 0.1 + rng.random(6), takes, loadings, misreads)
+    return Field(loopless(6, 9, rng), rng.random(9), 0.1 + rng.random(6), takes, loadings)
 
 
 def dense_covariances(graph, fields, variances):
@@ -27,22 +27,22 @@ def dense_covariances(graph, fields, variances):
     flows, readings = np.diag(variances.edge), np.diag(variances.noise.clip(max=1e100))
     for field, variance in zip(fields, variances.field, strict=True):
         steps = field.graph.incidence.toarray()
-        precision = (steps * field.stiffness) @ steps.T + np.diag(field.anchor)
+        precision = (steps * field.stiffness) @ steps.T + np.diag(field.nugget)
         loadings = np.einsum("se,sev->ev", field.loadings, np.eye(6)[field.takes])
-        target = readings if field.misreads else flows
-        target += variance * loadings @ np.linalg.solve(precision, loadings.T)
+        flows += variance * loadings @ np.linalg.solve(precision, loadings.T)
     incidence = graph.incidence.toarray()
     balances = incidence @ flows @ incidence.T + np.diag(variances.leak)
     flows -= flows @ incidence.T @ np.linalg.solve(balances, incidence @ flows)
     return flows, flows + readings
 
 
-@pytest.mark.parametrize("kinds", [[], [(2, False)], [(1, False), (2, False), (1, True)]])
+@pytest.mark.parametrize("kinds", [[], [2], [1, 2, 1]])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_sparse_system_agrees_with_dense_conditioning(kinds, seed):
     rng = np.random.default_rng(seed)
     graph = loopless(N_NODES, N_EDGES, rng)
-    fields = tuple(random_field(*kind, rng) for kind in kinds)
+    graph.head[:2] = graph.tail[:2]
+    fields = tuple(random_field(kind, rng) for kind in kinds)
     noise = rng.choice([0.0, 0.3, np.inf, np.inf], N_EDGES)
     variances = Variances(
         0.1 + rng.random(N_EDGES), rng.random(N_NODES), noise, 1 + rng.random(len(kinds))
@@ -60,7 +60,7 @@ def test_the_sparse_system_agrees_with_dense_conditioning(kinds, seed):
     assert_allclose(solution.flow, prior[:, read] @ inverse @ readings[read], atol=1e-9)
     assert_allclose(information.flow_variance, posterior.diagonal(), atol=1e-9)
     assert_allclose(model.covariance_times(readings), posterior @ readings, atol=1e-9)
-    assert_allclose(solution.noise_pull[read], inverse @ readings[read], atol=1e-9)
+    assert_allclose(solution.noise_dual[read], inverse @ readings[read], atol=1e-9)
     assert_allclose(information.noise[read], inverse.diagonal(), atol=1e-9)
     assert model.log_determinant() - unread_determinant == pytest.approx(
         -np.linalg.slogdet(inverse)[1]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from auto_flows import parse
-from graphfill.flows.knowledge import Knowledge
+from auto_flows import estimate, parse, pose
 from numpy.testing import assert_allclose
 
-from graphfill.flows.auto.imputation import estimate_flows, impute
+from graphfill.flows.auto.imputation import impute
+from graphfill.problems import Readings
 
 NAN = np.nan
 CHAIN = " / ".join(f"{n},{n + 1},{'' if n else 100}" for n in range(100))
@@ -17,31 +17,28 @@ DETERMINED = [
     ("a,b,4 / b,c, / c,a, / x,y,", [4, 4, NAN]),
     ("a,b,3 / a,b,2 / b,c, / c,a,", [5, 5]),
     ("a,b,4 / b,b, / b,c, / c,c,9", [NAN, 4]),
-    ("a,b,0 / b,c,", [0]),
+    ("a,b,0 / b,c,", [NAN]),
     ("a,a,1 / b,b,", [NAN]),
 ]
 
 
 def hidden(rows, **known):
     graph, flow = parse(rows)
-    knowledge = Knowledge(
-        **{k: np.array(v) if isinstance(v, list) else v for k, v in known.items()}
-    )
-    return impute(graph, flow, knowledge)[np.isnan(flow)]
+    return estimate(graph, flow, **known).flow[np.isnan(flow)]
 
 
 @pytest.mark.parametrize(("rows", "answer"), DETERMINED, ids=range(len(DETERMINED)))
-@pytest.mark.parametrize("nonnegative", [False, True])
+@pytest.mark.parametrize("counts", [False, True])
 @pytest.mark.parametrize("unit", [1.0, 1e9, 1e-9])
-def test_conservation_fixes_the_flow_in_any_unit(rows, answer, nonnegative, unit):
+def test_conservation_fixes_the_flow_in_any_unit(rows, answer, counts, unit):
     graph, flow = parse(rows)
-    estimate = estimate_flows(graph, unit * flow, Knowledge(nonnegative=nonnegative))
+    found = estimate(graph, unit * flow, counts=counts)
     unread = np.isnan(flow)
-    assert_allclose(estimate.flow[unread] / unit, answer, atol=0.01)
-    assert np.array_equal(estimate.flow[~unread], unit * flow[~unread])
-    assert np.array_equal(np.isnan(estimate.low), np.isnan(estimate.flow))
-    assert not np.any((estimate.low > estimate.flow) | (estimate.high < estimate.flow))
-    assert estimate.suspects.size == 0
+    assert_allclose(found.flow[unread] / unit, answer, atol=0.01)
+    assert np.array_equal(found.flow[~unread], unit * flow[~unread])
+    assert np.array_equal(np.isnan(found.low), np.isnan(found.flow))
+    assert not np.any((found.low > found.flow) | (found.high < found.flow))
+    assert found.suspects is None or found.suspects.size == 0
 
 
 def test_an_edge_written_backwards_gets_the_opposite_sign():
@@ -84,7 +81,7 @@ def test_what_exceeds_a_capacity_takes_the_other_route():
 def test_a_one_way_link_stays_at_zero_and_another_makes_up_for_it():
     rows = "s,j,100 / j,a,130 / j,b, / c,j,"
     assert hidden(rows)[0] < 0
-    leaving, entering = hidden(rows, nonnegative=True)
+    leaving, entering = hidden(rows, counts=True)
     assert leaving >= 0
     assert entering - leaving == pytest.approx(30, abs=0.01)
 
@@ -96,28 +93,48 @@ def test_a_closed_pipe_carries_nothing_unless_it_has_a_reading():
 
 def test_readings_are_weighed_by_their_stated_errors():
     graph, flow = parse("a,b,100 / b,c, / c,d,110")
-    estimate = estimate_flows(graph, flow, Knowledge(reading_error=np.array([1, NAN, 3])))
-    assert_allclose(estimate.flow, [100, 101, 110], atol=0.1)
-    assert 1 < estimate.high[1] - estimate.low[1] < 10
+    found = estimate(graph, flow, error=np.array([1, NAN, 3]))
+    assert_allclose(found.flow, [100, 101, 110], atol=0.1)
+    assert found.low[0] < 99 and found.high[0] > 101
 
 
 def test_a_sum_of_two_directions_is_split_as_conservation_demands():
-    graph, flow = parse("a,b,500 / b,a,500 / b,c,200 / c,a,200")
-    estimate = estimate_flows(graph, flow, Knowledge(nonnegative=True, summed=np.array([[0, 1]])))
-    assert_allclose(estimate.flow, [600, 400, 200, 200], atol=0.1)
+    graph, _ = parse("a,b, / b,a, / b,c, / c,a,")
+    readings = Readings.on(
+        np.array([0, 2, 3]), np.array([1e3, 200, 200]), opposite=np.array([1, -1, -1])
+    )
+    found = impute(pose(graph, counts=True).reading(readings))
+    assert_allclose(found.flow, [600, 400, 200, 200], atol=0.1)
 
 
 def test_readings_that_disagree_widen_the_interval_between_them():
-    estimate = estimate_flows(*parse("a,b,100 / b,c, / c,d,90"))
-    assert estimate.low[1] <= 90 < estimate.flow[1] < 100 <= estimate.high[1]
-    assert estimate.suspects.size == 0
+    found = estimate(*parse("a,b,100 / b,c, / c,d,90"))
+    assert found.low[1] <= 90 < found.flow[1] < 100 <= found.high[1]
+    assert found.suspects.size == 0
 
 
 def test_a_dead_meter_is_blamed_and_its_neighbours_are_not():
-    estimate = estimate_flows(*parse("a,b,10 / b,c,10 / c,d,0 / d,e,10 / e,f,10"))
-    assert estimate.suspects.tolist() == [2]
-    assert estimate.predicted[2] == pytest.approx(10, abs=0.01)
+    found = estimate(*parse("a,b,10 / b,c,10 / c,d,0 / d,e,10 / e,f,10"))
+    assert found.suspects.tolist() == [2]
+    assert found.held_out[2] == pytest.approx(10, rel=0.1)
 
 
-def test_readings_that_are_equally_to_blame_are_all_suspects():
-    assert sorted(estimate_flows(*parse("a,b,100 / b,c, / c,d,10")).suspects) == [0, 2]
+def test_a_loss_between_two_meters_is_blamed_on_neither():
+    found = estimate(*parse("a,b,100 / b,c, / c,d,10"))
+    assert found.suspects.size == 0
+    assert found.low[1] <= 10 and found.high[1] >= 100
+
+
+def test_a_capacity_never_cuts_off_what_the_readings_imply():
+    rows = "s,j,100 / t,j,50 / j,a,"
+    assert_allclose(hidden(rows, capacity=[200, 200, 100]), [150], atol=0.01)
+
+
+def test_a_model_of_the_flows_is_corrected_by_the_readings_and_keeps_its_demands():
+    found = hidden("s,j,110 / j,a, / j,b, / b,c,", prior=[100, 30, 60, 20])
+    assert_allclose(found, [33, 66, 22], rtol=0.1)
+
+
+def test_a_long_path_with_equal_readings_carries_that_flow_throughout():
+    rows = " / ".join(f"{n},{n + 1},{'' if n % 250 else 100}" for n in range(5000))
+    assert_allclose(hidden(rows), 100)

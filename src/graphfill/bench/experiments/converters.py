@@ -50,7 +50,9 @@ def roanoke(links: Path, nodes: Path, volumes: Path, stations: Path) -> Tables:
     counted.loc[modelled, "mpo_vol_total"] = pd.read_csv(volumes)["mpo_vol_total"].to_numpy()
     counted.loc[counted["AAWDT"] == 0, ["AAWDT", "TMS_ID"]] = None
     ends = ["from_node_id", "to_node_id"]
-    edges = pd.read_csv(links, usecols=[*ends, "facility_type", "lanes", "free_speed", "length"])
+    edges = pd.read_csv(
+        links, usecols=[*ends, "name", "facility_type", "lanes", "free_speed", "length"]
+    )
     edges = edges.join(counted.set_index(["A", "B"])[["AAWDT", "TMS_ID", "mpo_vol_total"]], ends)
     junctions = pd.read_csv(nodes, usecols=["node_id", "x_coord", "y_coord", "is_centroid"])
     return edges, junctions.rename(columns={"is_centroid": "boundary"})

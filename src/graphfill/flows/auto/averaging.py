@@ -3,10 +3,10 @@
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from scipy.special import ndtr, softmax
+from scipy.special import softmax
 
 from graphfill.flows.auto.models import Candidates
-from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.observations import RESOLUTION, Observations
 from graphfill.flows.auto.prior_flow import capacities
 from graphfill.flows.auto.tuning import Fit, Tuner
 from graphfill.support.arrays import Floats
@@ -17,7 +17,8 @@ ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
 NEGLIGIBLE_WEIGHT = 0.02
 N_FOLDS = 8
 PINNING_ROUNDS = 3
-BISECTIONS = 40
+# Leaky models have no say in the estimate up to the first weight, and all of it from the second.
+LEAKY_SAY = 0.4, 0.8
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,6 @@ class Posterior:
 
 
 def posterior(candidates: Candidates, observed: Observations) -> Posterior:
-    """The flow is the mixture's median, which is exact where the likelier half of it is."""
     exact, priors = candidates.layout.budget.exact, candidates.priors
     models = [*candidates.simpler(), candidates.flexible()]
     tuners = [Tuner(candidates, model, observed) for model in models]
@@ -52,18 +52,14 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
     if exact and priors.has("tightened"):
         tuners.append(tuners[-1].assuming(candidates.tightened(models[-1])))
     fits = [tuner.screened_fit() for tuner in tuners]
-    evidence = np.zeros(1)
-    if len(tuners) > 1:
-        evidence = priors.likelihood_power * np.array(list(map(Tuner.log_evidence, tuners, fits)))
-    weights = _weights(evidence + [tuner.model.log_odds for tuner in tuners])
-    # The prior's trust in conservation may choose the estimate, but must not narrow its interval.
-    doubts = _weights(evidence)
+    weights, doubts = (
+        _weigh(tuners, fits, candidates, observed) if len(fits) > 1 else np.ones((2, 1))
+    )
     kept = np.flatnonzero(weights + doubts)
     each = [_posterior_of(tuners[i], fits[i], candidates, observed, weights[i] > 0) for i in kept]
     weights, doubts = weights[kept], doubts[kept]
     stacked = Posterior(*(np.array([getattr(p, f.name) for p in each]) for f in fields(Posterior)))
-    flow = _median(weights, stacked.flow, stacked.variance)
-    held_out = _median(weights, stacked.held_out, stacked.held_out_variance)
+    flow, held_out = weights @ stacked.flow, weights @ stacked.held_out
     return Posterior(
         flow=flow,
         variance=doubts @ (stacked.variance + (stacked.flow - flow) ** 2),
@@ -75,20 +71,31 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
     )
 
 
-def _weights(log_weights: Floats) -> Floats:
+def _weigh(
+    tuners: list[Tuner], fits: list[Fit], candidates: Candidates, observed: Observations
+) -> tuple[Floats, Floats]:
+    """Each model's weight in the estimate, and in its variance.
+
+    The prior's trust in conservation may choose the estimate, but must not narrow its interval.
+    """
+    priors, n_repeats = candidates.priors, candidates.layout.chains.n_repeats
+    leaky = np.array([tuner.model.leaky for tuner in tuners])
+    likelihood = priors.likelihood_power * np.array(list(map(Tuner.log_likelihood, tuners, fits)))
+    evidence = np.log(priors.gross_share) * np.array([tuner.gross.sum() for tuner in tuners])
+    # Equal readings in a row may be copies, but they may also bear conservation out.
+    evidence += ~leaky * priors.repeat_log_odds * n_repeats / (n_repeats + 2)
+    # A few readings say more about the sizes of flows than about conservation.
+    telling = observed.n_sites / (observed.n_sites + priors.few_readings)
+    weights = _trimmed(evidence + telling * likelihood + [each.model.log_odds for each in tuners])
+    if 0 < (share := weights[leaky].sum()) < 1 and weights[~leaky].any():
+        say = np.interp(share, LEAKY_SAY, [0.0, 1.0])
+        weights *= np.where(leaky, say / share, (1 - say) / (1 - share))
+    return weights, _trimmed(evidence + likelihood)
+
+
+def _trimmed(log_weights: Floats) -> Floats:
     weights = np.maximum(softmax(log_weights) - NEGLIGIBLE_WEIGHT, 0.0)
     return weights / weights.sum()
-
-
-def _median(weights: Floats, means: Floats, variances: Floats) -> Floats:
-    """Of a mixture of normal distributions, for each column."""
-    means, spreads = means[weights > 0], np.sqrt(variances[weights > 0] + 1e-20)
-    low, high = means.min(axis=0), means.max(axis=0)
-    for _ in range(BISECTIONS if len(means) > 1 else 0):
-        middle = (low + high) / 2
-        is_above = weights[weights > 0] @ ndtr((middle - means) / spreads) > 0.5
-        low, high = np.where(is_above, [low, middle], [middle, high])
-    return (low + high) / 2
 
 
 def _posterior_of(
@@ -107,10 +114,12 @@ def _posterior_of(
         # The slope of the readings on their held-out predictions, both less the prior mean.
         sound = observed.read & ~tuner.gross
         actual, predicted = (observed.value - fit.mean)[sound], (held_out - fit.mean)[sound]
-        belief = priors.shrinkage_readings * np.mean(fit.variances.edge)
+        belief = priors.few_readings * np.mean(fit.variances.edge)
         excess = 1 - np.clip((actual @ predicted + belief) / (predicted @ predicted + belief), 0, 1)
         flow -= excess * (flow - fit.mean) * np.isinf(fit.variances.noise)
         held_out -= excess * (held_out - fit.mean)
+    if layout.counts:
+        flow = np.where(layout.is_net, flow, np.maximum(flow, 0.0))
     variance, own = fit.information.flow_variance, fit.variances.edge
     return Posterior(flow, variance, own, held_out, held_out_variance, leak, 1.0 * tuner.gross)
 
@@ -138,7 +147,8 @@ def _bounded(tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observati
     used = np.isfinite(noise)
     rating = np.where(layout.is_net, np.inf, capacities(layout) / (observed.unit or 1.0))
     rating *= np.max(np.abs(observed.value[used]) / rating[used], initial=1.0)
-    highest = np.maximum(rating, np.abs(flow) - 2 * np.sqrt(fit.information.flow_variance))
+    leeway = np.maximum(np.sqrt(fit.information.flow_variance) - RESOLUTION, 0.0)
+    highest = np.maximum(rating, np.abs(flow) - 2 * leeway)
     lowest = np.where(layout.counts & ~layout.is_net, 0.0, -highest)
     targets = observed.value.copy()
     for _ in range(PINNING_ROUNDS):
@@ -148,4 +158,4 @@ def _bounded(tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observati
         targets[outside], noise[outside] = clipped[outside], 1e-6 * fit.variances.edge[outside]
         tuner.gaussian.condition(replace(fit.variances, noise=noise))
         flow = fit.mean + tuner.gaussian.solve(np.nan_to_num(targets - fit.mean)).flow
-    return np.maximum(flow, np.where(lowest == 0, 0.0, -np.inf))
+    return flow

@@ -6,10 +6,11 @@ feed loads on their way, so a chain of signed flow that is longer than most keep
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from graphfill.flows.incidence import subgraph
+from graphfill.flows.incidence import divergence, subgraph
 from graphfill.graph import Graph
 from graphfill.orientation import opposites
 from graphfill.problems import NO_EDGE, UNKNOWN, FlowProblem, Readings
@@ -25,6 +26,7 @@ class Chains:
 
     Attributes:
         twin: For each chain of one-way links, the one in the other direction, or `NO_EDGE`.
+        n_repeats: How many readings were dropped for equalling another on their chain.
         dead_end: The nodes that had one neighbour.
         of_edge: The chain that each posed edge is a piece of, or `NO_EDGE` if it was left out.
         sign: −1 for a posed edge that points against its chain.
@@ -35,6 +37,7 @@ class Chains:
     dead_end: Mask
     of_edge: Ints
     sign: Floats
+    n_repeats: int = 0
 
     @property
     def n_pieces(self) -> Ints:
@@ -61,7 +64,9 @@ def find_chains(problem: FlowProblem, edges: Mask) -> Chains:
         walk = _walk(onward, ends)
         onward[np.isin(ends, _partings(chains.problem, *walk))] = NO_EDGE
         chains = _merged(chains, *_walk(onward, ends))
-    return chains
+    return replace(
+        chains, n_repeats=edges[problem.readings.edge].sum() - len(chains.problem.readings)
+    )
 
 
 def _onward(chains: Chains) -> Ints:
@@ -79,6 +84,8 @@ def _onward(chains: Chains) -> Ints:
         inner &= ~problem.boundary
     if problem.supply is not None:
         inner &= np.isnan(problem.supply)
+    if problem.prior is not None and not problem.nonnegative:
+        inner &= ~(np.abs(divergence(graph, problem.prior)) > 0)
     degree, n_twinned = at_nodes(1), at_nodes(twin != NO_EDGE)
     single = inner & (degree == 2) & (n_twinned == 0)
     if problem.nonnegative:
@@ -113,7 +120,7 @@ def _walk(onward: Ints, ends: Ints) -> tuple[Ints, Ints, Mask]:
 
 def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> Ints:
     """The nodes where chains and their segments start, and those beside readings that differ."""
-    start, end = _as_walked(problem.graph, edges, forward)
+    start = _as_walked(problem.graph, edges, forward)[0]
     flow = problem.flow[edges] * _signs(problem, forward)
     read = np.flatnonzero(~np.isnan(flow))
     one, other, given = read[:-1], read[1:], problem.given[edges]
@@ -123,11 +130,16 @@ def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> 
     length = np.bincount(chain)
     most = 1 if problem.nonnegative else MOST_SEGMENTS
     n_segments = np.clip(np.round(length / np.quantile(length, 0.25, method="lower")), 1, most)
-    place = np.arange(chain.size) - (np.cumsum(length) - length)[chain]
-    # Both nodes stay where two are equally near the mark, whichever way the chain was walked.
-    offset = place * n_segments[chain] % length[chain]
-    on_mark = 2 * np.minimum(offset, length[chain] - offset) <= n_segments[chain]
-    return np.concatenate([start[on_mark], end[one[parted]], start[other[parted]]])
+    marks = _evenly(np.cumsum(length) - length, length, n_segments)
+    gaps = _evenly(one[parted] + 1, (other - one)[parted] - 1, np.full(parted.sum(), most))
+    return start[np.concatenate([marks, gaps, other[parted]])]
+
+
+def _evenly(first: Ints, length: Ints, n_segments: Ints) -> Ints:
+    """Where the segments of each run start. Ties go both ways, whichever way it was walked."""
+    numbers = np.arange(MOST_SEGMENTS)[:, None]
+    marks = (first + length * numbers / n_segments)[numbers < n_segments]
+    return np.append(np.floor(marks + 0.5), np.ceil(marks - 0.5)).astype(np.int64)
 
 
 def _as_walked(graph: Graph, edges: Ints, forward: Mask) -> Ints:
@@ -168,8 +180,13 @@ def _merged(chains: Chains, edges: Ints, chain: Ints, forward: Mask) -> Chains:
         ranked = pairs[np.lexsort((-votes, pairs // width))]
         return ranked[np.diff(ranked // width, prepend=-1) > 0] % width - 1
 
-    per_node = {name: getattr(old, name) for name in ("boundary", "supply", "supply_error")}
-    in_series = {name: getattr(old, name) for name in ("resistance", "travel_cost")}
+    facts: dict[str, Any] = {}
+    for name in "boundary", "supply", "supply_error", "coordinates":
+        if (values := getattr(old, name)) is not None:
+            facts[name] = values[nodes]
+    for name in "resistance", "travel_cost":
+        if (values := getattr(old, name)) is not None:
+            facts[name] = mean(values) * np.bincount(chain)
     problem = FlowProblem(
         graph,
         _merged_readings(old.readings, of_edge, sign),
@@ -182,9 +199,7 @@ def _merged(chains: Chains, edges: Ints, chain: Ints, forward: Mask) -> Chains:
             name: mean(values) if values.dtype.kind == "f" else commonest(values)
             for name, values in old.attributes.items()
         },
-        coordinates=None if old.coordinates is None else old.coordinates[nodes],
-        **{name: values[nodes] for name, values in per_node.items() if values is not None},
-        **{name: mean(v) * np.bincount(chain) for name, v in in_series.items() if v is not None},
+        **facts,
     )
     twin = _twins(problem, of_edge[chains.twin[edges[first]]])
     of_posed, sign_of_posed = of_edge[chains.of_edge], sign[chains.of_edge] * chains.sign

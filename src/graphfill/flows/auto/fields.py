@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.layout import Layout
@@ -42,7 +43,7 @@ def corridors(layout: Layout, nugget: float, priors: FlowPriors, *, signed: bool
         Graph(roads.size, *np.divmod(keys // 2, roads.size)),
         np.bincount(pair, turns.weight),
     )
-    through = np.maximum(sum_at_ends(graph, trips) / 2, 1e-100)
+    through = np.maximum(sum_at_ends(graph, 1.0 * trips) / 2, 1e-100)
     share = np.minimum(trips / np.sqrt(through[graph.tail] * through[graph.head]), 1.0)
     strength = share**priors.turn_sharpness - WEAKEST_TURN
     strong = (strength > 0) & (graph.tail != graph.head)
@@ -70,11 +71,8 @@ def scaled(field: Field, size: Floats) -> Field:
 
 def covariance(field: Field, links: Ints) -> Floats:
     """Shape (n_links, len(links)): between what each link takes up and what these do."""
-    sources = np.zeros((field.graph.n_nodes, links.size))
-    for takes, loadings in zip(field.takes, field.loadings, strict=True):
-        sources[takes[links], np.arange(links.size)] += loadings[links]
-    values = Factor(field.graph, field.stiffness, field.nugget).solve(sources)
-    return sum(
-        loadings[:, None] * values[takes]
-        for takes, loadings in zip(field.takes, field.loadings, strict=True)
-    )
+    n_links, n_takes = field.takes.shape[::-1]
+    rows = field.loadings.T.ravel(), field.takes.T.ravel(), n_takes * np.arange(n_links + 1)
+    taken = sparse.csr_array(rows, shape=(n_links, field.graph.n_nodes))
+    factor = Factor(field.graph, field.stiffness, field.nugget)
+    return taken @ factor.solve(taken[links].toarray().T)

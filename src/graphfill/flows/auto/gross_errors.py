@@ -8,15 +8,15 @@ import numpy as np
 from scipy.special import betaln, logsumexp
 
 from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.observations import RESOLUTION
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Mask
 
 # The t's degrees of freedom and scale are integrated over these standard normal scores.
 DF_SCORES, LOG_DF_SD = np.arange(-3.0, 4.0, 1.5), 0.5
 SCALE_SCORES, LOG_SCALE_SD = np.arange(-2.0, 3.0), 0.6
-# Readings are not told apart from 0 below this share of their prediction, nor from that prediction
-# below this share of a typical flow.
-NEAR_ZERO, RESOLUTION = 0.1, 0.002
+# Gross readings are equally likely anywhere below this share of the true flow.
+NEAR_ZERO = 0.1
 # Of readings that are within so many links of each other, one is set aside at a time.
 RIVAL_REACH = 3
 

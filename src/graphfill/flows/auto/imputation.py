@@ -59,11 +59,14 @@ def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> Flow
     settled = ~edges | (problem.given & is_exact)
     flow, low, high = (np.where(settled, given, values) for values in (flow, low, high))
     flow = np.where(problem.given, given, flow)
+    held_out, error, suspects = _validation(problem, layout, observed, found)
     return FlowEstimate(
         flow=flow,
         low=np.minimum(low, flow),
         high=np.maximum(high, flow),
-        **_checks(problem, layout, observed, found),
+        held_out=held_out,
+        cross_validated_error=error,
+        suspects=suspects,
         unrepresented=np.where(edges & ~problem.measured, unlike[chains.of_edge], 0.0),
         importance={} if expected.prediction is None else expected.prediction.importance,
         uses=USES,
@@ -111,10 +114,10 @@ def _estimable(layout: Layout, observed: Observations, boundary: Mask) -> Mask:
     return np.isin(part[ends[0]], informed) | modelled
 
 
-def _checks(
+def _validation(
     problem: FlowProblem, layout: Layout, observed: Observations, found: Posterior
-) -> dict[str, Floats | Ints | float]:
-    """What the other sites make of each reading that was posed."""
+) -> tuple[Floats, float, Ints]:
+    """What the other sites predict of each posed reading, how far off that is, and the suspects."""
     chains, readings = layout.chains, problem.readings
     chain = chains.of_edge[readings.edge]
     link = np.where(layout.is_net[chain], layout.road[chain], chain)
@@ -123,12 +126,11 @@ def _checks(
     factor = observed.unit * chains.sign[readings.edge] * (1 + readings.is_sum)
     miss = np.abs(observed.value - predicted) / np.sqrt(found.held_out_variance)
     is_gross = is_judged & (found.gross[link] > 0.5)
-    held_out, suspects = np.where(is_judged, factor * predicted[link], np.nan), np.flatnonzero(is_gross)
+    held_out, suspects = (
+        np.where(is_judged, factor * predicted[link], np.nan),
+        np.flatnonzero(is_gross),
+    )
     sound, error = is_judged & ~is_gross, np.nan
     if observed.n_sites >= FEWEST_TO_VALIDATE and (size := typical(readings.value[sound])):
         error = typical((held_out - readings.value)[sound]) / size
-    return {
-        "held_out": held_out,
-        "cross_validated_error": error,
-        "suspects": suspects[np.argsort(-miss[link[suspects]], kind="stable")],
-    }
+    return held_out, error, suspects[np.argsort(-miss[link[suspects]], kind="stable")]

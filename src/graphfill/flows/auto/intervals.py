@@ -8,12 +8,10 @@ from scipy.special import stdtrit
 from graphfill.estimates import COVERAGE
 from graphfill.flows.auto.averaging import Posterior
 from graphfill.flows.auto.layout import Layout
-from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.observations import RESOLUTION, Observations
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Mask
 
-# Standard deviations below this share of a typical flow are rounding.
-RESOLUTION = 1e-3
 # Where conservation settles most readings, the others still get this share of the coverage.
 UNSETTLED_COVERAGE = 0.85
 

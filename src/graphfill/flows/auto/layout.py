@@ -1,9 +1,10 @@
 """Lay the chains of a network out as the links of the model."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphfill.flows.auto.chains import Chains
 from graphfill.flows.auto.priors import FlowPriors
@@ -24,7 +25,7 @@ FEWEST_ZONES = 10
 
 
 class Budget(NamedTuple):
-    """Whether the system can be factored a few times, or at every step, and with how many fields."""
+    """Whether the system can be factored at all, or at every step, and with how many fields."""
 
     factorable: bool
     exact: bool
@@ -108,7 +109,7 @@ class Layout:
         totals[: self.ends.n_nodes] = sum_at_ends(self.ends, per_link)
         return np.maximum(totals, 1e-3)  # A node without links still needs an equation.
 
-    def largest_nearby(self, per_link: Floats | Ints) -> Floats | Ints:
+    def largest_nearby(self, per_link: NDArray[Any]) -> NDArray[Any]:
         """The largest value among each link and those that share an end with it."""
         ends = self.ends
         at_nodes = np.full(ends.n_nodes, per_link.min())

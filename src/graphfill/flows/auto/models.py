@@ -18,7 +18,6 @@ from graphfill.flows.incidence import cycle_rank
 from graphfill.support.arrays import Floats, Mask
 
 
-
 @dataclass(frozen=True)
 class Model:
     """One way in which flow may behave.
@@ -99,6 +98,8 @@ class Candidates:
             *self._by_degree(),
         ]
         useful_first: list[Part] = ["potential", "corridors"]
+        if layout.chains.problem.resistance is not None:  # Water and power follow no routes.
+            useful_first.pop()
         names = [name for name in useful_first[: layout.budget.n_fields] if priors.has(name)]
         shared = [(self._field(name), 0.0) for name in names]
         return Model(edge, self._leaks(True, terms), shared, heavy_tailed=True)
@@ -115,9 +116,7 @@ class Candidates:
     def _field(self, name: Part) -> Field:
         layout, priors, size = self.layout, self.priors, self.flow.size
         if name == "potential":
-            return fields.potential(
-                layout, size if layout.counts else size**2, priors
-            )
+            return fields.potential(layout, size if layout.counts else size**2, priors)
         along = fields.corridors(layout, priors.field_nugget, priors, signed=not layout.counts)
         return fields.scaled(along, size)
 

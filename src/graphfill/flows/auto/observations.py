@@ -11,6 +11,8 @@ from graphfill.graph import Graph
 from graphfill.problems import NO_EDGE, UNKNOWN
 from graphfill.support.arrays import Floats, Ints, Mask
 
+# Differences below this share of a typical flow are rounding.
+RESOLUTION = 1e-3
 # Equal counts with at most this many links between them are copies of one.
 COPY_REACH = 3
 # So that gross errors can't set the unit, no reading counts as more than this multiple of the

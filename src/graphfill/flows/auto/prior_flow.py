@@ -65,9 +65,9 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
     covariates, prediction = describe(layout, observed, priors), None
     if layout.counts or (problem.resistance is None and any(c.attribute for c in covariates)):
         prediction = regress(layout, observed, covariates, _guess(layout, priors), priors)
-    modelled = modelled_flow(layout) / unit
-    mean = imbalance = np.zeros(modelled.size)
-    trends = []
+    modelled: Floats = modelled_flow(layout) / unit
+    mean = imbalance = np.zeros_like(modelled)
+    trends: list[Floats] = []
     if prediction is not None and layout.counts:
         size = (layout.on_links(prediction.size) + TRICKLE) ** priors.size_exponent
         size[layout.twins[:, layout.pooled]] *= np.sqrt([[0.5], [2.0]])
@@ -110,7 +110,7 @@ def capacities(layout: Layout) -> Floats:
 
 def _guess(layout: Layout, priors: FlowPriors) -> Floats:
     """The size of each link's flow before any reading, over the mean."""
-    central = sum(layout.features[name] for name in ("routes", "currents", "centrality"))
+    central = np.sum([layout.features[name] for name in ("routes", "currents", "centrality")], 0)
     rated = standardised(np.log(_relative(capacities(layout))))
     guess = _magnitude(
         np.exp(priors.count_slope * layout.on_links(central) + priors.capacity_slope * rated)

@@ -42,9 +42,8 @@ class FlowPriors:
             of those for all attributes together, and of its noise.
         local_variance: Of each of its local kernels.
         variance_df: Each of those variances counts as so many degrees of freedom.
-        dissimilarity: Links that differ in every attribute have a similarity of about e to the minus
-            this.
-        map_range: Range of the kernel on the map, in standard deviations of the coordinates.
+        dissimilarity: About minus the log similarity of links that differ in every attribute.
+        map_ranges: Ranges of the kernels on the map, in standard deviations of the coordinates.
         road_nugget: The kernel along roads has a range of about 1 / √nugget links.
         leaf_size: The fewest readings in a leaf of a tree.
         size_exponent: A count's standard deviation grows as its expected size to this power.
@@ -66,7 +65,9 @@ class FlowPriors:
         strict_log_odds: Of the strict model against the flexible one.
         tight_log_odds: Of the plain model, and of the tightened one.
         likelihood_power: No model is quite true, so their evidence is tempered by this power.
-        shrinkage_readings: The belief that estimates need no shrinking counts as so many readings.
+        repeat_log_odds: The most that equal readings along chains add in favour of no leaks.
+        few_readings: With so many, the likelihood has half of its say in the models' weights, and
+            in how far estimates are shrunk.
         gross_share: The probability that a reading is a gross error.
         open_share: The probability that a node is open although nothing says so.
         gross_scale: Scale of the logistic distribution of such an error's log factor.
@@ -90,7 +91,7 @@ class FlowPriors:
     local_variance: PositiveFloat = 0.01
     variance_df: PositiveFloat = 0.5
     dissimilarity: NonNegativeFloat = 3.0
-    map_range: PositiveFloat = 0.7
+    map_ranges: tuple[PositiveFloat, ...] = (0.1, 0.7)
     road_nugget: PositiveFloat = 0.002
     leaf_size: PositiveInt = 5
 
@@ -114,7 +115,8 @@ class FlowPriors:
     strict_log_odds: float = 4.0
     tight_log_odds: float = 2.0
     likelihood_power: PositiveFloat = 0.5
-    shrinkage_readings: PositiveFloat = 5.0
+    repeat_log_odds: float = 4.0
+    few_readings: PositiveFloat = 5.0
 
     gross_share: Annotated[float, Field(gt=0, lt=0.5)] = 0.003
     open_share: Annotated[float, Field(gt=0, lt=1)] = 0.02

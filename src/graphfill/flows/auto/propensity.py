@@ -48,5 +48,7 @@ def unrepresented(layout: Layout, observed: Observations, priors: FlowPriors) ->
     if layout.counts:
         # Where sites were picked and no count is small, they may have been picked by their count.
         small, usual = np.quantile(observed.value[observed.read], [0.05, 0.5])
-        share = np.maximum(share, min(1.0, 2 * share[~read].mean()) * small / (usual or 1.0) * ~read)
+        share = np.maximum(
+            share, min(1.0, 2 * share[~read].mean()) * small / (usual or 1.0) * ~read
+        )
     return share[road]

@@ -134,7 +134,7 @@ class _Process:
         self._expected = np.insert(self._expected, -1, new)
 
     def predict(self) -> tuple[Floats, Floats, Floats]:
-        """Each link's root and its variance, and the variance over links of each covariate's part."""
+        """Each link's root and its variance, and how much each covariate's part varies."""
         (precision, dual), weights = self._screened(self._covariance), self._weights
         slopes = weights[self._group] * (dual @ self._basis[self.read])
         root = self._start + self._basis @ slopes
@@ -180,7 +180,8 @@ def _local_kernels(layout: Layout, process: _Process, priors: FlowPriors) -> lis
     if layout.budget.factorable:
         kernels.append(similarity * fields.covariance(fields.districts(layout, priors), read))
     if (points := midpoints(layout)) is not None:
-        kernels.append(similarity * np.exp(-cdist(points, points[read]) / priors.map_range))
+        distance = cdist(points, points[read])
+        kernels += [similarity * np.exp(distance / -reach) for reach in priors.map_ranges]
     return kernels
 
 
@@ -208,4 +209,4 @@ def _trees(
     correction[read] = held_out
     trust = np.clip(held_out @ target / (held_out @ held_out + np.mean(target**2) + 1e-12), 0, 1)
     group = np.repeat(np.arange(len(columns)), [block.shape[1] for block in columns])
-    return trust * correction, np.bincount(group, use)
+    return trust * correction, np.bincount(group, use).astype(float)

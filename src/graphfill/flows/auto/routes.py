@@ -62,7 +62,9 @@ def assign_traffic(
     exits[exits > MOST_EXITS] = 0
     turn_starts = np.append(0, np.cumsum(exits))
 
-    origins = _origins(trips.ends.any(axis=1), marks, max(FEWEST_ORIGINS, ARC_VISITS // arcs.size))
+    origins = _origins(
+        trips.ends.sum(axis=1) > 0, marks, max(FEWEST_ORIGINS, ARC_VISITS // arcs.size)
+    )
     typical = np.median(cost[cost > 0]) if (cost > 0).any() else 1.0
     length = COST_STEPS * np.clip(np.nan_to_num(cost / typical, nan=1.0), 0.0, 1e4)
     factors = np.exp(misjudgement * ndtri((np.arange(TABLE_SIZE) + 0.5) / TABLE_SIZE))

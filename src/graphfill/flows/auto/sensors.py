@@ -72,7 +72,7 @@ class _Planner:
         models = Candidates(layout, expected, priors)
         tuner = Tuner(models, models.flexible(), observed)
         tuner.tune(ROUNDS)
-        tuner.tune_tails(TAIL_ROUNDS * (priors.has("heavy_tails") and observed.read.any()))
+        tuner.tune_tails(TAIL_ROUNDS if priors.has("heavy_tails") and observed.read.any() else 0)
         variances = tuner.variances()
         leak = variances.leak + LEAST_LEAK
         may_leak = (tuner.model.leak.base > 0) & ~expected.boundary
@@ -88,7 +88,8 @@ class _Planner:
 
     def choose(self, budget: int) -> tuple[Ints, Floats]:
         """The edges, and the total variance before the first and after each."""
-        edges, totals = np.zeros(0, np.int64), np.zeros(1)
+        edges: Ints = np.zeros(0, np.int64)
+        totals: Floats = np.zeros(1)
         if self._design is not None:
             links, totals = self._design.choose(budget)
             edges = self._piece[links]

@@ -27,12 +27,18 @@ ROUGH_BALANCE = 1e-4
 
 @dataclass(frozen=True)
 class Fit:
-    """A model conditioned on the readings whose noise is finite."""
+    """A model conditioned on the readings whose noise is finite.
+
+    Attributes:
+        mean: The prior mean, with its trends fitted.
+        trend_cost: What fitting those costs in log likelihood.
+    """
 
     variances: Variances
     mean: Floats
     solution: Solution
     information: Information
+    trend_cost: float = 0.0
 
     @property
     def flow(self) -> Floats:
@@ -90,25 +96,42 @@ class Tuner:
         return Variances(edge, leak, noise, self._field.variance())
 
     def fit(self, variances: Variances | None = None) -> Fit:
-        """Condition on the readings, with the trends' multiples by generalised least squares."""
+        """Condition on the readings. The trends' multiples are integrated out."""
         variances, gaussian = variances or self.variances(), self.gaussian
         gaussian.condition(variances)
         mean, trends, value = self._prior.mean, self._prior.trends, self._observed.value
         if self.model.leaky and (imbalance := self._prior.imbalance).any():
             # Anything from none to all of the regression's imbalance may be real.
             mean, trends = mean + imbalance / 2, np.vstack([trends, imbalance / 2])
-        if len(trends):
-            duals = np.array([gaussian.solve(trend).noise_dual for trend in trends])
-            normal = duals @ trends.T + np.eye(len(trends))
-            mean = mean + np.linalg.solve(normal, duals @ np.nan_to_num(value - mean)) @ trends
+        solution, information = gaussian.solve(np.nan_to_num(value - mean)), gaussian.information()
+        if len(trends) == 0:
+            return Fit(variances, mean, solution, information)
+        responses = Solution(*map(np.array, zip(*map(gaussian.solve, trends), strict=True)))
+        normal = responses.noise_dual @ trends.T + np.eye(len(trends))
+        covariance = np.linalg.inv(normal)
+        multiples = covariance @ (trends @ solution.noise_dual)
+        mean = mean + multiples @ trends
+
+        def uncertain(rows: Floats) -> Floats:
+            return np.sum(rows * (covariance @ rows), axis=0)
+
+        information = information._replace(
+            flow_variance=information.flow_variance + uncertain(trends - responses.flow),
+            edge=information.edge - uncertain(responses.edge_dual),
+            leak=information.leak - uncertain(responses.leak_dual),
+            noise=information.noise - uncertain(responses.noise_dual),
+        )
+        cost = (multiples @ multiples + np.linalg.slogdet(normal)[1]) / 2
         solution = gaussian.solve(np.nan_to_num(value - mean))
-        return Fit(variances, mean, solution, gaussian.information())
+        return Fit(variances, mean, solution, information, float(cost))
 
     def screened_fit(self) -> Fit:
         """The fit without the readings that it finds to be gross errors."""
         fit, read = self.fit(), self._observed.read
         for _ in range(SCREENING_ROUNDS):
-            of_leaks = leak_gain(fit.solution.leak_dual, fit.information.leak, self._priors)
+            of_leaks = leak_gain(
+                fit.solution.leak_dual, np.maximum(fit.information.leak, 1e-12), self._priors
+            )
             of_leaks[~np.isnan(self._prior.supply_error)] = -np.inf
             judged = self._judged(fit, read)
             gross = screen(self._layout, read, self.gross, judged, of_leaks, self._priors)
@@ -137,8 +160,8 @@ class Tuner:
             self._step_slopes(edge, leak, field)
             self._tails.step(edge, leak)
 
-    def log_evidence(self, fit: Fit) -> float:
-        """The log probability of the readings, with the slopes integrated out."""
+    def log_likelihood(self, fit: Fit) -> float:
+        """Of the readings, given which are gross, with the slopes integrated out."""
         floor = ROUGH_BALANCE * self._layout.around(fit.variances.edge)
         may_leak = np.isnan(self._prior.supply_error) & (self._layout.degree > 0)
         variances = replace(fit.variances, leak=fit.variances.leak + floor * may_leak)
@@ -148,8 +171,9 @@ class Tuner:
         determinant += self.gaussian.log_determinant() - self.gross.sum() * np.log(2 * np.pi)
         misfit = np.nan_to_num(self._observed.value - fit.mean) @ fit.solution.noise_dual
         complexity = sum(slopes.complexity() for slopes in (self._edge, self._leak, self._field))
-        set_aside = gross_log_density(*self._judged(fit, self.gross), self._priors).sum()
-        return float(set_aside - (determinant + misfit) / 2 - complexity)
+        set_aside = gross_log_density(*self._judged(fit, self.gross), self._priors)
+        set_aside -= np.log(self._priors.gross_share)
+        return float(set_aside.sum() - (determinant + misfit) / 2 - complexity - fit.trend_cost)
 
     def _judged(self, fit: Fit, links: Mask) -> tuple[Floats, Floats, Floats]:
         predicted, variance = fit.held_out(self._observed)
