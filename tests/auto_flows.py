@@ -29,6 +29,10 @@ def plan(graph, budget, flow=None, **known):
     return plan_sensors(SensorProblem(flows, budget, ~flows.measured & ~flows.shut), None)
 
 
+def suspected(found, readings):
+    return np.flatnonzero(~np.isnan(readings))[found.suspects].tolist()
+
+
 def hidden_error(found, truth, readings):
     unread = np.isnan(readings)
     return np.linalg.norm((np.nan_to_num(found.flow) - truth)[unread]) / np.linalg.norm(

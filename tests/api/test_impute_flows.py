@@ -133,7 +133,7 @@ def test_a_boundary_node_takes_up_the_imbalance():
 
 def test_estimates_stay_within_capacities():
     table = impute_flows(frame("s,j,100 / j,a, / j,b,").assign(capacity=[200, 20, 200])).table
-    assert table["flow"][1] <= table["high"][1] <= 20
+    assert table["flow"][1] <= table["high"][1] == pytest.approx(20, abs=0.01)
 
 
 def test_the_more_exact_of_two_readings_counts_for_more():

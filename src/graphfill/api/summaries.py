@@ -12,7 +12,9 @@ from graphfill.support.wording import counted, listed, tally
 
 _EDGES_NAMED, _COLUMNS_NAMED = 5, 5
 # A column with a smaller share in the estimates' variance did not matter.
-_LEAST_IMPORTANCE = 0.02
+_LEAST_IMPORTANCE = 0.05
+# The stated error speaks for all estimates, if no more than this share is unlike the readings.
+_FEW_UNLIKE = 0.1
 _ROUNDING = 1.001
 _FACTS = {
     "boundary": "boundary nodes",
@@ -99,7 +101,7 @@ def _representation(problem: FlowProblem, estimate: FlowEstimate) -> list[str]:
         return []
     estimated = np.atleast_2d(~np.isnan(estimate.flow) & ~problem.given)
     unlike = estimated & (estimate.unrepresented > 0.5)
-    if not (n_unlike := unlike.any(axis=0).sum()):
+    if (n_unlike := unlike.any(axis=0).sum()) <= _FEW_UNLIKE * estimated.any(axis=0).sum():
         return []
     alike = counted(estimated.any(axis=0).sum() - n_unlike, "estimated edge")
     return [

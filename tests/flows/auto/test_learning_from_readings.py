@@ -9,6 +9,7 @@ from auto_flows import (
     pose,
     rewritten,
     rho,
+    suspected,
     traffic,
 )
 from numpy.testing import assert_allclose
@@ -88,11 +89,9 @@ def test_dead_meters_are_found_among_many_readings():
     truth = conserved_flow(graph, rng)
     readings = hide(truth, 0.9, rng)
     assert estimate(graph, readings).suspects.size == 0
-    # Its flow can be checked at both ends, so that no other reading is as much to blame.
-    n_unread = abs(graph.incidence) @ np.isnan(readings) + (np.diff(graph.adjacency.indptr) == 1)
-    dead = np.argmax(np.abs(truth) * (n_unread[graph.tail] + n_unread[graph.head] == 0))
+    dead = np.nanargmax(np.abs(readings))
     readings[dead] = 0.0
-    assert estimate(graph, readings).suspects.tolist() == [dead]
+    assert suspected(estimate(graph, readings), readings) == [dead]
 
 
 @pytest.mark.parametrize("dead", [10, 30])

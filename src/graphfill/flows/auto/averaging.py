@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from graphfill.flows.auto.models import Candidates
 from graphfill.flows.auto.observations import RESOLUTION, Observations
-from graphfill.flows.auto.prior_flow import capacities
+from graphfill.flows.auto.prior_flow import ceilings
 from graphfill.flows.auto.tuning import Fit, Tuner
 from graphfill.support.arrays import Floats
 
@@ -49,6 +49,8 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
     for tuner in tuners:
         tuner.tune(ROUNDS if exact else ITERATIVE_ROUNDS)
         tuner.make_exact()
+    if exact and priors.has("gross_errors"):
+        tuners = [tuner.without_the_worst(ROUNDS) for tuner in tuners]
     if exact and priors.has("tightened"):
         tuners.append(tuners[-1].assuming(candidates.tightened(models[-1])))
     fits = [tuner.screened_fit() for tuner in tuners]
@@ -78,7 +80,7 @@ def _weigh(
 
     The prior's trust in conservation may choose the estimate, but must not narrow its interval.
     """
-    priors, n_repeats = candidates.priors, candidates.layout.chains.n_repeats
+    priors, n_repeats = candidates.priors, np.sum(candidates.layout.chains.steps == 0)
     leaky = np.array([tuner.model.leaky for tuner in tuners])
     likelihood = priors.likelihood_power * np.array(list(map(Tuner.log_likelihood, tuners, fits)))
     evidence = np.log(priors.gross_share) * np.array([tuner.gross.sum() for tuner in tuners])
@@ -141,12 +143,10 @@ def _held_out_by_site(tuner: Tuner, fit: Fit, observed: Observations) -> tuple[F
 def _bounded(tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observations) -> Floats:
     """Pin each estimate that is out of bounds, so that the excess takes other routes.
 
-    Capacities are stretched until they hold the readings, and yield to what those imply.
+    A capacity yields to what the readings imply.
     """
     layout, flow, noise = candidates.layout, fit.flow, fit.variances.noise.copy()
-    used = np.isfinite(noise)
-    rating = np.where(layout.is_net, np.inf, capacities(layout) / (observed.unit or 1.0))
-    rating *= np.max(np.abs(observed.value[used]) / rating[used], initial=1.0)
+    rating = ceilings(layout, observed, np.isfinite(noise))
     leeway = np.maximum(np.sqrt(fit.information.flow_variance) - RESOLUTION, 0.0)
     highest = np.maximum(rating, np.abs(flow) - 2 * leeway)
     lowest = np.where(layout.counts & ~layout.is_net, 0.0, -highest)

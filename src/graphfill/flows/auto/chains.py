@@ -5,7 +5,7 @@ on a chain count once. Where two differ, the chain is parted between them. Pipes
 feed loads on their way, so a chain of signed flow that is longer than most keeps a few inner nodes.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,10 @@ class Chains:
 
     Attributes:
         twin: For each chain of one-way links, the one in the other direction, or `NO_EDGE`.
-        n_repeats: How many readings were dropped for equalling another on their chain.
         dead_end: The nodes that had one neighbour.
         of_edge: The chain that each posed edge is a piece of, or `NO_EDGE` if it was left out.
         sign: −1 for a posed edge that points against its chain.
+        steps: How far each reading is from the next before a junction, as a share of their mean.
     """
 
     problem: FlowProblem
@@ -37,7 +37,7 @@ class Chains:
     dead_end: Mask
     of_edge: Ints
     sign: Floats
-    n_repeats: int = 0
+    steps: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def n_pieces(self) -> Ints:
@@ -58,15 +58,16 @@ def find_chains(problem: FlowProblem, edges: Mask) -> Chains:
     kept = numbers[edges]
     chains = _merged(chains, kept, np.arange(kept.size), np.ones(kept.size, bool))
     # A road's two directions may show as twins only once their own pieces are joined.
+    steps = []
     for _ in range(1 + problem.nonnegative):
         onward = _onward(chains)
         ends = np.stack([chains.problem.graph.tail, chains.problem.graph.head])
-        walk = _walk(onward, ends)
-        onward[np.isin(ends, _partings(chains.problem, *walk))] = NO_EDGE
+        partings, found = _partings(chains.problem, *_walk(onward, ends))
+        onward[np.isin(ends, partings)] = NO_EDGE
         chains = _merged(chains, *_walk(onward, ends))
-    return replace(
-        chains, n_repeats=edges[problem.readings.edge].sum() - len(chains.problem.readings)
-    )
+        steps.append(found)
+    # The last round meets all unequal readings again.
+    return replace(chains, steps=np.concatenate([*(s[s == 0] for s in steps[:-1]), steps[-1]]))
 
 
 def _onward(chains: Chains) -> Ints:
@@ -118,7 +119,7 @@ def _walk(onward: Ints, ends: Ints) -> tuple[Ints, Ints, Mask]:
     return edges, chain, forward
 
 
-def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> Ints:
+def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> tuple[Ints, Floats]:
     """The nodes where chains and their segments start, and those beside readings that differ."""
     start = _as_walked(problem.graph, edges, forward)[0]
     flow = problem.flow[edges] * _signs(problem, forward)
@@ -132,7 +133,9 @@ def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> 
     n_segments = np.clip(np.round(length / np.quantile(length, 0.25, method="lower")), 1, most)
     marks = _evenly(np.cumsum(length) - length, length, n_segments)
     gaps = _evenly(one[parted] + 1, (other - one)[parted] - 1, np.full(parted.sum(), most))
-    return start[np.concatenate([marks, gaps, other[parted]])]
+    pairs = flow[np.stack([one, other])[:, chain[one] == chain[other]]]
+    steps = np.abs(pairs[0] - pairs[1]) / np.maximum(np.abs(pairs).mean(axis=0), 1e-300)
+    return start[np.concatenate([marks, gaps, other[parted]])], steps
 
 
 def _evenly(first: Ints, length: Ints, n_segments: Ints) -> Ints:

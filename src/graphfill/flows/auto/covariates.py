@@ -54,6 +54,7 @@ def describe(layout: Layout, observed: Observations, priors: FlowPriors) -> list
         values = layout.on_links(values) if is_number else values[layout.road]
         values = np.where(is_number | (values != UNKNOWN), values, np.nan)
         values = _as_scarce_as_on_unread(values, layout, observed)
+        values[layout.is_net] = np.nan
         if np.fmax.reduce(values) > np.fmin.reduce(values):
             covariates.append((_smooth if is_number else _category)(values, name))
     return covariates

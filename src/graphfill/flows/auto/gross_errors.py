@@ -1,7 +1,7 @@
 """Tell gross errors from sound readings.
 
-A sound reading is Student's t about what the others predict. A gross one is off by a factor whose
-logarithm is logistic, and is as likely to have either sign.
+A sound reading is Student's t about what the others predict. A gross one is the flow times a
+factor: −1, or else one of either sign whose logarithm is logistic.
 """
 
 import numpy as np
@@ -66,7 +66,11 @@ def gross_log_density(
     size = np.maximum(np.abs(reading), NEAR_ZERO * plausible)
     score = np.abs(np.log(size / plausible)) / priors.gross_scale
     logistic = -score - 2 * np.log1p(np.exp(-score))
-    return logistic + np.log(priors.gross_share / (2 * priors.gross_scale * size))
+    scaled = logistic - np.log(2 * priors.gross_scale * size)
+    spread = variance + (priors.meter_error * predicted) ** 2 + RESOLUTION**2
+    flipped = -((reading + predicted) ** 2 / spread + np.log(2 * np.pi * spread)) / 2
+    shares = np.log(priors.gross_share * np.array([1 - priors.flipped_share, priors.flipped_share]))
+    return np.logaddexp(shares[0] + scaled, shares[1] + flipped)
 
 
 def leak_gain(dual: Floats, information: Floats, priors: FlowPriors) -> Floats:

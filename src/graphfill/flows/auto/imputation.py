@@ -54,6 +54,7 @@ def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> Flow
     below, above = unit * np.where(
         problem.given, reach.of_reading[:, chains.of_edge], reach.elsewhere[:, chains.of_edge]
     )
+    below, above = np.where(chains.sign > 0, [below, above], [above, below])
     low, high = np.maximum(flow - below, 0.0 if layout.counts else -np.inf), flow + above
     is_exact = ~(problem.reading_error > 0)
     settled = ~edges | (problem.given & is_exact)

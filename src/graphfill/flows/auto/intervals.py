@@ -9,11 +9,14 @@ from graphfill.estimates import COVERAGE
 from graphfill.flows.auto.averaging import Posterior
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import RESOLUTION, Observations
+from graphfill.flows.auto.prior_flow import ceilings
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Mask
 
 # Where conservation settles most readings, the others still get this share of the coverage.
 UNSETTLED_COVERAGE = 0.85
+# An estimate beyond its capacity shows that to be no bound, by this multiple of the excess.
+OVERRULED = 10
 
 
 class Margins(NamedTuple):
@@ -39,20 +42,21 @@ def margins(
     sides, level = ((-scores, scores), (1 + COVERAGE) / 2)
     if not layout.counts:
         sides, level = (np.abs(scores),) * 2, COVERAGE
-    quantiles = np.array([[_quantile(side, settled, level, priors)] for side in sides])
+    problem = layout.chains.problem
+    # The flows' scale is known from the readings, and from any supplies or model.
+    df = max(1, scores.size + 2 * (problem.supply is not None or problem.prior is not None))
+    quantiles = np.array([[_quantile(side, settled, level, df, priors)] for side in sides])
 
-    along = found.leak.copy()
-    if layout.counts:
-        along += priors.drift * found.held_out_variance
     of_reading = quantiles**2 * found.variance
-    elsewhere = quantiles**2 * (found.variance + along * sound + RESOLUTION**2)
+    elsewhere = of_reading + quantiles**2 * RESOLUTION**2
+    elsewhere += sound * _along_chains(layout, found, quantiles, priors)
     # The part of a link's uncertainty that neither a reading nor conservation has removed.
     loose = np.minimum(4 * found.variance / found.prior_variance, 1.0) * ~sound
     size = np.abs(found.flow) if layout.counts else np.sqrt(found.variance)
     elsewhere += loose * (unlike * size) ** 2 * [[2.0], [0.5]][:: 1 if layout.counts else 2]
 
     # Sums of both directions can't show how unequal those are.
-    readings, (first, second) = layout.chains.problem.readings, layout.twins
+    readings, (first, second) = problem.readings, layout.twins
     share_of_sums = readings.is_sum.sum() / max(len(readings), 1)
     half = layout.on_links(found.flow)[layout.ties]
     split = share_of_sums * (2 * priors.split_sd * half) ** 2 * loose[layout.ties]
@@ -60,14 +64,31 @@ def margins(
     for squares in of_reading, elsewhere:
         squares[:, second[layout.pooled]] = squares[:, first[layout.pooled]]
     elsewhere[:, layout.twins] += split
-    n_chains = layout.chains.twin.size
-    return Margins(np.sqrt(of_reading[:, :n_chains]), np.sqrt(elsewhere[:, :n_chains]))
+    n_chains, flow = layout.chains.twin.size, layout.on_chains(found.flow)
+    room = ceilings(layout, observed, sound)[:n_chains] + [[1], [-1]] * flow
+    room = np.maximum(room, -OVERRULED * room)
+    return Margins(
+        np.sqrt(of_reading[:, :n_chains]), np.minimum(np.sqrt(elsewhere[:, :n_chains]), room)
+    )
 
 
-def _quantile(scores: Floats, settled: Mask, level: float, priors: FlowPriors) -> float:
+def _along_chains(
+    layout: Layout, found: Posterior, quantiles: Floats, priors: FlowPriors
+) -> Floats:
+    """The squared margin for how far a flow may be from a reading elsewhere on its chain."""
+    if not layout.counts:
+        return quantiles**2 * found.leak
+    modelled = quantiles**2 * (found.leak + priors.drift * found.held_out_variance)
+    steps = layout.chains.steps[layout.chains.steps > 0]  # Equal readings may be copies.
+    seen = np.quantile(steps, COVERAGE) if steps.size else 0.0
+    trust = steps.size / (steps.size + priors.few_readings)
+    return trust * (seen * found.flow) ** 2 + (1 - trust) * modelled
+
+
+def _quantile(scores: Floats, settled: Mask, level: float, df: int, priors: FlowPriors) -> float:
     """The scores' quantile, drawn towards that of Student's t while they are few."""
     count, belief = int(np.count_nonzero(~settled)), priors.quantile_readings
-    modelled = float(stdtrit(count + 2, (1 + COVERAGE) / 2))
+    modelled = float(stdtrit(df, (1 + COVERAGE) / 2))
     if count == 0:
         return modelled
     overall = float(np.quantile(scores, min(1.0, level * (scores.size + 1) / scores.size)))

@@ -108,6 +108,14 @@ def capacities(layout: Layout) -> Floats:
     return layout.on_links(np.where(capacity > 0, capacity, np.inf))
 
 
+def ceilings(layout: Layout, observed: Observations, sound: Mask) -> Floats:
+    """Capacities in the observations' unit. A rating that readings exceed is no bound, so all are
+    raised by the square of the largest excess.
+    """
+    rating = np.where(layout.is_net, np.inf, capacities(layout) / (observed.unit or 1.0))
+    return rating * np.max(np.abs(observed.value[sound]) / rating[sound], initial=1.0) ** 2
+
+
 def _guess(layout: Layout, priors: FlowPriors) -> Floats:
     """The size of each link's flow before any reading, over the mean."""
     central = np.sum([layout.features[name] for name in ("routes", "currents", "centrality")], 0)

@@ -70,7 +70,8 @@ class FlowPriors:
             in how far estimates are shrunk.
         gross_share: The probability that a reading is a gross error.
         open_share: The probability that a node is open although nothing says so.
-        gross_scale: Scale of the logistic distribution of such an error's log factor.
+        flipped_share: The share of gross errors that have only the wrong sign.
+        gross_scale: Scale of the logistic distribution of the others' log factor.
         sound_df: Median degrees of freedom of a sound reading about its prediction.
         meter_error: Sound meters may be off by this share, whatever the others say.
         quantile_readings: The model's own quantile counts as so many held-out readings.
@@ -120,6 +121,7 @@ class FlowPriors:
 
     gross_share: Annotated[float, Field(gt=0, lt=0.5)] = 0.003
     open_share: Annotated[float, Field(gt=0, lt=1)] = 0.02
+    flipped_share: Annotated[float, Field(gt=0, lt=1)] = 0.3
     gross_scale: PositiveFloat = 1.4
     sound_df: PositiveFloat = 4.0
     meter_error: NonNegativeFloat = 0.02

@@ -17,6 +17,7 @@ from graphfill.support.progress import track
 # Tuning ends early once no log variance's slope moves by more than this.
 SETTLED = 0.05
 SCREENING_ROUNDS = 3
+DOMINANT_MISFIT = 1 / 3
 LEAST_EDGE_VARIANCE = 1e-6
 # The least leak variance of a node, over the variance of its links.
 TIGHTEST_BALANCE = 1e-7
@@ -75,7 +76,7 @@ class Tuner:
         self._tails = ScaleMixture(layout.ends, layout.links.n_nodes, self._priors)
 
     def assuming(self, model: Model) -> "Tuner":
-        """A copy with the slopes learnt so far, for a model that differs in who may leak."""
+        """A copy with the slopes learnt so far, for a model that differs at most in who may leak."""
         twin = copy(self)
         twin._edge, twin._leak, twin._field = map(copy, (self._edge, self._leak, self._field))
         twin._tails = copy(self._tails)
@@ -152,6 +153,24 @@ class Tuner:
             fit = self.fit() if number % 3 else self.screened_fit()
             if self._step_slopes(*self._moments(fit)) < SETTLED:
                 break
+
+    def without_the_worst(self, rounds: int) -> "Tuner":
+        """This tuner, or a likelier one that is tuned without the reading that fits worst.
+
+        Among few readings, a gross error can inflate the variances until it looks sound.
+        """
+        fit, used = self.fit(), self._observed.read & ~self.gross
+        reading, predicted, variance = self._judged(fit, used)
+        misfit = (reading - predicted) ** 2 / variance
+        if misfit.size < 3 or misfit.max() < DOMINANT_MISFIT * misfit.sum():
+            return self
+        rival = self.assuming(self.model)
+        rival.gross = self.gross.copy()
+        rival.gross[np.flatnonzero(used)[misfit.argmax()]] = True
+        for _ in range(rounds):
+            rival._step_slopes(*rival._moments(rival.fit()))
+        gain = rival.log_likelihood(rival.fit()) - self.log_likelihood(fit)
+        return rival if gain + np.log(self._priors.gross_share) > 0 else self
 
     def tune_tails(self, rounds: int) -> None:
         """Go on, and let single links, nodes and regions depart from the regressions."""
