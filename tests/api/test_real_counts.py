@@ -114,7 +114,8 @@ def test_an_estimate_above_its_capacity_stands_and_is_named():
 def test_attributes_leave_out_ids_readings_and_results():
     streets = table(
         "id,from,to,AAWDT,lanes,Type,low,high,status,osmid,station,model"
-        " / a,A,B,10,1,Main,1,2,given,7,x,9 / b,B,C,,2,main ,1,2,given,8,,11 / c,C,D,5,,side,1,2,given,9,x,4"
+        " / a,A,B,10,1,Main,1,2,given,7,x,9 / b,B,C,,2,main ,1,2,given,8,,11"
+        " / c,C,D,5,,side,1,2,given,9,x,4"
     )
     options = {"flow_column": "AAWDT", "site_column": "station", "prior_column": "model"}
     problem = read_network(streets, ReadOptions(**options)).problem

@@ -76,7 +76,7 @@ class Tuner:
         self._tails = ScaleMixture(layout.ends, layout.links.n_nodes, self._priors)
 
     def assuming(self, model: Model) -> "Tuner":
-        """A copy with the slopes learnt so far, for a model that differs at most in who may leak."""
+        """A copy with the slopes learnt so far, for a model that may differ in who leaks."""
         twin = copy(self)
         twin._edge, twin._leak, twin._field = map(copy, (self._edge, self._leak, self._field))
         twin._tails = copy(self._tails)
