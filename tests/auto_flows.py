@@ -91,6 +91,19 @@ def net_traffic(n_roads, rng):
     return make("road", n_roads), counts[:n_roads] - counts[n_roads:]
 
 
+def food_web(rng, n_nodes=60):
+    """Each species loses most of what it takes in, and feeds a dozen others very unequally."""
+    intake, rows = np.pad(rng.lognormal(0, 2, 6), (0, n_nodes - 6)), []
+    for prey in range(n_nodes - 1):
+        eaters = rng.permutation(np.arange(max(prey + 1, 6), n_nodes))[:12]
+        shares = rng.lognormal(0, 3, eaters.size)
+        eaten = intake[prey] * rng.uniform(0.05, 0.6) * shares / shares.sum()
+        intake[eaters] += eaten
+        rows.append((np.full(eaters.size, prey), eaters, eaten))
+    tail, head, flow = map(np.concatenate, zip(*rows, strict=True))
+    return Graph(n_nodes, tail, head), flow
+
+
 def rewritten(graph, rng, *, flip):
     """The same network with nodes renumbered and rows shuffled; also the rows and their signs."""
     number, rows = rng.permutation(graph.n_nodes), rng.permutation(graph.n_edges)

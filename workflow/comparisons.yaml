@@ -85,6 +85,8 @@ comparisons:
         imputer: Auto
         without: [boundary, travel_cost, attributes, coordinates]
         datasets: [anaheim, winnipeg, chicago]
+      Auto, without the propensity:
+        {<<: *auto, parameters: {priors: {without: [propensity]}}, datasets: [chicago]}
     scores: [hidden_error, stated_error, coverage, direction_coverage, interval_score]
 
   gross-errors:
@@ -96,7 +98,11 @@ comparisons:
     opt_in: *not_at_smoke
     splits: {40% read: {share: 0.4, gross_error: 10}}
     trials: {standard: 6, paper: 50}
-    methods: {FlowSSL: {imputer: FlowSSL}, Auto: *auto}
+    methods:
+      FlowSSL: {imputer: FlowSSL}
+      Auto: *auto
+      Auto, without gross errors:
+        {<<: *auto, parameters: {priors: {without: [gross_errors]}}, datasets: [anaheim]}
     scores: [error_over_clean, gross_errors_named, sound_readings_accused]
 
   papers-networks:
@@ -138,6 +144,62 @@ comparisons:
       Auto: {imputer: Auto, sensors: Auto}
     scores: [correlation]
     across: method
+
+  count-parts:
+    title: The parts of Auto, for counts
+    caption: >-
+      Each row switches off one part of the model, on the same readings as the first. Figures are
+      relative errors on the hidden links. The tables on gross errors and on main roads show what
+      the other two parts are for.
+    datasets: {standard: [anaheim, chicago, roanoke], paper: [anaheim, chicago, la-traffic, roanoke]}
+    opt_in: *not_at_smoke
+    splits: {40% read: {share: 0.4}}
+    trials: {standard: 2, paper: 10}
+    methods:
+      Auto: {imputer: Auto, without: [prior]}
+      without routes:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [routes]}}}
+      without local_kernels:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [local_kernels]}}}
+      without trees:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [trees]}}}
+      without tightened:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [tightened]}}}
+      without potential:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [potential]}}}
+      without corridors:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [corridors]}}}
+      without variance_slopes:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [variance_slopes]}}}
+      without heavy_tails:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [heavy_tails]}}}
+      without shrinkage:
+        {imputer: Auto, without: [prior], parameters: {priors: {without: [shrinkage]}}}
+    scores: [hidden_error]
+    across: dataset
+
+  signed-parts:
+    title: The parts of Auto, for signed flows
+    caption: The same on netted networks.
+    datasets: [anaheim, winnipeg, chicago, balerma, lastfm-artists]
+    opt_in: *not_at_smoke
+    net: true
+    splits:
+      10% read: {share: 0.1}
+      70% read: {share: 0.7}
+    trials: {standard: 1, paper: 10}
+    methods:
+      Auto: {imputer: Auto}
+      without plain: {imputer: Auto, parameters: {priors: {without: [plain]}}}
+      without downhill: {imputer: Auto, parameters: {priors: {without: [downhill]}}}
+      without tightened: {imputer: Auto, parameters: {priors: {without: [tightened]}}}
+      without potential: {imputer: Auto, parameters: {priors: {without: [potential]}}}
+      without corridors: {imputer: Auto, parameters: {priors: {without: [corridors]}}}
+      without variance_slopes: {imputer: Auto, parameters: {priors: {without: [variance_slopes]}}}
+      without heavy_tails: {imputer: Auto, parameters: {priors: {without: [heavy_tails]}}}
+      without shrinkage: {imputer: Auto, parameters: {priors: {without: [shrinkage]}}}
+    scores: [hidden_error]
+    across: dataset
 
   labeled-graphs:
     title: Classes

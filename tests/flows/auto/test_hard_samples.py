@@ -4,7 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from auto_flows import coverage, cut, estimate, hidden_error, net_traffic, pose, rho, traffic
+from auto_flows import (
+    coverage,
+    cut,
+    estimate,
+    food_web,
+    hidden_error,
+    net_traffic,
+    pose,
+    rho,
+    traffic,
+)
 from numpy.testing import assert_allclose
 from shapes import hide, make
 
@@ -139,13 +149,11 @@ def test_intervals_cover_from_the_first_reading_where_every_node_draws_water(rng
     assert np.mean(shares) >= 0.8
 
 
-def test_flows_of_very_unequal_size_are_no_worse_than_zeros():
+def test_flows_of_very_unequal_size_are_no_worse_than_zeros(rng):
     gaps = []
-    for seed in range(4):
-        rng = np.random.default_rng(seed)
-        graph = Graph(40, *rng.integers(40, size=(2, 500)))
-        truth = 10 ** rng.uniform(-5, 5, 500) * rng.choice([-1, 1], 500)
-        readings = hide(truth, 0.3, rng)
+    for _ in range(6):
+        graph, truth = food_web(rng)
+        readings = hide(truth, 0.4, rng)
         gaps.append(rho(truth, estimate(graph, readings).flow) - rho(truth, readings))
     assert np.mean(gaps) > -0.05
 

@@ -116,7 +116,7 @@ def test_readings_that_disagree_widen_the_interval_between_them():
 def test_a_dead_meter_is_blamed_and_its_neighbours_are_not():
     found = estimate(*parse("a,b,10 / b,c,10 / c,d,0 / d,e,10 / e,f,10"))
     assert found.suspects.tolist() == [2]
-    assert found.held_out[2] == pytest.approx(10, rel=0.1)
+    assert found.held_out[2] == pytest.approx(10, abs=0.01)
 
 
 def test_a_loss_between_two_meters_is_blamed_on_neither():

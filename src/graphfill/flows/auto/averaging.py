@@ -15,6 +15,8 @@ ROUNDS, TAIL_ROUNDS = 8, 5
 # Without a factorisation a round takes seconds, and fewer must do.
 ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
 NEGLIGIBLE_WEIGHT = 0.02
+# Exact conservation is overruled only beyond so many standard errors.
+TIGHT_CAUTION = 2.0
 N_FOLDS = 8
 PINNING_ROUNDS = 3
 # Leaky models have no say in the estimate up to the first weight, and all of it from the second.
@@ -61,7 +63,10 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
     each = [_posterior_of(tuners[i], fits[i], candidates, observed, weights[i] > 0) for i in kept]
     weights, doubts = weights[kept], doubts[kept]
     stacked = Posterior(*(np.array([getattr(p, f.name) for p in each]) for f in fields(Posterior)))
-    flow, held_out = weights @ stacked.flow, weights @ stacked.held_out
+    flow, gross = weights @ stacked.flow, weights @ stacked.gross
+    # What a suspect should have read is for the models that suspect it to say.
+    say = weights[:, None] * np.where(gross > 0.5, stacked.gross, 1.0)
+    held_out = np.average(stacked.held_out, axis=0, weights=say)
     return Posterior(
         flow=flow,
         variance=doubts @ (stacked.variance + (stacked.flow - flow) ** 2),
@@ -69,7 +74,7 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
         held_out=held_out,
         held_out_variance=doubts @ (stacked.held_out_variance + (stacked.held_out - held_out) ** 2),
         leak=doubts @ stacked.leak,
-        gross=weights @ stacked.gross,
+        gross=gross,
     )
 
 
@@ -112,18 +117,28 @@ def _posterior_of(
         tuner.tune_tails(TAIL_ROUNDS if layout.budget.exact else ITERATIVE_TAIL_ROUNDS)
         # They are fitted at their mode, which is overconfident, so they get half of the say.
         flow = (flow + _bounded(tuner, tuner.fit(), candidates, observed)) / 2
-    if tuner.model.leaky and priors.has("shrinkage"):
-        # The slope of the readings on their held-out predictions, both less the prior mean.
+    if priors.has("shrinkage"):
         sound = observed.read & ~tuner.gross
-        actual, predicted = (observed.value - fit.mean)[sound], (held_out - fit.mean)[sound]
-        belief = priors.few_readings * np.mean(fit.variances.edge)
-        excess = 1 - np.clip((actual @ predicted + belief) / (predicted @ predicted + belief), 0, 1)
+        excess = _overreach(
+            (observed.value - fit.mean)[sound],
+            (held_out - fit.mean)[sound],
+            belief=priors.few_readings * float(np.mean(fit.variances.edge)),
+            caution=0.0 if tuner.model.leaky else TIGHT_CAUTION,
+        )
         flow -= excess * (flow - fit.mean) * np.isinf(fit.variances.noise)
         held_out -= excess * (held_out - fit.mean)
     if layout.counts:
         flow = np.where(layout.is_net, flow, np.maximum(flow, 0.0))
     variance, own = fit.information.flow_variance, fit.variances.edge
     return Posterior(flow, variance, own, held_out, held_out_variance, leak, 1.0 * tuner.gross)
+
+
+def _overreach(actual: Floats, predicted: Floats, belief: float, caution: float) -> float:
+    """How far the slope of `actual` on `predicted` is below 1, less `caution` standard errors."""
+    information = predicted @ predicted + belief
+    slope = (actual @ predicted + belief) / information
+    error = np.sqrt(np.sum((actual - predicted) ** 2) / max(actual.size, 1) / information)
+    return float(np.clip(1 - slope - caution * error, 0, 1))
 
 
 def _held_out_by_site(tuner: Tuner, fit: Fit, observed: Observations) -> tuple[Floats, Floats]:

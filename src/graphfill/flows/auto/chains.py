@@ -131,7 +131,7 @@ def _partings(problem: FlowProblem, edges: Ints, chain: Ints, forward: Mask) -> 
     length = np.bincount(chain)
     most = 1 if problem.nonnegative else MOST_SEGMENTS
     n_segments = np.clip(np.round(length / np.quantile(length, 0.25, method="lower")), 1, most)
-    marks = _evenly(np.cumsum(length) - length, length, n_segments)
+    marks = _evenly(np.cumsum(length) - length, length, n_segments.astype(np.int64))
     gaps = _evenly(one[parted] + 1, (other - one)[parted] - 1, np.full(parted.sum(), most))
     pairs = flow[np.stack([one, other])[:, chain[one] == chain[other]]]
     steps = np.abs(pairs[0] - pairs[1]) / np.maximum(np.abs(pairs).mean(axis=0), 1e-300)

@@ -65,7 +65,7 @@ def margins(
         squares[:, second[layout.pooled]] = squares[:, first[layout.pooled]]
     elsewhere[:, layout.twins] += split
     n_chains, flow = layout.chains.twin.size, layout.on_chains(found.flow)
-    room = ceilings(layout, observed, sound)[:n_chains] + [[1], [-1]] * flow
+    room = ceilings(layout, observed, sound)[:n_chains] + np.stack([flow, -flow])
     room = np.maximum(room, -OVERRULED * room)
     return Margins(
         np.sqrt(of_reading[:, :n_chains]), np.minimum(np.sqrt(elsewhere[:, :n_chains]), room)

@@ -47,15 +47,10 @@ class Candidates:
         """The rivals of `flexible`. They are models of net flow, which says little of counts."""
         if self.layout.counts or not self.layout.budget.exact:  # Evidence takes a determinant.
             return []
-        makers: dict[Part, Model] = {"strict": self.strict(), "plain": self.plain()}
+        makers: dict[Part, Model] = {"plain": self.plain()}
         if self.layout.budget.n_fields:
             makers["downhill"] = self.downhill()
         return [model for name, model in makers.items() if self.priors.has(name)]
-
-    def strict(self) -> Model:
-        """Inner nodes conserve flow exactly, and dead ends are open."""
-        leak = self._leaks(self._open, [Term(1.0, np.log(10 * self.priors.open_leak), 1.5)])
-        return Model(self._edges([]), leak, log_odds=self.priors.strict_log_odds, leaky=False)
 
     def plain(self) -> Model:
         """All nodes leak about as much as FlowSSL assumes."""
@@ -64,7 +59,7 @@ class Candidates:
             Term(1.0, np.log(priors.small_leak), 0.15),
             Term(self.flow.boundary, np.log(priors.open_leak / priors.small_leak), 1.5),
         ]
-        return Model(self._edges([]), self._leaks(True, terms), log_odds=priors.tight_log_odds)
+        return Model(self._edges([]), self._leaks(True, terms), log_odds=priors.plain_log_odds)
 
     def downhill(self) -> Model:
         """Flow enters and leaves everywhere, and runs down a potential with little circulation.
@@ -106,12 +101,8 @@ class Candidates:
 
     def tightened(self, model: Model) -> Model:
         """The same with no leak at all at inner nodes, which tuning can only approach."""
-        leak = self._leaks(self._open, model.leak.terms)
+        leak = self._leaks((self.layout.degree == 1) | self.flow.boundary, model.leak.terms)
         return replace(model, leak=leak, log_odds=self.priors.tight_log_odds, leaky=False)
-
-    @property
-    def _open(self) -> Mask:
-        return (self.layout.degree == 1) | self.flow.boundary
 
     def _field(self, name: Part) -> Field:
         layout, priors, size = self.layout, self.priors, self.flow.size

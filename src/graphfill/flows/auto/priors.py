@@ -9,7 +9,6 @@ Part = Literal[
     "routes",
     "local_kernels",
     "trees",
-    "strict",
     "plain",
     "downhill",
     "tightened",
@@ -62,8 +61,8 @@ class FlowPriors:
         leak_df: Likewise for single leaks.
         region_nugget: Precision of the regional part of the edges' log variance, at each node.
         region_stiffness: The same along each edge.
-        strict_log_odds: Of the strict model against the flexible one.
-        tight_log_odds: Of the plain model, and of the tightened one.
+        tight_log_odds: Of the tightened model against the flexible one.
+        plain_log_odds: Likewise for the plain model.
         likelihood_power: No model is quite true, so their evidence is tempered by this power.
         repeat_log_odds: The most that equal readings along chains add in favour of no leaks.
         few_readings: With so many, the likelihood has half of its say in the models' weights, and
@@ -113,8 +112,8 @@ class FlowPriors:
     region_nugget: PositiveFloat = 1.0
     region_stiffness: NonNegativeFloat = 2.0
 
-    strict_log_odds: float = 4.0
-    tight_log_odds: float = 2.0
+    tight_log_odds: float = 4.0
+    plain_log_odds: float = 2.0
     likelihood_power: PositiveFloat = 0.5
     repeat_log_odds: float = 4.0
     few_readings: PositiveFloat = 5.0
