@@ -22,7 +22,7 @@ _FACTS = {
     "capacity": "capacities",
     "reading_error": "the readings' errors",
     "resistance": "resistances",
-    "travel_cost": "travel costs",
+    "travel_cost": "travel times",
     "prior": "the model's own flows",
 }
 
@@ -116,9 +116,7 @@ def _columns(problem: FlowProblem, estimate: FlowEstimate) -> list[str]:
         return []
     useful = sorted((n for n in shares if shares[n] >= _LEAST_IMPORTANCE), key=lambda n: -shares[n])
     if not useful:
-        return [
-            f"No column of the edges mattered ({counted(len(problem.attributes), 'column')} tried)."
-        ]
+        return []
     named = listed([repr(name) for name in useful[:_COLUMNS_NAMED]], len(useful))
     return [f"The columns that mattered, most first: {named}."]
 

@@ -92,8 +92,13 @@ def _checked(found: Any, problem: FlowProblem) -> FlowEstimate:
             )
         return np.asarray(values, float)
 
-    if estimate.low is not None or estimate.high is not None:
-        estimate = replace(estimate, low=as_flows(estimate.low), high=as_flows(estimate.high))
+    if (estimate.low is None) != (estimate.high is None):
+        raise InputError("The method must return both low and high, or neither.")
+    if estimate.low is not None:
+        low, high = as_flows(estimate.low), as_flows(estimate.high)
+        if (low > high).any():
+            raise InputError("The method returned an interval whose low is above its high.")
+        estimate = replace(estimate, low=low, high=high)
     if estimate.suspects is not None:
         estimate = replace(estimate, suspects=np.asarray(estimate.suspects, np.int64))
     return replace(estimate, flow=as_flows(estimate.flow))

@@ -100,6 +100,7 @@ def assemble(
             f"reading. If it is, set {how_to_set('time_column')}.",
         )
 
+    directions, on_directions = read_directions(edge_table)
     network = Network(
         table.name,
         FlowProblem(Graph(len(node_ids), tail, head, _weights(edge_table, options, ends))),
@@ -107,8 +108,8 @@ def assemble(
         edge_columns=_other_columns(edge_table, [*ends, *columns.flows, *columns.times]),
         edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
         first_rows=first_rows,
-        directions=read_directions(edge_table),
-        notes=notes,
+        directions=directions,
+        notes=notes + on_directions,
     )
     taken += [*columns.flows, *columns.times, columns.error]
     taken += map(table.lookup, (options.flow_column, *options.period_columns))

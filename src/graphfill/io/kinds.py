@@ -8,6 +8,7 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.two_way import as_two_way_sums
+from graphfill.io.units import litres_per_second
 from graphfill.orientation import (
     has_opposite,
     is_drawn_as_traffic,
@@ -16,6 +17,9 @@ from graphfill.orientation import (
 )
 from graphfill.support.arrays import Mask
 from graphfill.support.wording import counted
+
+# A layer of centrelines has a few opposite rows by accident, as where a crescent leaves a street.
+_NEARLY_ALL = 0.98
 
 
 def with_kind_of_flow(network: Network, options: ReadOptions, nonnegative: bool | None) -> Network:
@@ -40,6 +44,8 @@ def with_kind_of_flow(network: Network, options: ReadOptions, nonnegative: bool 
         network = along_the_traffic(network)
     if stated:
         network = network.knowing(counts=True, two_way=_two_way_rows(network, options))
+    elif _carries_water(network) and not problem.looks_like_counts:
+        return network.knowing(counts=False)
     if options.two_way:
         network = as_two_way_sums(network)
     if nonnegative or options.net or not network.problem.nonnegative:
@@ -62,6 +68,12 @@ def _stated_reason(network: Network, options: ReadOptions) -> str | None:
     return None
 
 
+def _carries_water(network: Network) -> bool:
+    """Any pipe can run backwards, however many meters read forwards."""
+    columns = map(names.plain, network.edge_columns)
+    return bool(litres_per_second(network.unit or "")) or any(map(names.is_of_pipes, columns))
+
+
 def _observed_reason(network: Network) -> str:
     if is_mostly_paired(network.graph):
         return "since most rows have an opposite twin and no reading is negative"
@@ -80,7 +92,7 @@ def _two_way_rows(network: Network, options: ReadOptions) -> Mask:
         return np.zeros_like(lone)
     # Daily traffic is reported for both directions together.
     as_totals = options.two_way or names.is_daily_traffic(network.flow_name)
-    return lone & ((as_totals and lone.all()) or is_drawn_at_random(graph))
+    return lone & ((as_totals and lone.mean() > _NEARLY_ALL) or is_drawn_at_random(graph))
 
 
 def _noted(network: Network, reason: str) -> Network:

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from graphfill.flows.auto.models import Candidates
 from graphfill.flows.auto.observations import RESOLUTION, Observations
-from graphfill.flows.auto.prior_flow import ceilings
+from graphfill.flows.auto.prior_flow import as_flow, ceilings
 from graphfill.flows.auto.tuning import Fit, Tuner
 from graphfill.support.arrays import Floats
 
@@ -117,28 +117,34 @@ def _posterior_of(
         tuner.tune_tails(TAIL_ROUNDS if layout.budget.exact else ITERATIVE_TAIL_ROUNDS)
         # They are fitted at their mode, which is overconfident, so they get half of the say.
         flow = (flow + _bounded(tuner, tuner.fit(), candidates, observed)) / 2
+    variance, own = fit.information.flow_variance, fit.variances.edge
     if priors.has("shrinkage"):
-        sound = observed.read & ~tuner.gross
-        excess = _overreach(
-            (observed.value - fit.mean)[sound],
-            (held_out - fit.mean)[sound],
-            belief=priors.few_readings * float(np.mean(fit.variances.edge)),
+        prediction, sound = candidates.flow.prediction, observed.read & ~tuner.gross
+        target = as_flow(layout, prediction.size) if prediction and layout.counts else fit.mean
+        step = looseness(variance, own) * (target - flow)
+        held_out_step = looseness(held_out_variance, own) * (target - held_out)
+        share = _best_share(
+            (observed.value - held_out)[sound],
+            held_out_step[sound],
+            belief=priors.few_readings * float(np.mean(own)),
             caution=0.0 if tuner.model.leaky else TIGHT_CAUTION,
         )
-        flow -= excess * (flow - fit.mean) * np.isinf(fit.variances.noise)
-        held_out -= excess * (held_out - fit.mean)
+        flow, held_out = flow + share * step, held_out + share * held_out_step
     if layout.counts:
         flow = np.where(layout.is_net, flow, np.maximum(flow, 0.0))
-    variance, own = fit.information.flow_variance, fit.variances.edge
     return Posterior(flow, variance, own, held_out, held_out_variance, leak, 1.0 * tuner.gross)
 
 
-def _overreach(actual: Floats, predicted: Floats, belief: float, caution: float) -> float:
-    """How far the slope of `actual` on `predicted` is below 1, less `caution` standard errors."""
-    information = predicted @ predicted + belief
-    slope = (actual @ predicted + belief) / information
-    error = np.sqrt(np.sum((actual - predicted) ** 2) / max(actual.size, 1) / information)
-    return float(np.clip(1 - slope - caution * error, 0, 1))
+def looseness(variance: Floats, prior_variance: Floats) -> Floats:
+    """0 where readings and conservation settle a flow, and 1 from half its prior spread up."""
+    return np.minimum(4 * variance / prior_variance, 1.0)
+
+
+def _best_share(residual: Floats, step: Floats, belief: float, caution: float) -> float:
+    """How much of `step` would have removed most of `residual`, less `caution` standard errors."""
+    information = step @ step + belief
+    error = np.sqrt(residual @ residual / max(residual.size, 1) / information)
+    return float(np.clip(residual @ step / information - caution * error, 0, 1))
 
 
 def _held_out_by_site(tuner: Tuner, fit: Fit, observed: Observations) -> tuple[Floats, Floats]:

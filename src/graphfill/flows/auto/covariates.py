@@ -47,27 +47,26 @@ def describe(layout: Layout, observed: Observations, priors: FlowPriors) -> list
     covariates = [_linear(structure)]
     if priors.has("routes"):
         covariates.append(_linear([_root(layout.on_links(load)) for load in layout.loads.T]))
-    if problem.prior is not None:
-        covariates.append(_smooth(np.abs(modelled_flow(layout))))
+    if not np.isnan(modelled := modelled_flow(layout, observed)).all():
+        covariates.append(_smooth(np.abs(modelled)))
     for name, values in problem.attributes.items():
         is_number = values.dtype.kind == "f"
         values = layout.on_links(values) if is_number else values[layout.road]
         values = np.where(is_number | (values != UNKNOWN), values, np.nan)
         values = _as_scarce_as_on_unread(values, layout, observed)
-        values[layout.is_net] = np.nan
         if np.fmax.reduce(values) > np.fmin.reduce(values):
             covariates.append((_smooth if is_number else _category)(values, name))
     return covariates
 
 
-def modelled_flow(layout: Layout) -> Floats:
+def modelled_flow(layout: Layout, observed: Observations) -> Floats:
     """The user's own model of each link's flow; NaN where there is none."""
     prior = layout.chains.problem.prior
     if prior is None:
         return np.full(layout.links.n_edges, np.nan)
     prior, pooled = prior.copy(), layout.twins[:, layout.pooled]
     prior[pooled] = prior[pooled].mean(axis=0)
-    return layout.on_links(prior)
+    return _as_scarce_as_on_unread(layout.on_links(prior), layout, observed)
 
 
 def midpoints(layout: Layout) -> Floats | None:
@@ -86,14 +85,15 @@ def _as_scarce_as_on_unread(values: Floats, layout: Layout, observed: Observatio
     """
     read, unread = observed.read, ~observed.read & ~layout.is_net
     if not (read.any() and unread.any()):
-        return values
+        return np.where(layout.is_net, np.nan, values)
     distinct, counts = np.unique(values[unread], return_counts=True)
     usual = distinct[counts.argmax()]
     if counts.max() > PLACEHOLDER_SHARE * unread.sum() and usual not in values[read]:
         values = np.where(values == usual, np.nan, values)
     filled = ~np.isnan(values)
     kept_share = filled[unread].mean() / max(filled[read].mean(), 1e-9)
-    return np.where(read & (observed.site >= kept_share * observed.n_sites), np.nan, values)
+    hidden = layout.is_net | (read & (observed.site >= kept_share * observed.n_sites))
+    return np.where(hidden, np.nan, values)
 
 
 def _root(values: Floats) -> Floats:
@@ -113,7 +113,7 @@ def _smooth(values: Floats, name: str | None = None) -> Covariate:
     if known.any():
         root = _root(values[known])
         line[known] = np.clip((root - root.mean()) / (root.std() or 1.0), -4, 4)
-        rank[known] = (rankdata(values[known].astype(np.float32)) - 0.5) / known.sum()
+        rank[known] = (rankdata(root.astype(np.float32)) - 0.5) / known.sum()
     hats = np.maximum(1 - np.abs((N_KNOTS - 1) * rank[:, None] - np.arange(N_KNOTS)), 0.0)
     basis = np.column_stack([line / np.sqrt(2), hats * known[:, None], ~known])
     return Covariate(sparse.csr_array(basis), line[:, None], name)

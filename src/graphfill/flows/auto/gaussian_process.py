@@ -27,7 +27,9 @@ class Covariance:
 
     def of_first(self, n: int) -> "Covariance":
         used = self.basis[:n].any(axis=0)
-        return Covariance(self.basis[:n, used], self.group[used], self.kernels[:, :n, :n].copy())
+        return Covariance(
+            self.basis[:n, used], self.group[used], np.ascontiguousarray(self.kernels[:, :n, :n])
+        )
 
     def precision(self, weights: Floats, ignored: Mask) -> Floats:
         matrix = (self.basis * weights[self.group]) @ self.basis.T

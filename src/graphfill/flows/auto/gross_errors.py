@@ -4,8 +4,10 @@ A sound reading is Student's t about what the others predict. A gross one is the
 factor: −1, or else one of either sign whose logarithm is logistic.
 """
 
+from itertools import product
+
 import numpy as np
-from scipy.special import betaln, logsumexp
+from scipy.special import betaln
 
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import RESOLUTION
@@ -15,6 +17,8 @@ from graphfill.support.arrays import Floats, Mask
 # The t's degrees of freedom and scale are integrated over these standard normal scores.
 DF_SCORES, LOG_DF_SD = np.arange(-3.0, 4.0, 1.5), 0.5
 SCALE_SCORES, LOG_SCALE_SD = np.arange(-2.0, 3.0), 0.6
+# Some tables hold many more gross errors than most: these multiples of the share, with these odds.
+SHARE_ODDS = {1: 1.0, 7: 0.05, 25: 0.02}
 # Gross readings are equally likely anywhere below this share of the true flow.
 NEAR_ZERO = 0.1
 # Of readings that are within so many links of each other, one is set aside at a time.
@@ -30,29 +34,44 @@ def gross_log_odds(
     gross = gross_log_density(reading, predicted, variance, priors)
     floor = (priors.meter_error * predicted) ** 2 + RESOLUTION**2
     telling = variance / (variance + floor)  # A reading that conservation settles shows no tail.
-    taper = _log_taper(np.abs(reading), np.abs(predicted) + 2 * np.sqrt(variance + floor))
+    spread = np.exp(2 * LOG_SCALE_SD * SCALE_SCORES)[:, None] * variance + floor
+    student = {
+        score: _log_student(
+            (reading - predicted) ** 2, spread, priors.sound_df * np.exp(LOG_DF_SD * score)
+        )
+        for score in DF_SCORES
+    }
+    expected = np.abs(predicted) + 2 * np.sqrt(variance + floor)
+    shares = {min(k * priors.gross_share, 0.2): odds for k, odds in SHARE_ODDS.items()}
+    tapers = {share: _log_taper(np.abs(reading), expected, share) for share in shares}
     for_gross = for_sound = np.full(reading.size, -np.inf)
-    for df_score in DF_SCORES:
-        df = priors.sound_df * np.exp(LOG_DF_SD * df_score)
-        spread = df * (np.exp(2 * LOG_SCALE_SD * SCALE_SCORES)[:, None] * variance + floor)
-        sound = -(df + 1) / 2 * np.log1p((reading - predicted) ** 2 / spread)
-        sound -= np.log(spread) / 2 + betaln(0.5, df / 2) - taper
-        either = np.logaddexp(sound, gross)
-        log_weight = either @ telling - (df_score**2 + SCALE_SCORES**2) / 2
-        of_others = log_weight[:, None] - either * telling
-        for_gross = np.logaddexp(for_gross, gross + logsumexp(of_others, axis=0))
-        for_sound = np.logaddexp(for_sound, logsumexp(of_others + sound, axis=0))
+    for share, df_score in product(shares, DF_SCORES):
+        if_gross, if_sound = (
+            gross + np.log(share),
+            student[df_score] + tapers[share] + np.log1p(-share),
+        )
+        either = np.logaddexp(if_sound, if_gross)
+        log_prior = np.log(shares[share]) - (df_score**2 + SCALE_SCORES**2) / 2
+        of_others = (log_prior + either @ telling)[:, None] - either * telling
+        for_gross = np.logaddexp(for_gross, if_gross + np.logaddexp.reduce(of_others))
+        for_sound = np.logaddexp(for_sound, np.logaddexp.reduce(of_others + if_sound))
     return for_gross - for_sound
 
 
-def _log_taper(size: Floats, expected: Floats) -> Floats:
+def _log_student(square: Floats, spread: Floats, df: float) -> Floats:
+    kernel = -(df + 1) / 2 * np.log1p(square / (df * spread))
+    return kernel - np.log(df * spread) / 2 - betaln(0.5, df / 2)
+
+
+def _log_taper(size: Floats, expected: Floats, gross_share: float) -> Floats:
     """Beyond what is `expected` of it, a sound reading is as rare as so large a flow is at all.
 
-    The flows' Pareto tail is fitted to two quantiles, which a few gross errors don't move.
+    The flows' Pareto tail is fitted to two quantiles that lie below the gross errors.
     """
     if not size.any():
         return np.zeros(size.size)
-    large, larger = np.quantile(size[size > 0], [0.9, 0.99], method="lower")
+    top = max(0.01, 2 * gross_share)
+    large, larger = np.quantile(size[size > 0], [max(0.5, 1 - 10 * top), 1 - top], method="lower")
     n_large, n_larger = np.sum(size >= large), np.sum(size >= larger)
     index = np.log((n_large + 1) / n_larger) / (np.log(larger / large) + 1 / n_large)
     return -index * np.log(np.maximum(size / np.maximum(larger, expected), 1.0))
@@ -61,7 +80,7 @@ def _log_taper(size: Floats, expected: Floats) -> Floats:
 def gross_log_density(
     reading: Floats, predicted: Floats, variance: Floats, priors: FlowPriors
 ) -> Floats:
-    """That of each reading being a gross error of its size."""
+    """That of each reading, if it is a gross error."""
     plausible = np.sqrt(predicted**2 + variance + RESOLUTION**2)
     size = np.maximum(np.abs(reading), NEAR_ZERO * plausible)
     score = np.abs(np.log(size / plausible)) / priors.gross_scale
@@ -69,8 +88,8 @@ def gross_log_density(
     scaled = logistic - np.log(2 * priors.gross_scale * size)
     spread = variance + (priors.meter_error * predicted) ** 2 + RESOLUTION**2
     flipped = -((reading + predicted) ** 2 / spread + np.log(2 * np.pi * spread)) / 2
-    shares = np.log(priors.gross_share * np.array([1 - priors.flipped_share, priors.flipped_share]))
-    return np.logaddexp(shares[0] + scaled, shares[1] + flipped)
+    share = priors.flipped_share
+    return np.logaddexp(np.log1p(-share) + scaled, np.log(share) + flipped)
 
 
 def leak_gain(dual: Floats, information: Floats, priors: FlowPriors) -> Floats:
@@ -101,7 +120,7 @@ def screen(
     reading, predicted, variance = judged
     gain = np.full(read.size, -np.inf)
     gain[read] = ((reading - predicted) ** 2 / variance + np.log(variance)) / 2
-    gain[read] += gross_log_density(*judged, priors)
+    gain[read] += gross_log_density(*judged, priors) + np.log(priors.gross_share)
     accused &= gain > np.maximum(leak_gain[layout.ends.tail], leak_gain[layout.ends.head])
     best = gain = np.where(accused, gain, -np.inf)
     for _ in range(RIVAL_REACH):

@@ -49,7 +49,7 @@ def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> Flow
     unlike = unrepresented(layout, observed, priors)
     reach = margins(layout, observed, found, unlike, priors)
 
-    unit, estimable = observed.unit, _estimable(layout, observed, expected.boundary)
+    unit, estimable = observed.unit, _estimable(layout, observed)
     flow = unit * chains.on_edges(np.where(estimable, layout.on_chains(found.flow), np.nan))
     below, above = unit * np.where(
         problem.given, reach.of_reading[:, chains.of_edge], reach.elsewhere[:, chains.of_edge]
@@ -95,7 +95,7 @@ def _described(problem: FlowProblem) -> Mask:
     return np.any([np.zeros(problem.graph.n_edges, bool), *filled], axis=0)
 
 
-def _estimable(layout: Layout, observed: Observations, boundary: Mask) -> Mask:
+def _estimable(layout: Layout, observed: Observations) -> Mask:
     """The chains that a reading or a stated supply bears on.
 
     A boundary node takes up any flow, so it connects nothing. Links beyond it, or on an island, can
@@ -106,7 +106,10 @@ def _estimable(layout: Layout, observed: Observations, boundary: Mask) -> Mask:
     if observed.n_sites >= FEWEST_TO_VALIDATE:
         return np.ones(own.size, bool)
     ends = np.stack([graph.tail, graph.head])
-    ends = np.where(boundary[ends] & ~problem.totals, graph.n_nodes + layout.road[own], ends)
+    is_open = (layout.on_nodes(problem.boundary, 0.0) > 0) & np.isnan(
+        layout.on_nodes(problem.supply)
+    )
+    ends = np.where(is_open[ends], graph.n_nodes + layout.road[own], ends)
     part = Graph(graph.n_nodes + own.size, *ends).component
     informed = part[ends[0, problem.measured]]
     if problem.supply is not None:

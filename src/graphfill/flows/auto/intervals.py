@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from graphfill.estimates import COVERAGE
-from graphfill.flows.auto.averaging import Posterior
+from graphfill.flows.auto.averaging import Posterior, looseness
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import RESOLUTION, Observations
 from graphfill.flows.auto.prior_flow import ceilings
@@ -50,8 +50,7 @@ def margins(
     of_reading = quantiles**2 * found.variance
     elsewhere = of_reading + quantiles**2 * RESOLUTION**2
     elsewhere += sound * _along_chains(layout, found, quantiles, priors)
-    # The part of a link's uncertainty that neither a reading nor conservation has removed.
-    loose = np.minimum(4 * found.variance / found.prior_variance, 1.0) * ~sound
+    loose = looseness(found.variance, found.prior_variance) * ~sound
     size = np.abs(found.flow) if layout.counts else np.sqrt(found.variance)
     elsewhere += loose * (unlike * size) ** 2 * [[2.0], [0.5]][:: 1 if layout.counts else 2]
 

@@ -16,8 +16,8 @@ RESOLUTION = 1e-3
 # Equal counts with at most this many links between them are copies of one.
 COPY_REACH = 3
 # So that gross errors can't set the unit, no reading counts as more than this multiple of the
-# largest that is left once the top hundredth is dropped.
-UNIT_CAP = 3.0
+# given quantile.
+UNIT_CAP, UNIT_QUANTILE = 5.0, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,9 @@ def _capped(values: Floats) -> Floats:
     sizes = np.abs(values)
     if not sizes.any():
         return sizes
-    return np.minimum(sizes, UNIT_CAP * np.quantile(sizes[sizes > 0], 0.99, method="lower"))
+    return np.minimum(
+        sizes, UNIT_CAP * np.quantile(sizes[sizes > 0], UNIT_QUANTILE, method="lower")
+    )
 
 
 def _numbered(group: Ints, read: Mask, rank: Ints, value: Floats) -> Ints:

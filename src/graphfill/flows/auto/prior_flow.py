@@ -64,15 +64,14 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
 
     covariates, prediction = describe(layout, observed, priors), None
     if layout.counts or (problem.resistance is None and any(c.attribute for c in covariates)):
-        prediction = regress(layout, observed, covariates, _guess(layout, priors), priors)
-    modelled: Floats = modelled_flow(layout) / unit
+        prediction = regress(layout, observed, covariates, _guess(layout, observed, priors), priors)
+    modelled: Floats = modelled_flow(layout, observed) / unit
     mean = imbalance = np.zeros_like(modelled)
     trends: list[Floats] = []
     if prediction is not None and layout.counts:
         size = (layout.on_links(prediction.size) + TRICKLE) ** priors.size_exponent
         size[layout.twins[:, layout.pooled]] *= np.sqrt([[0.5], [2.0]])
-        counts = np.where(layout.is_net, 0.0, prediction.size)
-        counts[layout.ties] = ~layout.pooled * np.subtract(*counts[layout.twins])
+        counts = as_flow(layout, prediction.additive)
         imbalance = carry(size**2, divergence(layout.links, counts))
         mean = counts - imbalance
         trends.append(priors.level_sd * mean)
@@ -100,6 +99,13 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
     return PriorFlow(mean, trend_rows, imbalance, size, prediction, boundary, supply_error)
 
 
+def as_flow(layout: Layout, counts: Floats) -> Floats:
+    """Give the net links what the counts of their two directions imply."""
+    flow = np.where(layout.is_net, 0.0, counts)
+    flow[layout.ties] = ~layout.pooled * np.subtract(*flow[layout.twins])
+    return flow
+
+
 def capacities(layout: Layout) -> Floats:
     """Each link's rating, or ∞. Files write 0 where they don't know it."""
     capacity = layout.chains.problem.capacity
@@ -116,7 +122,7 @@ def ceilings(layout: Layout, observed: Observations, sound: Mask) -> Floats:
     return rating * np.max(np.abs(observed.value[sound]) / rating[sound], initial=1.0) ** 2
 
 
-def _guess(layout: Layout, priors: FlowPriors) -> Floats:
+def _guess(layout: Layout, observed: Observations, priors: FlowPriors) -> Floats:
     """The size of each link's flow before any reading, over the mean."""
     central = np.sum([layout.features[name] for name in ("routes", "currents", "centrality")], 0)
     rated = standardised(np.log(_relative(capacities(layout))))
@@ -124,7 +130,7 @@ def _guess(layout: Layout, priors: FlowPriors) -> Floats:
         np.exp(priors.count_slope * layout.on_links(central) + priors.capacity_slope * rated)
     )
     guess *= np.where(layout.on_links(1.0 * layout.chains.problem.totals) > 0, 2.0, 1.0)
-    modelled = modelled_flow(layout)
+    modelled = modelled_flow(layout, observed)
     if (known := ~np.isnan(modelled)).any():
         guess[known] = _magnitude(modelled[known]) * guess[known].mean()
     return guess

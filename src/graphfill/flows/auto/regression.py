@@ -32,11 +32,14 @@ class Prediction:
 
     Attributes:
         size: For a link that was read, what the other sites predict.
+        additive: The same without the local kernels and the trees. A reading's neighbours would
+            give it away through those.
         gross: The readings that were set aside as gross errors.
         importance: The share of each attribute in the variance of `size`.
     """
 
     size: Floats
+    additive: Floats
     gross: Mask
     importance: dict[str, float] = field(default_factory=dict)
 
@@ -53,16 +56,18 @@ def regress(
     read = np.flatnonzero(observed.read & (observed.original == np.arange(size.size)))
     read = read[np.lexsort((layout.rank[read], observed.site[read]))]
     if read.size == 0:
-        return Prediction(guess, np.zeros(size.size, bool))
+        return Prediction(guess, guess, np.zeros(size.size, bool))
     most = np.clip(MOST_KERNEL_ENTRIES // size.size, FEWEST_READINGS, MOST_READINGS)
     # Readings are typically 1. Capped, gross errors hardly move the level.
     start = np.sqrt(guess) * np.sqrt(np.minimum(size[read], 3.0)).sum() / np.sqrt(guess[read]).sum()
     process = _Process(size, read[:most], observed.site, start, covariates, priors)
     process.tune()
+    root, variance, parts = process.predict(TUNING_READINGS)
+    additive = (root**2 + variance.mean())[observed.original]
     if priors.has("local_kernels"):
         process.add_kernels(_local_kernels(layout, process, priors))
-    process.tune()
-    root, variance, parts = process.predict()
+        process.tune()
+        root, variance, parts = process.predict(MOST_READINGS)
     predicted, gross = root**2 + variance.mean(), np.zeros(size.size, bool)
     gross[read] = _gross_log_odds(size[read], root[read], variance[read], priors) > 0
 
@@ -76,7 +81,7 @@ def regress(
         predicted = corrected
     shares = parts / max(parts.sum(), root.var(), 1e-12)
     importance = {c.attribute: s for c, s in zip(covariates, shares, strict=True) if c.attribute}
-    return Prediction(predicted[observed.original], gross[observed.original], importance)
+    return Prediction(predicted[observed.original], additive, gross[observed.original], importance)
 
 
 class _Process:
@@ -133,19 +138,21 @@ class _Process:
         self._weights = np.insert(self._weights, -1, new)
         self._expected = np.insert(self._expected, -1, new)
 
-    def predict(self) -> tuple[Floats, Floats, Floats]:
-        """Each link's root and its variance, and how much each covariate's part varies."""
-        (precision, dual), weights = self._screened(self._covariance), self._weights
-        slopes = weights[self._group] * (dual @ self._basis[self.read])
+    def predict(self, most: int) -> tuple[Floats, Floats, Floats]:
+        """From the first readings: each link's root, its variance, and each covariate's part."""
+        precision, dual = self._screened(self._covariance.of_first(most))
+        read, sound, weights = self.read[:most], ~self._gross[:most], self._weights
+        slopes = weights[self._group] * (dual @ self._basis[read])
         root = self._start + self._basis @ slopes
         for weight, kernel in zip(weights[self._is_attribute.size :], self._kernels, strict=False):
-            root += weight * (kernel @ dual)
-        residual = held_out_residuals(precision, dual, self._site)
-        root[self.read] = np.sqrt(self._size) - residual
+            root += weight * (kernel[:, :most] @ dual)
+        root[read] = np.sqrt(self._size[:most]) - held_out_residuals(
+            precision, dual, self._site[:most]
+        )
         n_covariates = self._is_attribute.size - 1
         parts = [np.var(self._basis @ (slopes * (self._group == j))) for j in range(n_covariates)]
-        variance = np.full(root.size, np.median(1 / precision.diagonal()[~self._gross]))
-        variance[self.read[~self._gross]] = 1 / precision.diagonal()[~self._gross]
+        variance = np.full(root.size, np.median(1 / precision.diagonal()[sound]))
+        variance[read[sound]] = 1 / precision.diagonal()[sound]
         return np.maximum(root, 0.0), variance, np.array(parts)
 
     def _screened(self, covariance: Covariance) -> tuple[Floats, Floats]:

@@ -191,7 +191,6 @@ class Tuner:
         misfit = np.nan_to_num(self._observed.value - fit.mean) @ fit.solution.noise_dual
         complexity = sum(slopes.complexity() for slopes in (self._edge, self._leak, self._field))
         set_aside = gross_log_density(*self._judged(fit, self.gross), self._priors)
-        set_aside -= np.log(self._priors.gross_share)
         return float(set_aside.sum() - (determinant + misfit) / 2 - complexity - fit.trend_cost)
 
     def _judged(self, fit: Fit, links: Mask) -> tuple[Floats, Floats, Floats]:

@@ -115,6 +115,10 @@ def is_count(name: str) -> bool:
     return is_daily_traffic(name) or _COUNT.search(name) is not None
 
 
+def is_of_pipes(name: str) -> bool:
+    return name.startswith(("pipe", "diam", "roughness"))
+
+
 def is_known(name: str) -> bool:
     """Whether this word is likelier a column's name than a node's, as x, y, u and v are not."""
     return len(word := plain(name)) > 1 and word in _KNOWN
