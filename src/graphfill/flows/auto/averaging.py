@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from graphfill.flows.auto.models import Candidates
 from graphfill.flows.auto.observations import RESOLUTION, Observations
-from graphfill.flows.auto.prior_flow import as_flow, ceilings
+from graphfill.flows.auto.prior_flow import ceilings
 from graphfill.flows.auto.tuning import Fit, Tuner
 from graphfill.support.arrays import Floats
 
@@ -120,13 +120,17 @@ def _posterior_of(
     variance, own = fit.information.flow_variance, fit.variances.edge
     if priors.has("shrinkage"):
         prediction, sound = candidates.flow.prediction, observed.read & ~tuner.gross
-        target = as_flow(layout, prediction.size) if prediction and layout.counts else fit.mean
+        # Held-out sites judge the regression as it is, since balancing would give them away.
+        target, held_out_target = fit.mean, fit.mean
+        if prediction is not None and layout.counts:
+            target, held_out_target = candidates.flow.rival, prediction.size
         step = looseness(variance, own) * (target - flow)
-        held_out_step = looseness(held_out_variance, own) * (target - held_out)
+        held_out_step = looseness(held_out_variance, own) * (held_out_target - held_out)
         share = _best_share(
             (observed.value - held_out)[sound],
             held_out_step[sound],
             belief=priors.few_readings * float(np.mean(own)),
+            usual=0.5 * (layout.counts and tuner.model.leaky),
             caution=0.0 if tuner.model.leaky else TIGHT_CAUTION,
         )
         flow, held_out = flow + share * step, held_out + share * held_out_step
@@ -136,15 +140,20 @@ def _posterior_of(
 
 
 def looseness(variance: Floats, prior_variance: Floats) -> Floats:
-    """0 where readings and conservation settle a flow, and 1 from half its prior spread up."""
-    return np.minimum(4 * variance / prior_variance, 1.0)
+    """0 where readings and conservation settle a flow, and 1 from a quarter of its prior spread up."""
+    return np.minimum(16 * variance / prior_variance, 1.0)
 
 
-def _best_share(residual: Floats, step: Floats, belief: float, caution: float) -> float:
-    """How much of `step` would have removed most of `residual`, less `caution` standard errors."""
+def _best_share(
+    residual: Floats, step: Floats, belief: float, usual: float, caution: float
+) -> float:
+    """How much of `step` best removes `residual`, less `caution` standard errors.
+
+    The `usual` share counts as much as steps whose squares add up to `belief`.
+    """
     information = step @ step + belief
     error = np.sqrt(residual @ residual / max(residual.size, 1) / information)
-    return float(np.clip(residual @ step / information - caution * error, 0, 1))
+    return float(np.clip((residual @ step + belief * usual) / information - caution * error, 0, 1))
 
 
 def _held_out_by_site(tuner: Tuner, fit: Fit, observed: Observations) -> tuple[Floats, Floats]:

@@ -30,6 +30,7 @@ class PriorFlow:
     Attributes:
         mean: A flow that meets the stated supplies, and is conserved at other inner nodes.
         trends: Rows of such flows, of which unknown multiples ~ N(0, 1) add to `mean`.
+        rival: For counts, the whole regression's flow, with half of its imbalance taken out.
         imbalance: What was taken from the regression's counts so that they are conserved.
         size: How far each link's flow may stray from the mean, up to a common factor.
         prediction: The regression on what the links are like, where one is of use.
@@ -39,6 +40,7 @@ class PriorFlow:
 
     mean: Floats
     trends: Floats
+    rival: Floats
     imbalance: Floats
     size: Floats
     prediction: Prediction | None
@@ -66,14 +68,15 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
     if layout.counts or (problem.resistance is None and any(c.attribute for c in covariates)):
         prediction = regress(layout, observed, covariates, _guess(layout, observed, priors), priors)
     modelled: Floats = modelled_flow(layout, observed) / unit
-    mean = imbalance = np.zeros_like(modelled)
+    mean = rival = imbalance = np.zeros_like(modelled)
     trends: list[Floats] = []
     if prediction is not None and layout.counts:
         size = (layout.on_links(prediction.size) + TRICKLE) ** priors.size_exponent
         size[layout.twins[:, layout.pooled]] *= np.sqrt([[0.5], [2.0]])
-        counts = as_flow(layout, prediction.additive)
+        counts = _as_flow(layout, prediction.additive)
         imbalance = carry(size**2, divergence(layout.links, counts))
-        mean = counts - imbalance
+        mean, rival = counts - imbalance, _as_flow(layout, prediction.size)
+        rival -= carry(size**2, divergence(layout.links, rival)) / 2
         trends.append(priors.level_sd * mean)
     elif problem.resistance is not None:
         size = np.sqrt(_conductance(layout, openness, supply))
@@ -96,10 +99,10 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
         # Errors grow with the flow. Variances of parallel pipes stay in the ratio of their flows.
         size = size**0.25 * _magnitude(mean) ** 0.375
     trend_rows = np.reshape(trends, (-1, mean.size))
-    return PriorFlow(mean, trend_rows, imbalance, size, prediction, boundary, supply_error)
+    return PriorFlow(mean, trend_rows, rival, imbalance, size, prediction, boundary, supply_error)
 
 
-def as_flow(layout: Layout, counts: Floats) -> Floats:
+def _as_flow(layout: Layout, counts: Floats) -> Floats:
     """Give the net links what the counts of their two directions imply."""
     flow = np.where(layout.is_net, 0.0, counts)
     flow[layout.ties] = ~layout.pooled * np.subtract(*flow[layout.twins])
