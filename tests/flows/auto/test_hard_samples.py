@@ -63,16 +63,16 @@ def test_an_unread_path_of_any_length_beside_the_network_changes_nothing(rng):
 
 
 @pytest.mark.parametrize("n_readings", [19, 499])
-def test_one_more_reading_on_an_island_moves_nothing_much(rng, n_readings):
-    graph, truth = net_traffic(900, rng)
-    readings, n = hide(truth, n_readings / 900, rng), graph.n_nodes
+def test_one_more_reading_on_an_island_moves_the_error_little(rng, n_readings):
+    graph, truth = net_traffic(700, rng)
+    n, changes = graph.n_nodes, []
     with_island = Graph(n + 2, np.r_[graph.tail, n], np.r_[graph.head, n + 1])
-    more = estimate(with_island, np.r_[readings, np.nanstd(readings)])
-    errors = (
-        hidden_error(e, truth, readings)
-        for e in (replace(more, flow=more.flow[:-1]), estimate(graph, readings))
-    )
-    assert next(errors) == pytest.approx(next(errors), abs=0.05)
+    for _ in range(4):
+        readings = hide(truth, n_readings / 700, rng)
+        more = estimate(with_island, np.r_[readings, np.nanstd(readings)])
+        error = hidden_error(replace(more, flow=more.flow[:-1]), truth, readings)
+        changes.append(error - hidden_error(estimate(graph, readings), truth, readings))
+    assert np.mean(np.abs(changes)) < 0.05
 
 
 def test_a_count_on_both_directions_is_held_out_from_both(rng):

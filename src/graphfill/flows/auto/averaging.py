@@ -49,13 +49,16 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
     models = [*candidates.simpler(), candidates.flexible()]
     tuners = [Tuner(candidates, model, observed) for model in models]
     for tuner in tuners:
-        tuner.tune(ROUNDS if exact else ITERATIVE_ROUNDS)
+        rounds = ROUNDS if exact else ITERATIVE_ROUNDS
+        tuner.tune(rounds if tuner.model.heavy_tailed else rounds // 2)  # It has few slopes.
         tuner.make_exact()
-    if exact and priors.has("gross_errors"):
-        tuners = [tuner.without_the_worst(ROUNDS) for tuner in tuners]
+    fits = [tuner.screened_fit() for tuner in tuners]
+    for number, (tuner, fit) in enumerate(zip(tuners, fits, strict=True)):
+        if exact and (rival := tuner.without_the_worst(fit, ROUNDS)):
+            tuners[number], fits[number] = rival, rival.screened_fit()
     if exact and priors.has("tightened"):
         tuners.append(tuners[-1].assuming(candidates.tightened(models[-1])))
-    fits = [tuner.screened_fit() for tuner in tuners]
+        fits.append(tuners[-1].screened_fit())
     weights, doubts = (
         _weigh(tuners, fits, candidates, observed) if len(fits) > 1 else np.ones((2, 1))
     )
@@ -140,7 +143,7 @@ def _posterior_of(
 
 
 def looseness(variance: Floats, prior_variance: Floats) -> Floats:
-    """0 where readings and conservation settle a flow, and 1 from a quarter of its prior spread up."""
+    """0 where a flow is settled, and 1 where a quarter of its prior spread or more is left."""
     return np.minimum(16 * variance / prior_variance, 1.0)
 
 

@@ -12,13 +12,14 @@ from scipy.special import betaln
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import RESOLUTION
 from graphfill.flows.auto.priors import FlowPriors
-from graphfill.support.arrays import Floats, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # The t's degrees of freedom and scale are integrated over these standard normal scores.
 DF_SCORES, LOG_DF_SD = np.arange(-3.0, 4.0, 1.5), 0.5
 SCALE_SCORES, LOG_SCALE_SD = np.arange(-2.0, 3.0), 0.6
 # Some tables hold many more gross errors than most: these multiples of the share, with these odds.
 SHARE_ODDS = {1: 1.0, 7: 0.05, 25: 0.02}
+SAMPLE_SIZE = 300
 # Gross readings are equally likely anywhere below this share of the true flow.
 NEAR_ZERO = 0.1
 # Of readings that are within so many links of each other, one is set aside at a time.
@@ -29,10 +30,16 @@ def gross_log_odds(
     reading: Floats, predicted: Floats, variance: Floats, priors: FlowPriors
 ) -> Floats:
     """The posterior log odds that each reading is a gross error."""
+    odds = np.full(reading.size, -np.inf)
     if not priors.has("gross_errors"):
-        return np.full(reading.size, -np.inf)
-    gross = gross_log_density(reading, predicted, variance, priors)
+        return odds
     floor = (priors.meter_error * predicted) ** 2 + RESOLUTION**2
+    expected = np.abs(predicted) + 2 * np.sqrt(variance + floor)
+    shares = {min(k * priors.gross_share, 0.2): weight for k, weight in SHARE_ODDS.items()}
+    judged, stands_for = _worst_and_a_sample((reading - predicted) ** 2 / (variance + floor))
+    tapers = {share: _log_taper(np.abs(reading), expected, share)[judged] for share in shares}
+    reading, predicted, variance, floor = (v[judged] for v in (reading, predicted, variance, floor))
+    gross = gross_log_density(reading, predicted, variance, priors)
     telling = variance / (variance + floor)  # A reading that conservation settles shows no tail.
     spread = np.exp(2 * LOG_SCALE_SD * SCALE_SCORES)[:, None] * variance + floor
     student = {
@@ -41,10 +48,7 @@ def gross_log_odds(
         )
         for score in DF_SCORES
     }
-    expected = np.abs(predicted) + 2 * np.sqrt(variance + floor)
-    shares = {min(k * priors.gross_share, 0.2): odds for k, odds in SHARE_ODDS.items()}
-    tapers = {share: _log_taper(np.abs(reading), expected, share) for share in shares}
-    for_gross = for_sound = np.full(reading.size, -np.inf)
+    for_gross = for_sound = np.full_like(reading, -np.inf)
     for share, df_score in product(shares, DF_SCORES):
         if_gross, if_sound = (
             gross + np.log(share),
@@ -52,10 +56,19 @@ def gross_log_odds(
         )
         either = np.logaddexp(if_sound, if_gross)
         log_prior = np.log(shares[share]) - (df_score**2 + SCALE_SCORES**2) / 2
-        of_others = (log_prior + either @ telling)[:, None] - either * telling
+        of_others = (log_prior + either @ (telling * stands_for))[:, None] - either * telling
         for_gross = np.logaddexp(for_gross, if_gross + np.logaddexp.reduce(of_others))
         for_sound = np.logaddexp(for_sound, np.logaddexp.reduce(of_others + if_sound))
-    return for_gross - for_sound
+    odds[judged] = for_gross - for_sound
+    return odds
+
+
+def _worst_and_a_sample(misfit: Floats) -> tuple[Ints, Floats]:
+    """The readings that may be gross, then some of the rest, and how many each stands for."""
+    worst, rest = np.split(np.argsort(-misfit), [max(SAMPLE_SIZE, misfit.size // 10)])
+    sample = rest[:: 1 + rest.size // SAMPLE_SIZE]
+    stands_for = np.repeat([1, rest.size / max(sample.size, 1)], [worst.size, sample.size])
+    return np.append(worst, sample), stands_for
 
 
 def _log_student(square: Floats, spread: Floats, df: float) -> Floats:

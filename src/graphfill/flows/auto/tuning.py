@@ -16,7 +16,6 @@ from graphfill.support.progress import track
 
 # Tuning ends early once no log variance's slope moves by more than this.
 SETTLED = 0.05
-SCREENING_ROUNDS = 3
 DOMINANT_MISFIT = 1 / 3
 LEAST_EDGE_VARIANCE = 1e-6
 # The least leak variance of a node, over the variance of its links.
@@ -126,10 +125,10 @@ class Tuner:
         solution = gaussian.solve(np.nan_to_num(value - mean))
         return Fit(variances, mean, solution, information, float(cost))
 
-    def screened_fit(self) -> Fit:
+    def screened_fit(self, rounds: int = 3) -> Fit:
         """The fit without the readings that it finds to be gross errors."""
         fit, read = self.fit(), self._observed.read
-        for _ in range(SCREENING_ROUNDS):
+        for _ in range(rounds):
             of_leaks = leak_gain(
                 fit.solution.leak_dual, np.maximum(fit.information.leak, 1e-12), self._priors
             )
@@ -150,27 +149,27 @@ class Tuner:
     def tune(self, rounds: int) -> None:
         """Fit the regressions. Gross errors are sought first, or they would pass for variance."""
         for number in track(range(rounds), "Tuning the model"):
-            fit = self.fit() if number % 3 else self.screened_fit()
+            fit = self.screened_fit(int(number % 2 == 0))
             if self._step_slopes(*self._moments(fit)) < SETTLED:
                 break
 
-    def without_the_worst(self, rounds: int) -> "Tuner":
-        """This tuner, or a likelier one that is tuned without the reading that fits worst.
+    def without_the_worst(self, fit: Fit, rounds: int) -> "Tuner | None":
+        """A copy that is tuned without the reading that fits worst, if that is likelier.
 
         Among few readings, a gross error can inflate the variances until it looks sound.
         """
-        fit, used = self.fit(), self._observed.read & ~self.gross
+        used = self._observed.read & ~self.gross & self._priors.has("gross_errors")
         reading, predicted, variance = self._judged(fit, used)
         misfit = (reading - predicted) ** 2 / variance
         if misfit.size < 3 or misfit.max() < DOMINANT_MISFIT * misfit.sum():
-            return self
+            return None
         rival = self.assuming(self.model)
         rival.gross = self.gross.copy()
         rival.gross[np.flatnonzero(used)[misfit.argmax()]] = True
         for _ in range(rounds):
             rival._step_slopes(*rival._moments(rival.fit()))
         gain = rival.log_likelihood(rival.fit()) - self.log_likelihood(fit)
-        return rival if gain + np.log(self._priors.gross_share) > 0 else self
+        return rival if gain + np.log(self._priors.gross_share) > 0 else None
 
     def tune_tails(self, rounds: int) -> None:
         """Go on, and let single links, nodes and regions depart from the regressions."""
