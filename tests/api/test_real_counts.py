@@ -160,6 +160,36 @@ def test_the_summary_names_the_column_that_mattered_and_sensors_follow_it():
     assert (select_sensors(roads, 10).table["lanes"] == 4).mean() >= 0.9
 
 
+def test_several_typos_do_not_hide_each_other():
+    counts = COUNTS.assign(count=COUNTS["count"].mask(COUNTS.index % 9 == 0, 99999))
+    assert sorted(impute_flows(ROADS, readings=counts).suspects["id"]) == sorted(COUNTS["id"][::9])
+
+
+def test_a_model_s_flows_on_the_counted_links_alone_change_nothing():
+    result = impute_flows(
+        ROADS, readings=COUNTS.assign(model=COUNTS["count"] + 5), prior_column="model"
+    )
+    assert_allclose(result.table["flow"], impute_flows(ROADS, readings=COUNTS).table["flow"])
+
+
+def test_the_carriageways_between_two_centrelines_share_their_total():
+    streets = table("from,to,aadt,oneway / A,B,10000,no / B,C,,yes / C,B,,yes / D,C,10000,no")
+    assert_allclose(impute_flows(streets).table["flow"][[1, 2]], 5000, rtol=0.3)
+
+
+def test_a_stray_word_among_the_directions_is_noted_and_the_rest_stand():
+    path = pd.DataFrame({"from": range(1, 21), "to": range(20), "oneway": ["-1"] * 19 + ["soon"]})
+    network = read_network(path.assign(flow=5.0))
+    assert network.turned.sum() == 19
+    assert "such as 'soon'" in " ".join(network.notes)
+
+
+def test_pipes_stay_signed_however_many_meters_read_forwards():
+    pipes = pd.DataFrame({"pipe": range(30), "from": range(30), "to": range(1, 31), "flow": 1.0})
+    assert not read_network(pipes).problem.nonnegative
+    assert read_network(pipes.drop(columns="pipe")).problem.nonnegative
+
+
 def test_a_caller_can_replace_the_priors():
     counts = COUNTS.assign(count=COUNTS["count"].mask(COUNTS.index == 0, 99999))
     assert len(impute_flows(ROADS, readings=counts).suspects) == 1

@@ -89,6 +89,22 @@ def test_a_count_on_both_directions_is_held_out_from_both(rng):
     assert 0.85 <= covered <= 0.95
 
 
+def test_smooth_counts_are_not_read_back_from_their_neighbours(rng):
+    roads, trials = make("grid", 120), []
+    graph = Graph(roads.n_nodes, np.r_[roads.tail, roads.head], np.r_[roads.head, roads.tail])
+    for _ in range(6):
+        truth = np.tile(rng.lognormal(6, 0.4, roads.n_edges), 2) * rng.lognormal(
+            0, 0.03, graph.n_edges
+        )
+        readings = hide(truth, 0.5, rng)
+        found = estimate(graph, readings, counts=True)
+        ratio = found.cross_validated_error / hidden_error(found, truth, readings)
+        trials.append((ratio, coverage(found, truth, readings)))
+    ratio, covered = np.mean(trials, axis=0)
+    assert 0.8 < ratio < 1.25
+    assert covered >= 0.85
+
+
 @pytest.mark.parametrize("placeholder", [np.nan, 0.0])
 def test_a_column_that_only_counted_links_have_fools_nothing(rng, placeholder):
     graph, truth = traffic(200, rng)

@@ -1,13 +1,13 @@
 """Tune each candidate model, and average them by their evidence."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields
 
 import numpy as np
 from scipy.special import softmax
 
 from graphfill.flows.auto.models import Candidates
-from graphfill.flows.auto.observations import RESOLUTION, Observations
-from graphfill.flows.auto.prior_flow import ceilings
+from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.posterior import Posterior, posterior_of
 from graphfill.flows.auto.tuning import Fit, Tuner
 from graphfill.support.arrays import Floats
 
@@ -15,36 +15,21 @@ ROUNDS, TAIL_ROUNDS = 8, 5
 # Without a factorisation a round takes seconds, and fewer must do.
 ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
 NEGLIGIBLE_WEIGHT = 0.02
-# Exact conservation is overruled only beyond so many standard errors.
-TIGHT_CAUTION = 2.0
-N_FOLDS = 8
-PINNING_ROUNDS = 3
-# Leaky models have no say in the estimate up to the first weight, and all of it from the second.
-LEAKY_SAY = 0.4, 0.8
 
 
-@dataclass(frozen=True)
-class Posterior:
-    """Per link, in the observations' unit.
-
-    Attributes:
-        prior_variance: That of the link's own part, before any balance or reading.
-        held_out: For a read link, what the other sites predict.
-        held_out_variance: The variance of its residual.
-        leak: The variance of what an ordinary node along the link takes or adds.
-        gross: The probability that the link's reading is a gross error.
-    """
-
-    flow: Floats
-    variance: Floats
-    prior_variance: Floats
-    held_out: Floats
-    held_out_variance: Floats
-    leak: Floats
-    gross: Floats
+def average_models(candidates: Candidates, observed: Observations) -> Posterior:
+    tuners, fits = _tuned(candidates, observed)
+    weights, doubts = _weigh(tuners, fits, candidates, observed)
+    tail_rounds = TAIL_ROUNDS if candidates.layout.budget.exact else ITERATIVE_TAIL_ROUNDS
+    kept = np.flatnonzero(weights + doubts)
+    members = [
+        posterior_of(tuners[i], fits[i], candidates, observed, tail_rounds if weights[i] else 0)
+        for i in kept
+    ]
+    return _mixture(members, weights[kept], doubts[kept])
 
 
-def posterior(candidates: Candidates, observed: Observations) -> Posterior:
+def _tuned(candidates: Candidates, observed: Observations) -> tuple[list[Tuner], list[Fit]]:
     exact, priors = candidates.layout.budget.exact, candidates.priors
     models = [*candidates.simpler(), candidates.flexible()]
     tuners = [Tuner(candidates, model, observed) for model in models]
@@ -59,13 +44,13 @@ def posterior(candidates: Candidates, observed: Observations) -> Posterior:
     if exact and priors.has("tightened"):
         tuners.append(tuners[-1].assuming(candidates.tightened(models[-1])))
         fits.append(tuners[-1].screened_fit())
-    weights, doubts = (
-        _weigh(tuners, fits, candidates, observed) if len(fits) > 1 else np.ones((2, 1))
+    return tuners, fits
+
+
+def _mixture(members: list[Posterior], weights: Floats, doubts: Floats) -> Posterior:
+    stacked = Posterior(
+        *(np.array([getattr(p, f.name) for p in members]) for f in fields(Posterior))
     )
-    kept = np.flatnonzero(weights + doubts)
-    each = [_posterior_of(tuners[i], fits[i], candidates, observed, weights[i] > 0) for i in kept]
-    weights, doubts = weights[kept], doubts[kept]
-    stacked = Posterior(*(np.array([getattr(p, f.name) for p in each]) for f in fields(Posterior)))
     flow, gross = weights @ stacked.flow, weights @ stacked.gross
     # What a suspect should have read is for the models that suspect it to say.
     say = weights[:, None] * np.where(gross > 0.5, stacked.gross, 1.0)
@@ -88,6 +73,8 @@ def _weigh(
 
     The prior's trust in conservation may choose the estimate, but must not narrow its interval.
     """
+    if len(tuners) == 1:
+        return np.ones(1), np.ones(1)
     priors, n_repeats = candidates.priors, np.sum(candidates.layout.chains.steps == 0)
     leaky = np.array([tuner.model.leaky for tuner in tuners])
     likelihood = priors.likelihood_power * np.array(list(map(Tuner.log_likelihood, tuners, fits)))
@@ -98,7 +85,7 @@ def _weigh(
     telling = observed.n_sites / (observed.n_sites + priors.few_readings)
     weights = _trimmed(evidence + telling * likelihood + [each.model.log_odds for each in tuners])
     if 0 < (share := weights[leaky].sum()) < 1 and weights[~leaky].any():
-        say = np.interp(share, LEAKY_SAY, [0.0, 1.0])
+        say = np.interp(share, priors.leaky_say, [0.0, 1.0])
         weights *= np.where(leaky, say / share, (1 - say) / (1 - share))
     return weights, _trimmed(evidence + likelihood)
 
@@ -106,89 +93,3 @@ def _weigh(
 def _trimmed(log_weights: Floats) -> Floats:
     weights = np.maximum(softmax(log_weights) - NEGLIGIBLE_WEIGHT, 0.0)
     return weights / weights.sum()
-
-
-def _posterior_of(
-    tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observations, in_full: bool
-) -> Posterior:
-    """Heavy tails bend to a reading and so can't judge it. They serve the estimate alone."""
-    layout, priors = candidates.layout, candidates.priors
-    held_out, held_out_variance = _held_out_by_site(tuner, fit, observed)
-    leak = tuner.inner_leak * (candidates.flow.size**2 if layout.counts else np.ones(fit.mean.size))
-    flow = _bounded(tuner, fit, candidates, observed)
-    if in_full and tuner.model.heavy_tailed and priors.has("heavy_tails"):
-        tuner.tune_tails(TAIL_ROUNDS if layout.budget.exact else ITERATIVE_TAIL_ROUNDS)
-        # They are fitted at their mode, which is overconfident, so they get half of the say.
-        flow = (flow + _bounded(tuner, tuner.fit(), candidates, observed)) / 2
-    variance, own = fit.information.flow_variance, fit.variances.edge
-    if priors.has("shrinkage"):
-        prediction, sound = candidates.flow.prediction, observed.read & ~tuner.gross
-        # Held-out sites judge the regression as it is, since balancing would give them away.
-        target, held_out_target = fit.mean, fit.mean
-        if prediction is not None and layout.counts:
-            target, held_out_target = candidates.flow.rival, prediction.size
-        step = looseness(variance, own) * (target - flow)
-        held_out_step = looseness(held_out_variance, own) * (held_out_target - held_out)
-        share = _best_share(
-            (observed.value - held_out)[sound],
-            held_out_step[sound],
-            belief=priors.few_readings * float(np.mean(own)),
-            usual=0.5 * (layout.counts and tuner.model.leaky),
-            caution=0.0 if tuner.model.leaky else TIGHT_CAUTION,
-        )
-        flow, held_out = flow + share * step, held_out + share * held_out_step
-    if layout.counts:
-        flow = np.where(layout.is_net, flow, np.maximum(flow, 0.0))
-    return Posterior(flow, variance, own, held_out, held_out_variance, leak, 1.0 * tuner.gross)
-
-
-def looseness(variance: Floats, prior_variance: Floats) -> Floats:
-    """0 where a flow is settled, and 1 where a quarter of its prior spread or more is left."""
-    return np.minimum(16 * variance / prior_variance, 1.0)
-
-
-def _best_share(
-    residual: Floats, step: Floats, belief: float, usual: float, caution: float
-) -> float:
-    """How much of `step` best removes `residual`, less `caution` standard errors.
-
-    The `usual` share counts as much as steps whose squares add up to `belief`.
-    """
-    information = step @ step + belief
-    error = np.sqrt(residual @ residual / max(residual.size, 1) / information)
-    return float(np.clip((residual @ step + belief * usual) / information - caution * error, 0, 1))
-
-
-def _held_out_by_site(tuner: Tuner, fit: Fit, observed: Observations) -> tuple[Floats, Floats]:
-    """A lone reading is left out in closed form. Larger sites are left out in folds."""
-    predicted, variance = fit.held_out(observed)
-    read = np.flatnonzero(observed.read)
-    shared = read[np.bincount(observed.site[read])[observed.site[read]] > 1]
-    fold = np.unique(observed.site[shared], return_inverse=True)[1] % N_FOLDS
-    for number in np.unique(fold):
-        links, noise = shared[fold == number], fit.variances.noise.copy()
-        noise[links] = np.inf
-        without = tuner.fit(replace(fit.variances, noise=noise)).held_out(observed)
-        predicted[links], variance[links] = (values[links] for values in without)
-    return np.where(observed.read, predicted, 0.0), np.where(observed.read, variance, 1.0)
-
-
-def _bounded(tuner: Tuner, fit: Fit, candidates: Candidates, observed: Observations) -> Floats:
-    """Pin each estimate that is out of bounds, so that the excess takes other routes.
-
-    A capacity yields to what the readings imply.
-    """
-    layout, flow, noise = candidates.layout, fit.flow, fit.variances.noise.copy()
-    rating = ceilings(layout, observed, np.isfinite(noise))
-    leeway = np.maximum(np.sqrt(fit.information.flow_variance) - RESOLUTION, 0.0)
-    highest = np.maximum(rating, np.abs(flow) - 2 * leeway)
-    lowest = np.where(layout.counts & ~layout.is_net, 0.0, -highest)
-    targets = observed.value.copy()
-    for _ in range(PINNING_ROUNDS):
-        clipped = np.clip(flow, lowest, highest)
-        if not (outside := np.isinf(noise) & (np.abs(flow - clipped) > 1e-6)).any():
-            break
-        targets[outside], noise[outside] = clipped[outside], 1e-6 * fit.variances.edge[outside]
-        tuner.gaussian.condition(replace(fit.variances, noise=noise))
-        flow = fit.mean + tuner.gaussian.solve(np.nan_to_num(targets - fit.mean)).flow
-    return flow

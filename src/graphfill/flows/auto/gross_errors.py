@@ -33,7 +33,7 @@ def gross_log_odds(
     odds = np.full(reading.size, -np.inf)
     if not priors.has("gross_errors"):
         return odds
-    floor = (priors.meter_error * predicted) ** 2 + RESOLUTION**2
+    floor: Floats = (priors.meter_error * predicted) ** 2 + RESOLUTION**2
     expected = np.abs(predicted) + 2 * np.sqrt(variance + floor)
     shares = {min(k * priors.gross_share, 0.2): weight for k, weight in SHARE_ODDS.items()}
     judged, stands_for = _worst_and_a_sample((reading - predicted) ** 2 / (variance + floor))

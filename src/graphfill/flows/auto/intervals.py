@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from graphfill.estimates import COVERAGE
-from graphfill.flows.auto.averaging import Posterior, looseness
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import RESOLUTION, Observations
+from graphfill.flows.auto.posterior import Posterior, looseness
 from graphfill.flows.auto.prior_flow import ceilings
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Mask
@@ -36,39 +36,51 @@ def margins(
 ) -> Margins:
     """`unlike` is the share of links like each one that the readings don't represent."""
     sound = observed.read & (found.gross < 0.5)
+    quantiles = _quantiles(layout, observed, found, sound, priors)
+    loose = looseness(found.variance, found.prior_variance) * ~sound
+    # Margins from independent causes add up in their squares.
+    of_reading = quantiles**2 * found.variance
+    elsewhere = of_reading + (quantiles * RESOLUTION) ** 2
+    elsewhere += sound * _along_chains(layout, found, quantiles, priors)
+    down, up = priors.unrepresented_reach
+    reach = np.outer([down, up], found.flow) if layout.counts else down * np.sqrt(found.variance)
+    elsewhere += loose * (unlike * reach) ** 2
+    first, second = layout.twins[:, layout.pooled]
+    of_reading[:, second], elsewhere[:, second] = of_reading[:, first], elsewhere[:, first]
+    elsewhere[:, layout.twins] += _between_directions(layout, found, quantiles, loose, priors)
+
+    n_chains, flow = layout.chains.twin.size, layout.on_chains(found.flow)
+    room = ceilings(layout, observed, sound)[:n_chains] + np.stack([flow, -flow])
+    room = np.maximum(room, -OVERRULED * room)
+    of_reading, elsewhere = np.sqrt([of_reading[:, :n_chains], elsewhere[:, :n_chains]])
+    return Margins(of_reading, np.minimum(elsewhere, room))
+
+
+def _quantiles(
+    layout: Layout, observed: Observations, found: Posterior, sound: Mask, priors: FlowPriors
+) -> Floats:
+    """Shape (2, 1): how many standard deviations an interval reaches down and up."""
     spread = np.sqrt(found.held_out_variance[sound] + RESOLUTION**2)
     scores, settled = (observed.value - found.held_out)[sound] / spread, spread < 3 * RESOLUTION
     # Counts are skewed. Signed flows can't be, since an edge may be written either way.
-    sides, level = ((-scores, scores), (1 + COVERAGE) / 2)
+    sides, level = (-scores, scores), (1 + COVERAGE) / 2
     if not layout.counts:
         sides, level = (np.abs(scores),) * 2, COVERAGE
     problem = layout.chains.problem
     # The flows' scale is known from the readings, and from any supplies or model.
     df = max(1, scores.size + 2 * (problem.supply is not None or problem.prior is not None))
-    quantiles = np.array([[_quantile(side, settled, level, df, priors)] for side in sides])
+    return np.array([[_quantile(side, settled, level, df, priors)] for side in sides])
 
-    of_reading = quantiles**2 * found.variance
-    elsewhere = of_reading + quantiles**2 * RESOLUTION**2
-    elsewhere += sound * _along_chains(layout, found, quantiles, priors)
-    loose = looseness(found.variance, found.prior_variance) * ~sound
-    size = np.abs(found.flow) if layout.counts else np.sqrt(found.variance)
-    elsewhere += loose * (unlike * size) ** 2 * [[2.0], [0.5]][:: 1 if layout.counts else 2]
 
-    # Sums of both directions can't show how unequal those are.
-    readings, (first, second) = problem.readings, layout.twins
+def _between_directions(
+    layout: Layout, found: Posterior, quantiles: Floats, loose: Floats, priors: FlowPriors
+) -> Floats:
+    """For each pair of twins, the squared margin of their split, which no sum of both can show."""
+    readings = layout.chains.problem.readings
     share_of_sums = readings.is_sum.sum() / max(len(readings), 1)
     half = layout.on_links(found.flow)[layout.ties]
-    split = share_of_sums * (2 * priors.split_sd * half) ** 2 * loose[layout.ties]
-    split += layout.pooled * quantiles.max() ** 2 * found.variance[second] / 4
-    for squares in of_reading, elsewhere:
-        squares[:, second[layout.pooled]] = squares[:, first[layout.pooled]]
-    elsewhere[:, layout.twins] += split
-    n_chains, flow = layout.chains.twin.size, layout.on_chains(found.flow)
-    room = ceilings(layout, observed, sound)[:n_chains] + np.stack([flow, -flow])
-    room = np.maximum(room, -OVERRULED * room)
-    return Margins(
-        np.sqrt(of_reading[:, :n_chains]), np.minimum(np.sqrt(elsewhere[:, :n_chains]), room)
-    )
+    assumed = share_of_sums * (2 * priors.split_sd * half) ** 2 * loose[layout.ties]
+    return assumed + layout.pooled * quantiles.max() ** 2 * found.variance[layout.twins[1]] / 4
 
 
 def _along_chains(

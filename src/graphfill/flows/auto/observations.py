@@ -11,6 +11,7 @@ from graphfill.graph import Graph
 from graphfill.problems import NO_EDGE, UNKNOWN
 from graphfill.support.arrays import Floats, Ints, Mask
 
+FEWEST_TO_VALIDATE = 5
 # Differences below this share of a typical flow are rounding.
 RESOLUTION = 1e-3
 # Equal counts with at most this many links between them are copies of one.

@@ -64,9 +64,14 @@ class FlowPriors:
         tight_log_odds: Of the tightened model against the flexible one.
         plain_log_odds: Likewise for the plain model.
         likelihood_power: No model is quite true, so their evidence is tempered by this power.
+        leaky_say: Leaky models have no say in the estimate up to the first weight, and all of it
+            from the second.
         repeat_log_odds: The most that equal readings along chains add in favour of no leaks.
         few_readings: With so many, the likelihood has half of its say in the models' weights, and
             in how far estimates are shrunk.
+        regression_share: The regression's share in a count, until held-out sites say otherwise.
+        caution: Exact conservation, and a sample's being random, are given up only beyond so many
+            standard errors.
         gross_share: The probability that a reading is a gross error.
         open_share: The probability that a node is open although nothing says so.
         flipped_share: The share of gross errors that have only the wrong sign.
@@ -74,6 +79,8 @@ class FlowPriors:
         sound_df: Median degrees of freedom of a sound reading about its prediction.
         meter_error: Sound meters may be off by this share, whatever the others say.
         quantile_readings: The model's own quantile counts as so many held-out readings.
+        unrepresented_reach: How far down and up the interval of a count reaches, in multiples of
+            the count, where no reading represents it.
         drift: Variance of a count along its own road, over that of its held-out prediction.
         split_sd: How far one direction may be from half of a two-way sum, as a share of that half.
     """
@@ -115,8 +122,11 @@ class FlowPriors:
     tight_log_odds: float = 4.0
     plain_log_odds: float = 2.0
     likelihood_power: PositiveFloat = 0.5
+    leaky_say: tuple[float, float] = (0.4, 0.8)
     repeat_log_odds: float = 4.0
     few_readings: PositiveFloat = 5.0
+    regression_share: NonNegativeFloat = 0.5
+    caution: NonNegativeFloat = 2.0
 
     gross_share: Annotated[float, Field(gt=0, lt=0.5)] = 0.003
     open_share: Annotated[float, Field(gt=0, lt=1)] = 0.02
@@ -126,6 +136,7 @@ class FlowPriors:
     meter_error: NonNegativeFloat = 0.02
 
     quantile_readings: PositiveFloat = 10.0
+    unrepresented_reach: tuple[NonNegativeFloat, NonNegativeFloat] = (2**0.5, 0.5**0.5)
     drift: NonNegativeFloat = 0.1
     split_sd: NonNegativeFloat = 0.25
 

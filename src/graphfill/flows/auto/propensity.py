@@ -11,8 +11,6 @@ from graphfill.support.arrays import Floats
 
 RIDGE = 10.0
 NEWTON_STEPS = 12
-# The odds are believed only as far as they hold at this many standard errors.
-CAUTION = 2.0
 
 
 def unrepresented(layout: Layout, observed: Observations, priors: FlowPriors) -> Floats:
@@ -42,7 +40,7 @@ def unrepresented(layout: Layout, observed: Observations, priors: FlowPriors) ->
         chance = expit(design @ slopes)
         covariance = np.linalg.inv((design.T * chance * (1 - chance)) @ design + penalty)
         slopes += np.clip(covariance @ ((read - chance) @ design - penalty @ slopes), -2, 2)
-    belief = max(0.0, 1 - CAUTION**2 * covariance[1, 1] / max(slopes[1], 1e-9) ** 2)
+    belief = max(0.0, 1 - priors.caution**2 * covariance[1, 1] / max(slopes[1], 1e-9) ** 2)
     log_ratio = belief * (design @ slopes - logit(read.mean()))
     share = 1 - np.exp(np.minimum(log_ratio, 0.0))
     if layout.counts:
