@@ -45,7 +45,7 @@ comparisons:
       10% read: {share: 0.1}
       50% read: {share: 0.5}
       90% read: {share: 0.9}
-    trials: {standard: 6, paper: 30}
+    trials: {standard: 2, paper: 30}
     methods: {<<: *on_real_counts, FlowSSL: null}
     scores: [rmse, stated_over_true, coverage, interval_width]
 
@@ -54,6 +54,7 @@ comparisons:
     caption: >-
       Each one-way link is an edge. Noisy readings are off by 10%, which no method is told.
     datasets: &cities [anaheim, barcelona, winnipeg, chicago]
+    opt_in: {standard: true}
     splits:
       10% read: {share: 0.1}
       40% read, noisy: {share: 0.4, noise: 0.1}
@@ -97,7 +98,7 @@ comparisons:
     datasets: [anaheim, winnipeg, chicago, la-traffic, roanoke]
     opt_in: *not_at_smoke
     splits: {40% read: {share: 0.4, gross_error: 10}}
-    trials: {standard: 6, paper: 50}
+    trials: {standard: 2, paper: 50}
     methods:
       FlowSSL: {imputer: FlowSSL}
       Auto: *auto
@@ -113,6 +114,7 @@ comparisons:
     datasets: [anaheim, barcelona, winnipeg, chicago, minnesota, power-grid, balerma, internet,
                lastfm-songs, lastfm-artists, activsg200]
     net: true
+    opt_in: {standard: true}
     splits:
       10% read: {share: 0.1}
       40% read: {share: 0.4}
@@ -132,7 +134,7 @@ comparisons:
       rest for RRQR and RB, and Auto for itself. The report's figures show Adaptive, which chooses
       1% at a time.
     datasets: *cities
-    opt_in: *not_at_smoke
+    opt_in: &paper_only {smoke: true, standard: true}
     net: true
     splits:
       10% read: {share: 0.1}
@@ -152,7 +154,7 @@ comparisons:
       relative errors on the hidden links. The tables on gross errors and on main roads show what
       the other two parts are for.
     datasets: {standard: [anaheim, chicago, roanoke], paper: [anaheim, chicago, la-traffic, roanoke]}
-    opt_in: *not_at_smoke
+    opt_in: *paper_only
     splits: {40% read: {share: 0.4}}
     trials: {standard: 2, paper: 10}
     methods:
@@ -182,7 +184,7 @@ comparisons:
     title: The parts of Auto, for signed flows
     caption: The same on netted networks.
     datasets: [anaheim, winnipeg, chicago, balerma, lastfm-artists]
-    opt_in: *not_at_smoke
+    opt_in: *paper_only
     net: true
     splits:
       10% read: {share: 0.1}
@@ -209,6 +211,7 @@ comparisons:
     datasets: &labeled_graphs
       [cora, citeseer, pubmed, polblogs, email-eu, facebook-pages, github, movielens, texas,
        chameleon, minesweeper, adjnoun]
+    opt_in: {standard: true}
     splits:
       1% labeled: {share: 0.01}
       10% labeled: {share: 0.1}
@@ -225,7 +228,7 @@ comparisons:
     title: Auto's probabilities of classes
     caption: The stated accuracy is what Auto's summary says, from the labeled nodes alone.
     datasets: *labeled_graphs
-    opt_in: *not_at_smoke
+    opt_in: *paper_only
     splits: {10% labeled: {share: 0.1}}
     trials: {standard: 2, paper: 10}
     methods: {Auto: {classifier: Auto}}
@@ -236,7 +239,7 @@ comparisons:
       The five seed sets of Lee, Shekhar, Yoo and Faloutsos (2024) are labeled in turn, and all other
       nodes are scored.
     datasets: [facebook-pages, github]
-    opt_in: *not_at_smoke
+    opt_in: *paper_only
     splits: {Seed sets: {seed_sets: true}}
     trials: 5
     methods:
@@ -254,7 +257,7 @@ comparisons:
       1,000 nodes of mean degree 6, in four classes that link in pairs.
     datasets: {standard: [adjnoun, texas, cora, chameleon], paper: *labeled_graphs}
     graphs: {planted: {nodes: 1000, mean_degree: 6, classes: 4, skew: 8}}
-    opt_in: *not_at_smoke
+    opt_in: *paper_only
     splits:
       3% labeled: {share: 0.03}
       10% labeled: {share: 0.1}
