@@ -119,9 +119,9 @@ class Candidates:
             Term(layout.on_links(values), slopes.get(name, 0.0), sd)
             for name, values in layout.features.items()
         ]
-        if (prediction := self.flow.prediction) is not None:
+        if layout.counts and (prediction := self.flow.prediction) is not None:
             log_size = _centred(np.log(layout.on_links(prediction.size) + TRICKLE))
-            terms.append(Term(log_size, 0.0 if layout.counts else 1.0, sd))
+            terms.append(Term(log_size, 0.0, sd))
         return terms
 
     def _by_degree(self) -> list[Term]:

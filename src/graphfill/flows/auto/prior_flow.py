@@ -80,6 +80,8 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
         trends.append(priors.level_sd * mean)
     elif problem.resistance is not None:
         size = np.sqrt(_conductance(layout, openness, supply))
+    elif prediction is not None:
+        size = _magnitude(prediction.additive) ** priors.signed_size_exponent
     else:
         size = np.sqrt(_relative(capacities(layout)))
     if not layout.counts and np.nan_to_num(modelled).any():

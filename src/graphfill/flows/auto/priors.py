@@ -46,6 +46,7 @@ class FlowPriors:
         road_nugget: The kernel along roads has a range of about 1 / √nugget links.
         leaf_size: The fewest readings in a leaf of a tree.
         size_exponent: A count's standard deviation grows as its expected size to this power.
+        signed_size_exponent: Likewise for a signed flow.
         level_sd: How far all expected counts together may be off, as a share.
         busy_slopes: Slopes of a signed flow's log variance on routes, currents and the busier end.
         slope_sd: Standard deviation of each slope of an edge's log variance.
@@ -103,6 +104,7 @@ class FlowPriors:
     leaf_size: PositiveInt = 5
 
     size_exponent: NonNegativeFloat = 0.75
+    signed_size_exponent: NonNegativeFloat = 0.5
     level_sd: NonNegativeFloat = 0.3
     busy_slopes: tuple[float, float, float] = (0.1, 0.2, -0.3)
     slope_sd: PositiveFloat = 0.4

@@ -64,7 +64,7 @@ def regress(
     process.tune()
     root, variance, parts = process.predict(TUNING_READINGS)
     additive = (root**2 + variance.mean())[observed.original]
-    if priors.has("local_kernels"):
+    if layout.counts and priors.has("local_kernels"):
         process.add_kernels(_local_kernels(layout, process, priors))
         process.tune()
         root, variance, parts = process.predict(MOST_READINGS)
@@ -72,7 +72,8 @@ def regress(
     gross[read] = _gross_log_odds(size[read], root[read], variance[read], priors) > 0
 
     sound = read[~gross[read]][:MOST_TREE_READINGS]
-    if priors.has("trees") and np.unique(observed.site[sound]).size >= N_FOLDS * priors.leaf_size:
+    is_enough = np.unique(observed.site[sound]).size >= N_FOLDS * priors.leaf_size
+    if layout.counts and priors.has("trees") and is_enough:
         columns = [each.columns for each in covariates] + [root[:, None]]
         columns += [] if (points := midpoints(layout)) is None else [points]
         correction, use = _trees(columns, size - predicted, sound, observed.site, priors)
