@@ -77,6 +77,8 @@ class Candidates:
         # A network that is nearly a tree can't show that flow hardly circulates.
         cycle_share = max(cycle_rank(layout.links), 1) / layout.links.n_edges
         log_odds = np.log(min(10 * cycle_share, 2.0))
+        # Where most nodes are said to be open, that flow enters everywhere is no surprise.
+        log_odds += priors.tight_log_odds * self.flow.boundary.mean()
         return Model(edge, self._leaks(True, terms), shared, log_odds, heavy_tailed=True)
 
     def flexible(self) -> Model:
