@@ -153,7 +153,10 @@ comparisons:
       Each row switches off one part of the model, on the same readings as the first. Figures are
       relative errors on the hidden links. The tables on gross errors and on main roads show what
       the other two parts are for.
-    datasets: {standard: [anaheim, chicago, roanoke], paper: [anaheim, chicago, la-traffic, roanoke]}
+    datasets:
+      smoke: [anaheim]
+      standard: [anaheim, chicago, roanoke]
+      paper: [anaheim, chicago, la-traffic, roanoke]
     opt_in: *paper_only
     splits: {40% read: {share: 0.4}}
     trials: {standard: 2, paper: 10}
