@@ -29,14 +29,23 @@ def is_mostly_paired(graph: Graph) -> bool:
 
 def opposites(graph: Graph) -> tuple[Ints, Ints]:
     """For each edge, the first of its opposite edges, and how many there are."""
-    tail, head = graph.tail.astype(np.int64), graph.head.astype(np.int64)
-    order = np.argsort(keys := tail << 32 | head, kind="stable")
-    back = (head << 32 | tail)[by_head := np.argsort(head, kind="stable")]
-    first, last = np.empty((2, graph.n_edges), np.int64)
-    first[by_head], last[by_head] = (
-        np.searchsorted(keys[order], back, side) for side in ("left", "right")
+    first, count = edges_between(graph, graph.head, graph.tail)
+    return first, count * (graph.tail != graph.head)
+
+
+def edges_between(graph: Graph, tail: Ints, head: Ints) -> tuple[Ints, Ints]:
+    """For each pair of nodes, the first edge from tail to head, and how many there are.
+
+    A negative number stands for a node that the graph lacks.
+    """
+    order = np.argsort(keys := graph.tail.astype(np.int64) << 32 | graph.head, kind="stable")
+    by_tail = np.argsort(tail, kind="stable")  # A search in order stays in the cache.
+    wanted = (tail.astype(np.int64) << 32 | head)[by_tail]
+    first, last = np.empty((2, tail.size), np.int64)
+    first[by_tail], last[by_tail] = (
+        np.searchsorted(keys[order], wanted, side) for side in ("left", "right")
     )
-    return order[np.minimum(first, graph.n_edges - 1)], (last - first) * (tail != head)
+    return order[np.minimum(first, graph.n_edges - 1)], last - first
 
 
 def is_drawn_at_random(graph: Graph) -> bool:

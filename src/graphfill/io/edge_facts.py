@@ -8,7 +8,7 @@ import numpy as np
 
 from graphfill.errors import InputError
 from graphfill.io.attributes import categories
-from graphfill.io.network import Network
+from graphfill.io.network import Network, overlaid
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table
@@ -37,9 +37,7 @@ def with_facts(
     known = network.problem
 
     def updated(old: Floats | None, given: Floats) -> Floats:
-        new = np.full(known.graph.n_edges, np.nan) if old is None else old.copy()
-        new[edge[~np.isnan(given)]] = given[~np.isnan(given)]
-        return new
+        return overlaid(old, known.graph.n_edges, edge, given)
 
     if columns.capacity:
         capacity = table.numbers(columns.capacity, nonnegative=True, unbounded=True)

@@ -156,3 +156,11 @@ class Network:
         labels = np.full(len(self.labels), UNKNOWN)
         labels[known] = np.argsort(order)[codes]
         return NodeProblem(self.graph, labels, len(classes)), classes[order]
+
+
+def overlaid(old: Floats | None, size: int, where: Ints, given: Floats) -> Floats:
+    """`old`, or NaNs, with row r of `given` at `where[r]`. An empty cell changes nothing."""
+    new = np.full((size, *given.shape[1:]), np.nan) if old is None else old.copy()
+    cells = np.nonzero(~np.isnan(given))
+    new[where[cells[0]], *cells[1:]] = given[cells]
+    return new

@@ -110,10 +110,9 @@ def _smooth(values: Floats, name: str | None = None) -> Covariate:
     """A straight line, a linear spline in the rank, and a level for the gaps."""
     known: Mask = ~np.isnan(values)
     line, rank = np.zeros((2, values.size))
-    if known.any():
-        root = _root(values[known])
-        line[known] = np.clip((root - root.mean()) / (root.std() or 1.0), -4, 4)
-        rank[known] = (rankdata(root.astype(np.float32)) - 0.5) / known.sum()
+    root = _root(values[known])
+    line[known] = np.clip((root - root.mean()) / (root.std() or 1.0), -4, 4)
+    rank[known] = (rankdata(root.astype(np.float32)) - 0.5) / known.sum()
     hats = np.maximum(1 - np.abs((N_KNOTS - 1) * rank[:, None] - np.arange(N_KNOTS)), 0.0)
     basis = np.column_stack([line / np.sqrt(2), hats * known[:, None], ~known])
     return Covariate(sparse.csr_array(basis), line[:, None], name)

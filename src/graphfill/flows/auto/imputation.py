@@ -5,6 +5,7 @@ import numpy as np
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.auto.averaging import average_models
 from graphfill.flows.auto.chains import find_chains
+from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.intervals import Margins, margins
 from graphfill.flows.auto.layout import Layout, lay_out
 from graphfill.flows.auto.models import Candidates
@@ -38,9 +39,10 @@ def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> Flow
     observed = observe(layout)
     if observed.unit == 0:  # Zeros alone say nothing of how large other flows are.
         return _readings_alone(problem)
-    expected = prior_flow(layout, observed, priors)
+    covariates = describe(layout, observed, priors)
+    expected = prior_flow(layout, observed, covariates, priors)
     found = average_models(Candidates(layout, expected, priors), observed)
-    unlike = unrepresented(layout, observed, priors)
+    unlike = unrepresented(layout, observed, covariates, priors)
     spans = margins(layout, observed, found, unlike, priors)
 
     flow, low, high = _on_edges(problem, layout, observed, found, spans)

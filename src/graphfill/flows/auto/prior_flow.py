@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from graphfill.flows.auto.covariates import describe, modelled_flow
+from graphfill.flows.auto.covariates import Covariate, modelled_flow
 from graphfill.flows.auto.gaussian import solver_for
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import Observations, typical
@@ -48,7 +48,9 @@ class PriorFlow:
     supply_error: Floats
 
 
-def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> PriorFlow:
+def prior_flow(
+    layout: Layout, observed: Observations, covariates: list[Covariate], priors: FlowPriors
+) -> PriorFlow:
     problem, unit = layout.chains.problem, observed.unit or 1.0
     supply = layout.on_nodes(problem.supply) / unit
     is_stated = ~np.isnan(supply)
@@ -64,7 +66,7 @@ def prior_flow(layout: Layout, observed: Observations, priors: FlowPriors) -> Pr
     openness = np.where((boundary | (layout.degree == 1)) & ~is_stated, OPEN, TIGHT + 1e-6 * doubt)
     carry, supply = partial(_carry, layout, openness), np.nan_to_num(supply)
 
-    covariates, prediction = describe(layout, observed, priors), None
+    prediction = None
     if layout.counts or (problem.resistance is None and any(c.attribute for c in covariates)):
         prediction = regress(layout, observed, covariates, _guess(layout, observed, priors), priors)
     modelled: Floats = modelled_flow(layout, observed) / unit

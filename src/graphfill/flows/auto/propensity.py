@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from graphfill.flows.auto.covariates import describe
+from graphfill.flows.auto.covariates import Covariate
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import Observations
 from graphfill.flows.auto.priors import FlowPriors
@@ -13,7 +13,9 @@ RIDGE = 10.0
 NEWTON_STEPS = 12
 
 
-def unrepresented(layout: Layout, observed: Observations, priors: FlowPriors) -> Floats:
+def unrepresented(
+    layout: Layout, observed: Observations, covariates: list[Covariate], priors: FlowPriors
+) -> Floats:
     """For each link, the share of unread links like it that no reading stands for.
 
     That is 1 − p(x | read) / p(x | unread), or 0. A linear discriminant of read against unread
@@ -27,7 +29,6 @@ def unrepresented(layout: Layout, observed: Observations, priors: FlowPriors) ->
     n_read = np.bincount(ends.ravel(), np.tile(read, 2))[ends].sum(axis=0) - 2 * read
     n_neighbours = np.bincount(ends.ravel())[ends].sum(axis=0) - 2
     nearby = (n_read - read.mean() * n_neighbours) / np.sqrt(np.maximum(n_neighbours, 1))
-    covariates = describe(layout, observed, priors)
     table = np.column_stack([*(each.columns[roads] for each in covariates), nearby])
     table = (table - table.mean(axis=0)) / np.maximum(table.std(axis=0), 0.1)
     hat = table @ np.linalg.inv(table.T @ table + RIDGE * np.eye(table.shape[1]))

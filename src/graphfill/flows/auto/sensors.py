@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from graphfill.estimates import SensorPlan
 from graphfill.flows.auto.chains import find_chains
+from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.design import Design
 from graphfill.flows.auto.imputation import USES
 from graphfill.flows.auto.layout import lay_out
@@ -68,7 +69,7 @@ class _Planner:
         chains = find_chains(problem, edges)
         layout = lay_out(chains, priors)
         observed = observe(layout)
-        expected = prior_flow(layout, observed, priors)
+        expected = prior_flow(layout, observed, describe(layout, observed, priors), priors)
         models = Candidates(layout, expected, priors)
         tuner = Tuner(models, models.flexible(), observed)
         tuner.tune(ROUNDS)

@@ -12,6 +12,7 @@ from graphfill.io.network import Network
 from graphfill.io.options import Column, ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table
+from graphfill.orientation import edges_between
 from graphfill.support.arrays import Floats, Ints
 
 # Beside a column called pipe, one called id is the meter's, so that name comes last.
@@ -116,8 +117,8 @@ def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Float
         if np.all((edge != ABSENT) & (along | against)):
             return edge, np.where(along, 1.0, -1.0)
 
-    along_edge, n_along = edges_between(network, tail, head)
-    against_edge, n_against = edges_between(network, head, tail)
+    along_edge, n_along = edges_between(graph, tail, head)
+    against_edge, n_against = edges_between(graph, head, tail)
     # Opposite rows are a road's two directions, but opposite pipes or lines are parallel.
     is_conduit = network.problem.resistance is not None
     n_matches = np.where(
@@ -134,18 +135,6 @@ def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Float
             )
         raise table.error(row, cause)
     return np.where(n_along, along_edge, against_edge), np.where(n_along, 1.0, -1.0)
-
-
-def edges_between(network: Network, tail: Ints, head: Ints) -> tuple[Ints, Ints]:
-    """For each pair of nodes, the first edge from tail to head, and how many there are."""
-    graph = network.graph
-    keys = graph.tail.astype(np.int64) * graph.n_nodes + graph.head
-    order = np.argsort(keys, kind="stable")
-    wanted = np.where(
-        (tail == ABSENT) | (head == ABSENT), -1, tail.astype(np.int64) * graph.n_nodes + head
-    )
-    first, last = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
-    return order[np.minimum(first, graph.n_edges - 1)], last - first
 
 
 def _by_id(network: Network, table: Table, keys: Keys) -> Ints:

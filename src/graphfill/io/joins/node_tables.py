@@ -7,7 +7,7 @@ import numpy as np
 from graphfill.errors import InputError
 from graphfill.io.ids import ABSENT, most_alike, positions, spell
 from graphfill.io.joins.keys import node_column
-from graphfill.io.network import Network
+from graphfill.io.network import Network, overlaid
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table, first_repeat
@@ -56,9 +56,7 @@ def apply_node_facts(
     n_nodes, known = network.graph.n_nodes, network.problem
 
     def updated(old: Floats | None, values: Floats) -> Floats:
-        new = np.full((n_nodes, *values.shape[1:]), np.nan) if old is None else old.copy()
-        new[node] = np.where(np.isnan(values), new[node], values)
-        return new
+        return overlaid(old, n_nodes, node, values)
 
     usual = names.X, names.Y, names.BOUNDARY, names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR
     used = [table.named(spellings) for spellings in usual]
