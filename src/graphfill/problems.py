@@ -19,6 +19,7 @@ from graphfill.orientation import (
     is_mostly_paired,
 )
 from graphfill.support.arrays import Attribute, Floats, Ints, Mask
+from graphfill.timeline import Timeline
 
 UNKNOWN = -1
 NO_EDGE = -1
@@ -95,6 +96,7 @@ class FlowProblem:
 
     Attributes:
         n_periods: The readings' periods. With several, flows have a row per period.
+        timeline: When they were, unless all are only names.
         counts: Whether the input says that flows are counts, which can't be negative. None leaves
             that to the graph and the readings.
         two_way: Edges whose count is the total of both directions, however they are drawn. None
@@ -110,7 +112,7 @@ class FlowProblem:
         resistance_exponent: Head loss is resistance · |flow|^exponent: 1 for power lines, 1.852
             under Hazen-Williams, 2 under Darcy-Weisbach.
         travel_cost: Free-flow time or length of each road.
-        prior: A model's own flow on each edge.
+        prior: A model's own flow on each edge. It may have a row per period.
         attributes: Columns that describe the edges. Floats are numbers, with NaN for a gap.
             Integers are the codes of categories, with `UNKNOWN` for a gap.
         coordinates: Shape (n_nodes, 2).
@@ -119,6 +121,7 @@ class FlowProblem:
     graph: Graph
     readings: Readings = field(default_factory=lambda: Readings.of(np.empty(0)))
     n_periods: int = 1
+    timeline: Timeline | None = None
     counts: bool | None = None
     two_way: Mask | None = None
     closed: Mask | None = None
@@ -221,19 +224,21 @@ class FlowProblem:
         return self._at_one_time(means, lambda rows: rows.mean(axis=0))
 
     def _at_one_time(self, readings: Readings, of_rows: Callable[[Floats], Floats]) -> Self:
-        supply, error = (
+        supply, error, prior = (
             values if values is None or values.ndim == 1 else of_rows(values)
-            for values in (self.supply, self.supply_error)
+            for values in (self.supply, self.supply_error, self.prior)
         )
         return replace(
             self,
             readings=readings,
             n_periods=1,
+            timeline=None,
             counts=self.nonnegative,
             two_way=self.totals,
             closed=self.shut,
             supply=supply,
             supply_error=error,
+            prior=prior,
         )
 
     def _on_edges(self, per_reading: Floats) -> Floats:
