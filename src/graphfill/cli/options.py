@@ -27,7 +27,7 @@ FILE_FIELDS = (
     "target_column",
 )
 _CLASS_ONLY = ("weighted", "weight_column", "label_column")
-CLASS_FIELDS = (*FILE_FIELDS, "values_sheet", "node_column", *_CLASS_ONLY)
+CLASS_FIELDS = (*FILE_FIELDS, "values_sheet", "missing", "node_column", *_CLASS_ONLY)
 FLOW_FIELDS = tuple(field.name for field in fields(ReadOptions) if field.name not in _CLASS_ONLY)
 
 
@@ -72,6 +72,8 @@ def _option_for(field: Field[Any]) -> Decorator:
         return option(f"--{flag}", type=float, metavar="NUMBER", help=help)
     if field.name in ("period_columns", "attributes"):
         return option(f"--{flag}", callback=_columns, metavar="A,B", help=help)
+    if field.name == "missing":
+        return option(f"--{flag}", multiple=True, callback=_codes, metavar="A,B", help=help)
     if field.name == "format":
         help += f" One of {', '.join(get_args(Format))}."
     return option(f"--{flag}", metavar="COLUMN" if flag.endswith("column") else "TEXT", help=help)
@@ -79,6 +81,10 @@ def _option_for(field: Field[Any]) -> Decorator:
 
 def _columns(context: Any, parameter: Any, text: str | None) -> tuple[str, ...] | None:
     return None if text is None else _split(text)
+
+
+def _codes(context: Any, parameter: Any, texts: tuple[str, ...]) -> list[str] | None:
+    return [code for text in texts for code in _split(text)] if texts else None
 
 
 def _split(text: str) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from graphfill.io.numbering import number_nodes
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.readings import ReadingColumns, attach_readings, reading_columns
 from graphfill.io.tables import names
+from graphfill.io.tables.missing import without_codes
 from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.problems import FlowProblem
@@ -87,6 +88,7 @@ def assemble(
     facts = fact_columns(table, options, [*ends, id_column])
     taken = [*ends, id_column, facts.prior, facts.site]
     columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
+    table = without_codes(table, columns.flows, options.missing)
 
     columns, edge = _edge_of_each_row(table, options, columns, id_column, tail, head)
     edge_table, first_rows, notes = table, None, table.notes

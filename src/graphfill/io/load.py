@@ -27,6 +27,7 @@ from graphfill.io.options import DEFAULTS, ReadOptions, how_to_set
 from graphfill.io.selections import as_selection, edge_names, read_node_set, with_pairs_split
 from graphfill.io.sources import is_path, is_rows, read_table
 from graphfill.io.tables import names
+from graphfill.io.tables.missing import without_node_codes
 from graphfill.io.tables.table import MissingColumnError, Table
 from graphfill.support.validation import checked
 
@@ -159,7 +160,7 @@ def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:
     if nodes is None:
         return network
     table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
-    return join_nodes(network, table, options)
+    return join_nodes(network, without_node_codes(table, options.missing), options)
 
 
 def _is_adjacency(frame: pd.DataFrame) -> bool:

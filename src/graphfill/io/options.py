@@ -12,6 +12,8 @@ from graphfill.support.validation import checked
 
 # A column's name, or its position counted from 1.
 Column: TypeAlias = int | str
+# A value that stands for "none".
+Code: TypeAlias = int | float | str
 Format: TypeAlias = Literal[
     "table",
     "excel",
@@ -47,6 +49,7 @@ class ReadOptions:
     encoding: str | None = _option("Encoding of text files that are not in UTF-8 or UTF-16.")
     header: bool | None = _option("Whether tables start with a row of column names.")
     decimal: Literal[".", ","] | None = _option("Decimal mark, where 1,234 is ambiguous.")
+    missing: tuple[Code, ...] | None = _option("Values that mean none, among readings or labels.")
 
     source_column: Column | None = _option("Column of the nodes where edges start.")
     target_column: Column | None = _option("Column of the nodes where edges end.")
@@ -72,8 +75,9 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "period_columns", _several(self.period_columns))
-        if self.attributes is not None:
-            object.__setattr__(self, "attributes", _several(self.attributes))
+        for name in ("attributes", "missing"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _several(getattr(self, name)))
         for option in fields(ReadOptions):
             value = checked(getattr(self, option.name), option.type, f"The option {option.name}")
             object.__setattr__(self, option.name, value)

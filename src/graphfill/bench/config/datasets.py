@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from graphfill.bench.config.fields import OneOrMore
 from graphfill.bench.experiments.converters import CONVERTERS
-from graphfill.io.options import Column, ReadOptions
+from graphfill.io.options import Code, Column, ReadOptions
 from graphfill.support.wording import suggestion
 
 RAW = Path("data/raw")
@@ -156,6 +156,7 @@ class Dataset(Source, ReadOptions, frozen=True):
     flows: Literal["measured", "synthetic"] = "measured"
     net: bool | None = None  # type: ignore[assignment]
     attributes: Annotated[tuple[Column, ...], OneOrMore] | None = None
+    missing: Annotated[tuple[Code, ...], OneOrMore] | None = None
     boundary: Annotated[tuple[str, ...], OneOrMore] = ()
     nonnegative: bool | None = None
     class_order: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ from graphfill.io.readings import (
     reading_columns,
 )
 from graphfill.io.tables import names
+from graphfill.io.tables.missing import but_zero, without_codes
 from graphfill.io.tables.table import Table, first_repeat
 from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted
@@ -29,6 +30,8 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     keys = key_columns(network, table, options, n_values=1)
     facts = fact_columns(table, options, keys.columns)
     columns = _columns(table, options, [*keys.columns, *facts])
+    table = without_codes(table, columns.flows, options.missing)
+    table = without_codes(table, [columns.error, facts.prior], but_zero(options.missing))
     used = [*keys.columns, *columns.flows, *columns.times, columns.error, *facts]
     if unit := unit_of(table, columns.flows):
         used.append(table.named(names.UNIT))

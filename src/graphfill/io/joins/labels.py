@@ -12,6 +12,7 @@ from graphfill.io.joins.keys import node_column
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
+from graphfill.io.tables.missing import is_code
 from graphfill.io.tables.numbers import NOT_MEASURED
 from graphfill.io.tables.table import Table, first_repeat
 from graphfill.problems import FlowProblem
@@ -32,7 +33,8 @@ def own_labels(network: Network, options: ReadOptions) -> Network:
     if column is None:
         raise table.lacks("the class", "label_column")
     labels = table.frame[column]
-    network = replace(network, labels=labels.astype(object).where(spelled(labels) != ""))
+    coded = is_code(labels, options.missing or ())
+    network = replace(network, labels=labels.astype(object).where(~coded & (spelled(labels) != "")))
     return network.noting(f"Classes are the node attribute {column!r}.")
 
 
@@ -44,7 +46,9 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
         network, options = network.noting(note), replace(options, node_column=1, label_column=2)
     node, label = _columns(network, table, options)
     words = spelled(table.frame[label])
-    if not (is_labeled := words != "").all():
+    if not (
+        is_labeled := ~is_code(table.frame[label], options.missing or ()) & (words != "")
+    ).all():
         table, words = table.rows(is_labeled), words[is_labeled]
     if not len(table):
         raise InputError(f"{table.name} has no labels: it is empty.")

@@ -115,6 +115,11 @@ def is_count(name: str) -> bool:
     return is_daily_traffic(name) or _COUNT.search(name) is not None
 
 
+def is_gauged(name: str) -> bool:
+    """Whether a column of a node table holds readings."""
+    return plain(name) in _names("pressure pressurehead head level waterlevel tanklevel angle")
+
+
 def is_of_pipes(name: str) -> bool:
     return name.startswith(("pipe", "diam", "roughness"))
 

@@ -34,6 +34,10 @@ class BadNumberError(ValueError):
         self.row = int(np.argmax(marked))
 
 
+class NoNumberError(BadNumberError):
+    """The cell holds a word, which may say that the value is unknown."""
+
+
 def is_number(cell: str) -> bool:
     return any(re.fullmatch(pattern, cell.replace("−", "-")) for pattern in _NUMBER.values())
 
@@ -60,7 +64,7 @@ def parse_numbers(cells: pd.Series, decimal: str | None, semicolons: bool) -> Fl
     if (bad := ~_fits(text, decimal)).any():
         if is_number(text.iloc[bad.argmax()]):
             raise BadNumberError(bad, f"is not a number with {decimal!r} as the decimal mark.")
-        raise BadNumberError(bad, "is not a number. Leave the cell empty if it is unknown.")
+        raise NoNumberError(bad, "is not a number.")
     digits = text.str.replace(f"[{_GROUPING[decimal]}{_SPACES}]", "", regex=True)
     return _floats(digits.str.replace(",", "."))
 

@@ -12,7 +12,7 @@ from graphfill.errors import InputError
 from graphfill.io.ids import spell, spelled
 from graphfill.io.options import Column, ReadOptions, how_to_set
 from graphfill.io.tables.names import of_ends, plain
-from graphfill.io.tables.numbers import BadNumberError, parse_numbers
+from graphfill.io.tables.numbers import BadNumberError, NoNumberError, parse_numbers
 from graphfill.support.arrays import Floats, Mask
 
 NAMELESS_FIRST = "column 1"
@@ -129,10 +129,17 @@ class Table:
             raise self.error(empty.argmax(), f"the {what} ({column}) is empty.")
         return values
 
-    def numbers(self, column: str, *, nonnegative: bool = False, unbounded: bool = False) -> Floats:
+    def numbers(
+        self,
+        column: str,
+        *,
+        nonnegative: bool = False,
+        unbounded: bool = False,
+        advice: str = "Leave the cell empty if it is unknown.",
+    ) -> Floats:
         """A column as finite numbers, NaN where empty. `unbounded` takes infinity as empty."""
         cells = self.frame[column]
-        if self.stored_numbers:
+        if self.stored_numbers and cells.dtype.kind != "f":
             stored = cells.isin(self.stored_numbers)
             cells = cells.astype(object).mask(stored, cells[stored].astype(float))
         try:
@@ -140,12 +147,13 @@ class Table:
             if unbounded:
                 values = np.where(values == np.inf, np.nan, values)
             if np.isinf(values).any():
-                raise BadNumberError(np.isinf(values), "is not a finite number.")
+                raise NoNumberError(np.isinf(values), "is not a finite number.")
             if nonnegative and (values < 0).any():
                 raise BadNumberError(values < 0, "is negative.")
         except BadNumberError as bad:
             cell = spell(cells.iloc[bad.row])
-            raise self.error(bad.row, f"{cell[:80]!r} ({column}) {bad}") from None
+            cause = f"{bad} {advice}" if isinstance(bad, NoNumberError) else bad
+            raise self.error(bad.row, f"{cell[:80]!r} ({column}) {cause}") from None
         return values
 
     def flags(self, column: str) -> Mask:
