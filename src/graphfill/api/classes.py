@@ -11,9 +11,9 @@ from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, generator, split_options
 from graphfill.estimates import ClassEstimate
 from graphfill.io.destinations import paths_among
+from graphfill.io.geo.shapes import Shapes, node_shapes
 from graphfill.io.ids import spelled
 from graphfill.io.load import read_labeled_network
-from graphfill.io.maps import Shapes, node_shapes
 from graphfill.io.network import Network
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
 from graphfill.problems import UNKNOWN, NodeProblem

@@ -14,8 +14,8 @@ from graphfill.api.summaries import facts_used, flow_findings
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
 from graphfill.io.destinations import paths_among
+from graphfill.io.geo.shapes import Shapes, edge_shapes
 from graphfill.io.load import read_network
-from graphfill.io.maps import Shapes, edge_shapes
 from graphfill.io.network import Network
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.progress import stage

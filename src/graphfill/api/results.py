@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from graphfill.io.destinations import checked_picture, checked_table
-from graphfill.io.maps import Shapes
+from graphfill.io.geo.shapes import Shapes
 from graphfill.io.writers import write_table
 from graphfill.support.arrays import Ints, Mask
 from graphfill.support.sharing import restoring_warning_filters

@@ -13,8 +13,8 @@ from graphfill.api.summaries import facts_used
 from graphfill.errors import InputError
 from graphfill.flows.methods import SENSOR_CHOOSERS, choose_sensors
 from graphfill.io.destinations import paths_among
+from graphfill.io.geo.shapes import Shapes, edge_shapes
 from graphfill.io.load import read_network
-from graphfill.io.maps import Shapes, edge_shapes
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.selections import as_selection, read_edge_set

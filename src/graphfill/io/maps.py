@@ -3,48 +3,22 @@
 import json
 import tempfile
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import shapely
-from numpy.typing import NDArray
 
 from graphfill.errors import InputError
-from graphfill.io.network import LONGITUDE_LATITUDE, Network
-from graphfill.support.arrays import Floats, Ints
+from graphfill.io.geo.shapes import Shapes
+from graphfill.io.network import LONGITUDE_LATITUDE
 from graphfill.support.files import PARTIAL_PREFIX, replacing
 
 # A Shapefile's optional parts, which would misdescribe the new file if they stayed.
 _SHAPEFILE_EXTRAS = (".prj", ".qix", ".sbn", ".sbx")
-
-
-@dataclass(frozen=True, eq=False)
-class Shapes:
-    """One point, shape (2,), or one line, shape (n_points, 2), per row. NaN means no place."""
-
-    kind: Literal["Point", "LineString"]
-    points: Sequence[Floats]
-    crs: str | None
-
-
-def edge_shapes(network: Network, edges: Ints) -> Shapes | None:
-    if network.geometry is not None:
-        return Shapes("LineString", [network.geometry[edge] for edge in edges], network.crs)
-    if network.coordinates is None:
-        return None
-    ends = np.column_stack([network.graph.tail[edges], network.graph.head[edges]])
-    return Shapes("LineString", list(network.coordinates[ends]), network.crs)
-
-
-def node_shapes(network: Network, nodes: Ints) -> Shapes | None:
-    if network.coordinates is None:
-        return None
-    return Shapes("Point", list(network.coordinates[nodes]), network.crs)
 
 
 def write_map(table: pd.DataFrame, shapes: Shapes | None, path: Path) -> None:
@@ -66,11 +40,9 @@ def _geojson(table: pd.DataFrame, shapes: Shapes) -> str:
         {
             "type": "Feature",
             "properties": properties,
-            "geometry": {"type": shapes.kind, "coordinates": points.tolist()}
-            if np.isfinite(points).all()
-            else None,
+            "geometry": shape and shape.__geo_interface__,
         }
-        for properties, points in zip(cells.to_dict("records"), shapes.points, strict=True)
+        for properties, shape in zip(cells.to_dict("records"), shapes.geometries, strict=True)
     ]
     document: dict[str, Any] = {"type": "FeatureCollection"}
     if shapes.crs not in (None, LONGITUDE_LATITUDE):
@@ -84,7 +56,7 @@ def _write_with_gdal(table: pd.DataFrame, shapes: Shapes, path: Path) -> None:
 
     *names, geometry, serial = _distinct_in_any_case([*table.columns, "geom", "fid"])
     layer = pa.Table.from_pandas(table.set_axis(names, axis="columns"), preserve_index=False)
-    binary = shapely.to_wkb(_geometries(shapes))
+    binary = shapely.to_wkb(shapes.geometries)
     is_package = path.suffix.lower() == ".gpkg"
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
@@ -114,14 +86,3 @@ def _distinct_in_any_case(names: Iterable[str]) -> list[str]:
             name += "_"
         distinct[name.casefold()] = name
     return list(distinct.values())
-
-
-def _geometries(shapes: Shapes) -> NDArray[np.object_]:
-    """Shapely's points or lines, and None where a row has no place."""
-    geometries = np.full(len(shapes.points), None)
-    placed = {row: points for row, points in enumerate(shapes.points) if np.isfinite(points).all()}
-    if placed:
-        build = shapely.points if shapes.kind == "Point" else shapely.linestrings
-        rows = np.repeat(list(placed), [points.size // 2 for points in placed.values()])
-        build(np.vstack(list(placed.values())), indices=rows, out=geometries)
-    return geometries

@@ -13,7 +13,7 @@ from graphfill.graph import Graph
 from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.io.options import how_to_set
 from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
-from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.arrays import Floats, Geometries, Ints, Mask
 
 LONGITUDE_LATITUDE = "EPSG:4326"
 
@@ -39,7 +39,7 @@ class Network:
         labels: Each node's class as given, NA where unlabeled.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
         coordinates: Shape (n_nodes, 2), NaN where unknown.
-        geometry: Each edge's line as points, shape (n_points, 2), where the file draws it.
+        geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
         crs: The coordinates' reference system, where the file names it.
         centroids: Nodes that stand for a traffic zone, and are no junction.
         supply_at: Maps the time of a reading, in seconds, and whether that is on the clock or
@@ -64,7 +64,7 @@ class Network:
     labels: pd.Series | None = None
     seed_sets: tuple[Ints, ...] = ()
     coordinates: Floats | None = None
-    geometry: list[Floats] | None = None
+    geometry: Geometries | None = None
     crs: str | None = None
     centroids: Mask | None = None
     supply_at: Callable[[float, bool], tuple[Floats, Floats]] | None = None

@@ -11,7 +11,8 @@ from pyarrow import csv
 
 from graphfill.errors import InputError
 from graphfill.io.destinations import MAP_SUFFIXES
-from graphfill.io.maps import Shapes, write_map
+from graphfill.io.geo.shapes import Shapes
+from graphfill.io.maps import write_map
 from graphfill.support.files import replacing
 
 _EXCEL_ROWS = 2**20 - 1

@@ -10,3 +10,5 @@ Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 # Floats for numbers, and integers for the codes of categories.
 Attribute: TypeAlias = NDArray[Any]
+# Shapely's points or lines, and None for what has no place.
+Geometries: TypeAlias = NDArray[np.object_]

@@ -52,7 +52,8 @@ def read_lines(file: File, options: ReadOptions) -> Network:
         )
     coordinates = np.empty((network.graph.n_nodes, 2))
     coordinates[np.column_stack([network.graph.tail, network.graph.head]).ravel()] = ends
-    return replace(network, coordinates=coordinates, geometry=lines, crs=layer.crs)
+    drawn = layer.geometries[is_line]
+    return replace(network, coordinates=coordinates, geometry=drawn, crs=layer.crs)
 
 
 def read_features(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:

@@ -1,0 +1,1 @@
+"""Maps: coordinate systems, lines that make a network, and points that are snapped to it."""
