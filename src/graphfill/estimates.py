@@ -12,6 +12,24 @@ COVERAGE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
+class Leak:
+    """Flow that leaves at one node, beyond its demand. A negative `size` enters there.
+
+    Attributes:
+        error: The standard deviation of `size`.
+        nodes: Where it may be, likeliest first.
+        probabilities: That it is at each of them.
+        since: A period by which it had started, unless it was there from the first.
+    """
+
+    size: float
+    error: float
+    nodes: Ints
+    probabilities: Floats
+    since: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class FlowEstimate:
     """Flows have the problem's `shape`, and are NaN where nothing bears on them.
 
@@ -25,6 +43,9 @@ class FlowEstimate:
         importance: Each attribute's share in how the estimates differ from edge to edge.
         uses: The fields of the problem that the method drew on, if it says so.
         notes: Sentences for the summary.
+        leaks: Flow that goes missing from a water or a power model.
+        suspect_gauges: The nodes at which a reading of the head contradicts the others.
+        switched: The edges that the readings show in another state than the model's.
     """
 
     flow: Floats
@@ -37,6 +58,9 @@ class FlowEstimate:
     importance: Mapping[str, float] = field(default_factory=dict)
     uses: Collection[str] | None = None
     notes: tuple[str, ...] = ()
+    leaks: tuple[Leak, ...] = ()
+    suspect_gauges: Ints | None = None
+    switched: Ints | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from graphfill.orientation import (
     is_drawn_at_random,
     is_mostly_paired,
 )
+from graphfill.physics import Physics
 from graphfill.support.arrays import Attribute, Floats, Ints, Mask
 from graphfill.timeline import Timeline
 
@@ -113,6 +114,7 @@ class FlowProblem:
             under Hazen-Williams, 2 under Darcy-Weisbach.
         travel_cost: Free-flow time or length of each road.
         prior: A model's own flow on each edge. It may have a row per period.
+        physics: The laws behind `prior`, if it is the solution of a water or a power model.
         attributes: Columns that describe the edges. Floats are numbers, with NaN for a gap.
             Integers are the codes of categories, with `UNKNOWN` for a gap.
         coordinates: Shape (n_nodes, 2).
@@ -136,6 +138,7 @@ class FlowProblem:
     prior: Floats | None = None
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     coordinates: Floats | None = None
+    physics: Physics | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -239,6 +242,7 @@ class FlowProblem:
             supply=supply,
             supply_error=error,
             prior=prior,
+            physics=self.physics and self.physics.at_one_time(of_rows),
         )
 
     def _on_edges(self, per_reading: Floats) -> Floats:

@@ -104,18 +104,18 @@ def test_demands_follow_their_patterns(town):
     averaged = read_network(town).problem
     assert plain(averaged.supply) == [-8, -12, 0, None, None]
     assert averaged.supply_error[0] > averaged.supply_error[1] > averaged.supply_error[2] == 0
-    assert read_network(town, ReadOptions(hour=13)).problem.supply[0] == -16
+    assert read_network(town, ReadOptions(hour=19)).problem.supply[0] == -16
 
 
 def test_a_periods_clock_time_picks_its_demands(town, write):
     network = read_network(town, readings=write("pipe,6:00,2:30 PM,1:00 / 101,1,2,3"))
     assert network.problem.supply[:, 0].tolist() == [-4, -12, 0]
-    assert network.notes[1:] == ("Demands follow their patterns, at each period's time.",)
+    assert "The model is taken at each period's time." in network.notes
 
 
 def test_listed_demands_replace_a_junctions_own(write):
     model = EPANET.replace("[STATUS]", "[DEMANDS]\n 2 1\n 2 3 day\n[STATUS]")
-    assert read_network(write(model, "town.inp"), ReadOptions(hour=0)).problem.supply[1] == -5
+    assert read_network(write(model, "town.inp"), ReadOptions(hour=6)).problem.supply[1] == -5
 
 
 def test_demands_are_converted_to_the_unit_of_the_readings(town, write):
@@ -129,8 +129,8 @@ def test_demands_are_converted_to_the_unit_of_the_readings(town, write):
     [
         (" 101 2 Pré", " 101 2 nowhere", "line 15: the model has no node 'nowhere'"),
         (" spare 1 2", " 1 1 2", "lines 13 and 14: two links"),
-        (" 2 10 6", " 2 10 lots", "line 6: 'lots'"),
-        ("4 day", "4 week", "line 5: the model has no pattern 'week'"),
+        (" 2 10 6", " 2 10 lots", "line 6: illegal numeric value lots"),
+        ("4 day", "4 week", "line 5: undefined time pattern week"),
     ],
 )
 def test_a_broken_model_is_an_error_with_its_line(write, old, new, message):
@@ -149,12 +149,12 @@ def test_a_solved_case_gives_flows_injections_and_reactances(write):
 
 
 def test_an_unsolved_case_has_no_flows_and_keeps_its_open_breakers(write):
-    unsolved = MATPOWER.replace(" -15;", " 0;").replace(" 15;", " 0;")
+    unsolved = MATPOWER.replace(" -15 0 15 0;", " 0 0 0 0;").replace(" 15 0 -15 0;", " 0 0 0 0;")
     network = read_network(write(unsolved, "tiny.m"))
     assert not network.problem.readings
     assert network.problem.shut.tolist() == [False, False, True]
 
 
-def test_loads_that_code_rescales_are_not_trusted(write):
-    network = read_network(write(MATPOWER + "mpc.bus(:, PD) = mpc.bus(:, PD) /1e3;", "tiny.m"))
+def test_loads_that_unknown_code_changes_are_not_trusted(write):
+    network = read_network(write(MATPOWER + "mpc.bus(:, PD) = loads(3);", "tiny.m"))
     assert network.problem.supply is None

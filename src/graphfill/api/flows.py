@@ -10,7 +10,7 @@ import pandas as pd
 
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, split_options
-from graphfill.api.summaries import facts_used, flow_findings
+from graphfill.api.summaries import facts_used, flow_findings, loading
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
 from graphfill.io.destinations import paths_among
@@ -29,14 +29,19 @@ if TYPE_CHECKING:
 class FlowResult(Result):
     """`table` has the columns source, target, flow, low, high and status, then the input's own.
 
-    With readings over time it has a column period too, and all edges once per period.
+    With readings over time it has a column period too, and all edges once per period. For a power
+    grid the last is loading: the flow's size over the branch's rating.
 
     Attributes:
         cross_validated_error: Under Auto, the error in predicting each site from the others,
             relative to the readings' size; the mean over periods. NaN if it can't be told.
+        leaks: Flow that goes missing from a water or a power model. Each leak has a number, a size
+            and that size's standard deviation, and a row for each node where it may be, with the
+            probability that it is there. A negative size enters the network.
     """
 
     cross_validated_error: float
+    leaks: pd.DataFrame
     _network: Network
     _unedited: pd.DataFrame  # The user may change `table` before asking for `suspects`.
     _suspects: Ints
@@ -128,11 +133,21 @@ def impute_flows(
         ),
         inputs=paths_among(edges, readings, nodes, boundary),
         cross_validated_error=estimate.cross_validated_error,
+        leaks=_tabulate_leaks(network, estimate),
         _network=network,
         _unedited=table.copy(deep=False),
         _suspects=doubted.period * problem.graph.n_edges + doubted.edge,
         _expected=expected / (1 + doubted.is_sum),
     )
+
+
+def _tabulate_leaks(network: Network, estimate: FlowEstimate) -> pd.DataFrame:
+    rows = [
+        (number, leak.size, leak.error, node, probability)
+        for number, leak in enumerate(estimate.leaks, start=1)
+        for node, probability in zip(network.node_ids[leak.nodes], leak.probabilities, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["leak", "size", "size_error", "node", "probability"])
 
 
 def _tabulate(network: Network, estimate: FlowEstimate) -> tuple[pd.DataFrame, list[str]]:
@@ -144,4 +159,7 @@ def _tabulate(network: Network, estimate: FlowEstimate) -> tuple[pd.DataFrame, l
     ours["status"] = status_column(problem.given.ravel(), np.isnan(flow))
     if network.periods:
         ours["period"] = pd.Series(network.periods).array.repeat(problem.graph.n_edges)
-    return with_own_columns(ours, network.edge_columns, edges)
+    table, notes = with_own_columns(ours, network.edge_columns, edges)
+    if network.is_power_grid:
+        table["loading"] = loading(problem, estimate).ravel()
+    return table, notes

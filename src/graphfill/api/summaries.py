@@ -5,9 +5,10 @@ from collections.abc import Collection
 import numpy as np
 
 from graphfill.estimates import COVERAGE, FlowEstimate
+from graphfill.io.ids import spell
 from graphfill.io.network import Network
 from graphfill.problems import FlowProblem
-from graphfill.support.arrays import Ints
+from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted, listed, tally
 
 _EDGES_NAMED, _COLUMNS_NAMED = 5, 5
@@ -43,7 +44,10 @@ def flow_findings(network: Network, method: str, estimate: FlowEstimate) -> list
         doubted = problem.readings[estimate.suspects]
         suspects = _described(network, doubted.edge, doubted.period)
         lines.append(f"Check the readings that contradict the rest: {suspects}.")
-    if problem.capacity is not None:
+    lines += _faults(network, estimate)
+    if network.is_power_grid:
+        lines += _overloads(network, estimate)
+    elif problem.capacity is not None:
         above = (np.abs(estimate.flow) > _ROUNDING * problem.capacity) & (problem.capacity > 0)
         period, edge = np.nonzero(np.atleast_2d(above & ~problem.given))
         if edge.size:
@@ -85,6 +89,43 @@ def facts_used(problem: FlowProblem, method: str, uses: Collection[str] | None) 
         ignored.append("that flows are nonnegative")
     if ignored:
         lines.append(f"{method} ignores {listed(ignored)}. Auto uses them.")
+    return lines
+
+
+def loading(problem: FlowProblem, estimate: FlowEstimate) -> Floats:
+    """Each flow's size over its edge's rating, or NaN."""
+    rating = np.nan if problem.capacity is None else problem.capacity
+    return np.abs(estimate.flow) / np.where((rating > 0) & np.isfinite(rating), rating, np.nan)
+
+
+def _overloads(network: Network, estimate: FlowEstimate) -> list[str]:
+    worst = np.nan_to_num(np.atleast_2d(loading(network.problem, estimate))).max(axis=0)
+    edges = np.argsort(-worst, kind="stable")[: np.sum(worst > _ROUNDING)]
+    names = [f"{network.describe_edge(edge)} ({worst[edge]:.0%})" for edge in edges[:_EDGES_NAMED]]
+    return [f"Overloaded, so above capacity: {listed(names, edges.size)}."] if names else []
+
+
+def _faults(network: Network, estimate: FlowEstimate) -> list[str]:
+    def named(nodes: Ints) -> str:
+        names = [repr(spell(name)) for name in network.node_ids[nodes[:_EDGES_NAMED]]]
+        return listed(names, nodes.size)
+
+    lines = []
+    for leak in estimate.leaks:
+        amount = f"{abs(leak.size):,.{max(0, 2 - int(np.log10(abs(leak.size))))}f} {network.unit}"
+        what = f"About {amount} enters from outside the model"
+        if leak.size > 0:
+            cause = "an unmodelled load" if network.is_power_grid else "a leak"
+            what = f"About {amount} goes missing, as through {cause}"
+        since = "" if leak.since is None else f", by {network.periods[leak.since]} at the latest"
+        lines.append(f"{what}{since}. Its likeliest nodes: {named(leak.nodes)}.")
+    if (switched := estimate.switched) is not None and switched.size:
+        names = [network.describe_edge(edge) for edge in switched[:_EDGES_NAMED]]
+        lines.append(
+            f"The readings show another state than the model's for {listed(names, switched.size)}."
+        )
+    if (gauges := estimate.suspect_gauges) is not None and gauges.size:
+        lines.append(f"Check the pressures or levels that contradict the rest, at {named(gauges)}.")
     return lines
 
 

@@ -55,7 +55,8 @@ def netted(problem: FlowProblem) -> tuple[FlowProblem, Ints]:
         capacity=total(problem.capacity),
         resistance=resistance,
         travel_cost=cheapest,
-        prior=total(problem.prior, sign),
+        prior=None if problem.physics else total(problem.prior, sign),
+        physics=None,
         attributes={name: values[links[first]] for name, values in problem.attributes.items()},
     )
     return net, links[first]

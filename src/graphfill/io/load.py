@@ -70,11 +70,10 @@ def read_network(
         )
     points = node_positions(network.problem) if network.coordinates is None else network.coordinates
     network = with_sites(network, options).knowing(coordinates=points)
-    if network.supply_at is not None:
-        network = replace(network, supply_at=None).noting(
-            "Demands are averaged over their patterns where readings have no time of day. "
-            f"Give one with {how_to_set('hour')}."
-        )
+    if network.water_model is not None:
+        from graphfill.io.water.moments import with_water_model
+
+        network = with_water_model(network, options)
     network = with_kind_of_flow(network, options, nonnegative)
     if options.drop_zones:
         network = drop_zones(network)

@@ -1,9 +1,9 @@
 """A network as it was read: a problem, and the names and shapes that its arrays stand for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.io.options import how_to_set
 from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
 from graphfill.support.arrays import Floats, Geometries, Ints, Mask
+
+if TYPE_CHECKING:
+    from graphfill.io.water.model import WaterModel
 
 LONGITUDE_LATITUDE = "EPSG:4326"
 
@@ -42,8 +45,8 @@ class Network:
         geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
         crs: The coordinates' reference system, where the file names it.
         centroids: Nodes that stand for a traffic zone, and are no junction.
-        supply_at: Maps the time of a reading, in seconds, and whether that is on the clock or
-            since the start, to each node's supply and its standard deviation.
+        water_model: An EPANET model that has yet to be run at the times of the readings.
+        is_power_grid: Whether capacities are ratings, and branches may be metered at both ends.
         notes: Sentences on what was ignored or assumed.
     """
 
@@ -67,7 +70,8 @@ class Network:
     geometry: Geometries | None = None
     crs: str | None = None
     centroids: Mask | None = None
-    supply_at: Callable[[float, bool], tuple[Floats, Floats]] | None = None
+    water_model: "WaterModel | None" = None
+    is_power_grid: bool = False
     unit: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -124,7 +128,8 @@ class Network:
         return found
 
     def require_readings(self) -> None:
-        if len(self.problem.readings):
+        physics = self.problem.physics
+        if len(self.problem.readings) or (physics and physics.n_gauged):
             return
         if self.readings_name is not None:
             raise InputError(

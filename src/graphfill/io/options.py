@@ -71,7 +71,7 @@ class ReadOptions:
     net: bool = _option("Merge all links between two nodes into one, with the net flow.", False)
     drop_zones: bool = _option("Leave out zone centroids and their connectors.", False)
     ignore_flows: bool = _option("Ignore the flows in the network's own file.", False)
-    hour: float | None = _option("Hours into an EPANET simulation at which the meters were read.")
+    hour: float | None = _option("Hour on an EPANET model's clock at which the meters were read.")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "period_columns", _several(self.period_columns))
@@ -88,7 +88,7 @@ class ReadOptions:
                 f"The option encoding can't be {self.encoding!r}. Give a name such as windows-1250."
             ) from None
         if self.hour is not None and not 0 <= self.hour < 1e9:
-            raise InputError(f"The hour counts from 0, the start of the simulation: {self.hour}.")
+            raise InputError(f"The hour counts from 0, at midnight of the first day: {self.hour}.")
 
     @property
     def counts_columns(self) -> bool:

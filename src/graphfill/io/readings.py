@@ -18,6 +18,7 @@ from graphfill.io.tables.table import Table, first_repeat
 from graphfill.problems import Readings
 from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted
+from graphfill.timeline import Timeline
 
 _CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
 
@@ -96,7 +97,7 @@ def attach_readings(
         readings = replace(readings, error=table.numbers(columns.error, nonnegative=True)[row])
     if np.any(np.diff(slot) < 0):
         readings = readings[np.argsort(slot)]
-    network = _with_supply_by_period(network, period_names, columns)
+    network = network.knowing(timeline=_timeline(period_names, columns))
     status = table.named(["status"])
     if status and (n_estimated := np.sum(table.frame[status].iloc[row].isin(["estimated"]))):
         network = network.noting(
@@ -121,21 +122,10 @@ def _periods(table: Table, times: tuple[str, ...], row: Ints) -> tuple[Ints, lis
     return period[row], list(period_names)
 
 
-def _with_supply_by_period(
-    network: Network, period_names: list[Any], columns: ReadingColumns
-) -> Network:
+def _timeline(period_names: list[Any], columns: ReadingColumns) -> Timeline | None:
     times = [_time_of(spell(name), columns) for name in period_names]
-    if network.supply_at is None or not any(times):
-        return network
-    usual = network.problem.supply, network.problem.supply_error
-    rows = np.array([network.supply_at(*time) if time else usual for time in times])
-    supply, error = rows[0] if len(rows) == 1 else rows.swapaxes(0, 1)
-    network = network.knowing(supply=supply, supply_error=error)
-    if not all(times):
-        return network
-    return replace(network, supply_at=None).noting(
-        "Demands follow their patterns, at each period's time."
-    )
+    clock = np.array([time[0] if time else np.nan for time in times])
+    return Timeline(clock, clock) if any(times) else None
 
 
 def _time_of(name: str, columns: ReadingColumns) -> tuple[float, bool] | None:

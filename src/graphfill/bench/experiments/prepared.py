@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.physics import Physics
 from graphfill.problems import FlowProblem, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.files import replacing
@@ -106,6 +107,8 @@ def load_prepared(path: str | Path) -> Prepared:
     for name in tree.keys() & {"problem", "as_read"}:
         facts = tree[name]
         facts |= {"graph": Graph(**facts["graph"]), "readings": Readings(**facts["readings"])}
+        if "physics" in facts:
+            facts["physics"] = Physics(**facts["physics"])
         tree[name] = FlowProblem(**facts)
     for name in ("class_names", "seed_sets", "currencies"):
         tree[name] = tuple(tree.get(name, {}).values())

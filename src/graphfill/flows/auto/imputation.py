@@ -10,6 +10,7 @@ from graphfill.flows.auto.intervals import Margins, margins
 from graphfill.flows.auto.layout import Layout, lay_out
 from graphfill.flows.auto.models import Candidates
 from graphfill.flows.auto.observations import FEWEST_TO_VALIDATE, Observations, observe, typical
+from graphfill.flows.auto.physics.estimation import estimate_state, follows_physics
 from graphfill.flows.auto.posterior import Posterior
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
@@ -31,8 +32,14 @@ USES = (
 )
 
 
-@each_period
 def impute(problem: FlowProblem, *, priors: FlowPriors = DEFAULT_PRIORS) -> FlowEstimate:
+    if follows_physics(problem, priors):
+        return estimate_state(problem, priors)
+    return _by_conservation(problem, priors)
+
+
+@each_period
+def _by_conservation(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     if not (edges := within_reach(problem)).any():
         return _readings_alone(problem)
     layout = lay_out(find_chains(problem, edges), priors)

@@ -19,7 +19,49 @@ Part = Literal[
     "shrinkage",
     "gross_errors",
     "propensity",
+    "physics",
+    "leaks",
 ]
+
+
+Probability = Annotated[float, Field(gt=0, lt=1)]
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
+class PhysicsPriors:
+    """How wrong a water or a power model may be. docs/auto-physics.md places each number.
+
+    Attributes:
+        group_share: The error that the demands of one pattern share, over each one's own.
+        stray_supply: The standard deviation of every node's supply, over the mean demand.
+        stray_flow: That of the flow which an edge's law misses, over the mean flow.
+        meter_floor: That of every flow reading, over the mean flow.
+        gauge_error: That of a reading of a head, in metres.
+        scale_sd: Of the logarithm of the factor by which any one kind of error differs from this.
+        common_scale_sd: Likewise for a factor on all kinds.
+        scale_df: While faults are sought, the errors' scale counts as so many readings.
+        misfit_df: Degrees of freedom of the Student's t that a misfit follows without a fault.
+        switch_share: The probability that a pump or a valve is in another state than modelled.
+        outage_chance: The probability that some other edge is.
+        leak_chance: The probability that flow goes missing at some node.
+        inflow_chance: Likewise that it enters.
+        leak_size: The median size of either, as a share of all demand.
+    """
+
+    group_share: PositiveFloat = 0.3
+    stray_supply: PositiveFloat = 0.05
+    stray_flow: PositiveFloat = 0.003
+    meter_floor: PositiveFloat = 0.003
+    gauge_error: PositiveFloat = 0.1
+    scale_sd: PositiveFloat = 0.8
+    common_scale_sd: PositiveFloat = 0.5
+    scale_df: PositiveFloat = 6.0
+    misfit_df: PositiveFloat = 30.0
+    switch_share: Probability = 0.1
+    outage_chance: Probability = 0.03
+    leak_chance: Probability = 0.2
+    inflow_chance: Probability = 0.01
+    leak_size: PositiveFloat = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
@@ -84,6 +126,7 @@ class FlowPriors:
             the count, where no reading represents it.
         drift: Variance of a count along its own road, over that of its held-out prediction.
         split_sd: How far one direction may be from half of a two-way sum, as a share of that half.
+        physics: The priors for a water or a power model.
     """
 
     without: frozenset[Part] = frozenset()
@@ -141,6 +184,8 @@ class FlowPriors:
     unrepresented_reach: tuple[NonNegativeFloat, NonNegativeFloat] = (2**0.5, 0.5**0.5)
     drift: NonNegativeFloat = 0.1
     split_sd: NonNegativeFloat = 0.25
+
+    physics: PhysicsPriors = PhysicsPriors()
 
     def has(self, part: Part) -> bool:
         return part not in self.without

@@ -13,6 +13,7 @@ from graphfill.flows.auto.imputation import USES
 from graphfill.flows.auto.layout import lay_out
 from graphfill.flows.auto.models import Candidates
 from graphfill.flows.auto.observations import observe
+from graphfill.flows.auto.physics.estimation import follows_physics, plan_meters
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
 from graphfill.flows.auto.structure import fingerprints
@@ -32,6 +33,8 @@ UNSEEN_LEAK, LEAST_UNSEEN_LEAK = 2.0, 1e-3
 def plan_sensors(
     problem: SensorProblem, rng: Generator, *, priors: FlowPriors = DEFAULT_PRIORS
 ) -> SensorPlan:
+    if follows_physics(problem.flows, priors):
+        return plan_meters(problem, priors)
     edges, totals = _Planner(problem.flows, problem.candidates, priors).choose(problem.budget)
     return SensorPlan(edges, np.sqrt(totals[1:] / totals[0]) if totals[0] else totals[1:] + 1, USES)
 

@@ -1,4 +1,4 @@
-"""MATPOWER case files: branches, their solved flows, and the generators and loads at buses."""
+"""MATPOWER case files: branches, their solved flows, and the DC model of the grid."""
 
 import re
 from dataclasses import replace
@@ -11,27 +11,60 @@ from graphfill.io.edge_lists import assemble
 from graphfill.io.files import File
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
+from graphfill.io.power.conversions import Conversions
+from graphfill.io.power.dc_flow import dc_flow, slack_buses
 from graphfill.io.tables import layout
 from graphfill.io.tables.table import Table, first_repeat
-from graphfill.support.arrays import Floats, Ints
+from graphfill.physics import Physics
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # MATPOWER's own names for the leading columns, and how many of them a case must have.
 _MATRICES = {
-    "bus": ("BUS_I BUS_TYPE PD QD GS", 5),
+    "bus": ("BUS_I BUS_TYPE PD QD GS BS BUS_AREA VM VA BASE_KV", 5),
     "gen": ("GEN_BUS PG QG QMAX QMIN VG MBASE GEN_STATUS", 8),
     "branch": (
-        "F_BUS T_BUS BR_R BR_X BR_B RATE_A RATE_B RATE_C TAP SHIFT BR_STATUS ANGMIN ANGMAX PF",
+        "F_BUS T_BUS BR_R BR_X BR_B RATE_A RATE_B RATE_C TAP SHIFT BR_STATUS ANGMIN ANGMAX "
+        "PF QF PT QT",
         11,
     ),
+    "dcline": (
+        "F_BUS T_BUS BR_STATUS PF PT QF QT VF VT PMIN PMAX QMINF QMAXF QMINT QMAXT LOSS0 LOSS1",
+        5,
+    ),
 }
-_SLACK = 3
-_RELATIVE_ERROR = 0.1
+_ISOLATED = 4
+_USUAL_BASE = 100.0
+# Standard deviations, as shares: of a load or a generator's output, and of the DC law.
+_SUPPLY_ERROR, _LAW_ERROR = 0.1, 0.03
+
+
+class Case:
+    """The matrices of a case file, whose columns are given after the file's conversions."""
+
+    def __init__(self, file: File) -> None:
+        code = re.sub(r"[%#].*", "", re.sub(r"(?ms)^\s*%\{\s*$.*?^\s*%\}\s*$", _blank, file.text))
+        self.tables = {name: _matrix(file.name, code, name) for name in _MATRICES}
+        headers = {name: header.split() for name, (header, _) in _MATRICES.items()}
+        conversions = Conversions(code, headers, lambda name, c: _numbers(self.tables[name], c))
+        self._factors = conversions.factors
+        self.base = conversions.scalars.get("baseMVA", _USUAL_BASE)
+        self.is_understood = self.base > 0
+        self.is_converted = bool(self._factors)
+
+    def column(self, matrix: str, name: str) -> Floats:
+        """Zeros if the case leaves it out. Reading a column that code may change is remembered."""
+        table = self.tables[matrix]
+        values = _numbers(table, name) if name in table.columns else np.zeros(len(table))
+        if np.isnan(factor := self._factors.get((matrix, name), 1.0)):
+            self.is_understood = False
+            return values
+        return factor * values
 
 
 def read_matpower(file: File, options: ReadOptions) -> Network:
     """A branch's id is its row number, from 1, and its flow is PF, the power that enters it."""
-    code = re.sub(r"[%#].*", "", file.text)
-    bus, gen, branch = (_matrix(file.name, code, name) for name in _MATRICES)
+    case = Case(file)
+    bus, branch = case.tables["bus"], case.tables["branch"]
     bus_ids = _numbers(bus, "BUS_I")
     if repeat := first_repeat(bus_ids):
         raise bus.error(repeat, f"two buses have the number {bus_ids[repeat[0]]:g}.")
@@ -40,42 +73,99 @@ def read_matpower(file: File, options: ReadOptions) -> Network:
     node_ids = pd.Index(bus_ids.astype(np.int64))
     tail, head = (_buses(branch, column, node_ids) for column in ("F_BUS", "T_BUS"))
 
-    closed = _numbers(branch, "BR_STATUS") == 0
     columns = pd.DataFrame({"branch": np.arange(1, len(branch) + 1)}, branch.frame.index)
-    # Unsolved cases have no PF column, or one of zeros.
-    if "PF" in branch.columns and np.any(flow := branch.numbers("PF")):
+    # A solution adds four columns at once, and they may be there but hold only zeros.
+    if "QT" in branch.columns and np.any(flow := branch.numbers("PF")):
         columns["flow"] = flow
     network = assemble(replace(branch, frame=columns), options, tail, head, node_ids)
+    is_isolated = case.column("bus", "BUS_TYPE") == _ISOLATED
+    closed = (case.column("branch", "BR_STATUS") == 0) | is_isolated[tail] | is_isolated[head]
+    rating = branch.numbers("RATE_A", unbounded=True)
+    network = replace(network, unit="MW", is_power_grid=True).knowing(
+        capacity=np.where(rating > 0, rating, np.nan), closed=closed
+    )
+    return _with_dc_model(network, case, closed)
 
-    running = _numbers(gen, "GEN_STATUS") > 0
-    generation = np.bincount(
-        _buses(gen, "GEN_BUS", node_ids), _numbers(gen, "PG") * running, len(node_ids)
+
+def _with_dc_model(network: Network, case: Case, closed: Mask) -> Network:
+    graph, kind = network.graph, case.column("bus", "BUS_TYPE")
+    generation, generates = _generation(case, network.node_ids)
+    load = case.column("bus", "PD") + case.column("bus", "GS")
+    slack, is_dead = slack_buses(graph, closed, kind, generates & (kind != _ISOLATED))
+    generation, load = generation * ~is_dead, load * ~is_dead
+    tap = case.column("branch", "TAP")
+    reactance = case.column("branch", "BR_X") * np.where(tap == 0, 1.0, tap)
+    shift = case.base * np.radians(case.column("branch", "SHIFT"))
+    angle = np.where(slack, case.base * np.radians(case.column("bus", "VA")), np.nan)
+    dissipation = case.column("branch", "BR_R") / (case.base or np.nan)
+
+    is_open = slack & ~is_dead
+    network = network.knowing(
+        boundary=is_open | (generation != 0) | (load != 0),
+        resistance=np.where(reactance != 0, np.abs(reactance), np.nan),
     )
-    load = _numbers(bus, "PD") + _numbers(bus, "GS")
-    slack = _numbers(bus, "BUS_TYPE") == _SLACK
-    rating, reactance = branch.numbers("RATE_A", unbounded=True), np.abs(_numbers(branch, "BR_X"))
-    network = replace(network, unit="MW").knowing(
-        boundary=slack | (generation != 0) | (load != 0),
-        supply=np.where(slack, np.nan, generation - load),
-        supply_error=np.where(slack, np.nan, _RELATIVE_ERROR * np.hypot(generation, load)),
-        capacity=np.where(rating > 0, rating, np.nan),
-        resistance=np.where(reactance > 0, reactance, np.nan),
-        resistance_exponent=1.0,
-        closed=closed,
-    )
-    if re.search(r"\bmpc\.(bus|gen|branch)\s*\(.*\)\s*=", code):
-        # Distribution cases convert their loads from kW this way.
-        network = network.knowing(supply=None, supply_error=None).noting(
-            f"{file.name} changes its matrices by code, which is not run, so the amounts of its "
+    if not case.is_understood:
+        return network.noting(
+            f"{network.name} changes its matrices by code, which is not run, so the amounts of its "
             "loads and generation are ignored."
         )
-    if re.search(r"\bmpc\.dcline\s*=", code):
-        network = network.noting(f"{file.name}: ignored the DC lines.")
-    return network
+    if case.is_converted:
+        network = network.noting(f"{network.name}: scaled the columns that its last lines convert.")
+    supply = np.where(is_open, np.nan, generation - load)
+    error = np.where(is_open, np.nan, _SUPPLY_ERROR * np.hypot(generation, load))
+    network = network.knowing(supply=supply, supply_error=error)
+    try:
+        flow, angles = dc_flow(graph, closed, reactance, shift, supply, angle)
+    except RuntimeError:
+        return network.noting(
+            f"{network.name} has no DC power flow, so only its graph and loads are used."
+        )
+    if network.problem.prior is not None:
+        return network
+    nowhere = np.zeros(graph.n_edges, bool)
+    physics = Physics(
+        head=angles,
+        holds_flow=closed,
+        holds_head=nowhere.astype(np.int8),
+        head_error=np.where(slack, 0.0, np.nan),
+        resistance=reactance,
+        exponent=1.0,
+        law_error=np.full(graph.n_edges, _LAW_ERROR),
+        one_way=nowhere,
+        switchable=nowhere,
+        group=pd.factorize(case.column("bus", "BUS_AREA"))[0],
+        generation=generation,
+        dissipation=dissipation,
+    )
+    return network.knowing(prior=flow, physics=physics)
+
+
+def _generation(case: Case, node_ids: pd.Index) -> tuple[Floats, Mask]:
+    """Each bus's output, and whether it has any source. A DC line is a generator at either end."""
+
+    def at_buses(matrix: str, column: str, values: Floats | Mask) -> Floats:
+        return (
+            np.bincount(_buses(case.tables[matrix], column, node_ids), values, len(node_ids)) * 1.0
+        )
+
+    running, in_use = case.column("gen", "GEN_STATUS") > 0, case.column("dcline", "BR_STATUS") > 0
+    sent = case.column("dcline", "PF") * in_use
+    lost = case.column("dcline", "LOSS0") * in_use + case.column("dcline", "LOSS1") * sent
+    output = at_buses("gen", "GEN_BUS", case.column("gen", "PG") * running)
+    output += at_buses("dcline", "T_BUS", sent - lost) - at_buses("dcline", "F_BUS", sent)
+    return output, at_buses("gen", "GEN_BUS", running) + at_buses("dcline", "T_BUS", in_use) > 0
+
+
+def _blank(comment: re.Match[str]) -> str:
+    return "\n" * comment[0].count("\n")
 
 
 def _matrix(file_name: str, code: str, name: str) -> Table:
     found = re.search(rf"\bmpc\.{name}\s*=\s*\[([^\]\[]*)\]", code)
+    header, n_required = _MATRICES[name][0].split(), _MATRICES[name][1]
+    empty = Table(file_name, pd.DataFrame(columns=header, dtype="str"))
+    if found is None and name == "dcline":
+        return empty
     if found is None:
         raise InputError(f"{file_name} is no whole MATPOWER case: it lacks mpc.{name} = [ ... ].")
     first_line = code.count("\n", 0, found.start(1)) + 1
@@ -87,7 +177,6 @@ def _matrix(file_name: str, code: str, name: str) -> Table:
         if not dots:
             split = (row.replace(",", " ").split() for row in text.split(";"))
             rows += [(line, cells) for cells in split if cells]
-    header, n_required = _MATRICES[name][0].split(), _MATRICES[name][1]
     for line, cells in rows:
         if len(cells) < n_required:
             raise InputError(
@@ -95,7 +184,7 @@ def _matrix(file_name: str, code: str, name: str) -> Table:
                 f"numbers, but has {len(cells)}."
             )
     if not rows:
-        return Table(file_name, pd.DataFrame(columns=header, dtype="str"))
+        return empty
     frame = layout.grid(file_name, rows).iloc[:, : len(header)]
     return Table(file_name, frame.set_axis(header[: frame.shape[1]], axis="columns"), decimal=".")
 

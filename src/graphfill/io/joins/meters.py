@@ -11,7 +11,6 @@ from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.io.units import litres_per_second
-from graphfill.support.arrays import Floats
 
 
 def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Table:
@@ -65,13 +64,7 @@ def in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[s
         )
         return network, [] if same else [note]
 
-    factor, known, supply_at = ours / theirs, network.problem, network.supply_at
-
-    def converted_supply_at(seconds: float, on_clock: bool) -> tuple[Floats, Floats]:
-        assert supply_at is not None
-        supply, error = supply_at(seconds, on_clock)
-        return factor * supply, factor * error
-
+    factor, known = ours / theirs, network.problem
     amounts = {name: getattr(known, name) for name in ("supply", "supply_error", "capacity")}
     own = replace(known.readings, value=factor * known.readings.value)
     converted = replace(
@@ -79,6 +72,5 @@ def in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[s
             readings=own, **{name: factor * v for name, v in amounts.items() if v is not None}
         ),
         unit=unit,
-        supply_at=converted_supply_at if supply_at else None,
     )
     return converted, [f"{network.name} was converted from {network.unit} to the readings' {unit}."]

@@ -73,7 +73,7 @@ def apply_node_facts(
         net = np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0))
         error = table.numbers(supply_error, nonnegative=True) if supply_error else 0.0
         error = np.where(np.isnan(net), np.nan, np.nan_to_num(error))
-        network = replace(network, supply_at=None).knowing(
+        network = network.knowing(
             supply=updated(known.supply, net), supply_error=updated(known.supply_error, error)
         )
     return network, used

@@ -1,0 +1,1 @@
+"""Auto for water and power models: their solution is the prior, and the readings correct it."""

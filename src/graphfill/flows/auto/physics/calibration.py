@@ -1,0 +1,241 @@
+"""Learn from a few periods together how large the errors are, and which faults last.
+
+Each kind of error has a part that is the same in all periods, as when a customer always draws
+more than the model says, and a part that is new in each. So a lasting misfit is not counted as
+fresh evidence again and again.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+
+from graphfill.estimates import Leak
+from graphfill.flows.auto.physics.errors import N_KINDS, N_OWN, N_SHARED, reading_errors
+from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, inverse
+from graphfill.flows.auto.physics.linearised import Assumptions, Linearised, linearise
+from graphfill.support.arrays import Floats, Ints
+
+MOST_PERIODS, MOST_READINGS, MOST_ENTRIES = 8, 700, 2e7
+ROUNDS, TUNING_STEPS = 2, 30
+# In a longer series, a leak may start at so many times.
+ONSETS = 4
+# The nodes that are named for a leak hold this much of its probability.
+CREDIBLE = 0.99
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+_LEAKS, _OUTAGES = range(2)
+
+
+class Calibration(NamedTuple):
+    """`outages` are the edges that never behave as modelled. `models` are of the periods used."""
+
+    assumed: Assumptions
+    leaks: list[Leak]
+    outages: Ints
+    models: dict[int, Linearised]
+
+
+def calibrate(assumed: Assumptions, in_time: Ints) -> Calibration:
+    """`in_time` lists the periods from first to last."""
+    periods = _representatives(assumed, in_time)
+    if not periods.size:
+        return Calibration(assumed, [], periods, {})
+    models = [linearise(assumed, period) for period in periods]
+    pool = _Pool(models, in_time)
+    scales, faults = np.full(2 * N_KINDS, 0.5), None
+    for _ in range(ROUNDS + 1):
+        before, faults = faults, pool.faults(scales)
+        if before is not None and {f.number for f in before} == {f.number for f in faults}:
+            break
+        scales = pool.tune(scales, faults)
+    assumed = replace(assumed, scales=scales.reshape(2, -1).sum(axis=0))
+    return pool.conclusions(assumed, faults or [])
+
+
+def _representatives(assumed: Assumptions, in_time: Ints) -> Ints:
+    """Well read periods, at steps that fall in with no daily or weekly cycle."""
+    counts = assumed.trusted.sum(axis=1)[in_time]
+    well_read = in_time[counts > np.median(counts[counts > 0]) / 2] if counts.any() else in_time[:0]
+    readings = min(MOST_READINGS, MOST_ENTRIES / assumed.equations.size)
+    count = int(np.clip(readings // max(counts.max(), 1), 1, MOST_PERIODS))
+    if count >= well_read.size:
+        return well_read
+    steps = np.arange(count)
+    return well_read[
+        ((steps + (steps * GOLDEN_RATIO + 0.5) % 1) * well_read.size // count).astype(int)
+    ]
+
+
+class _Pool:
+    """The readings of several periods, stacked, with the faults that could explain them."""
+
+    def __init__(self, models: list[Linearised], in_time: Ints) -> None:
+        self._models, self._in_time, self._assumed = models, in_time, models[0].assumed
+        assumed, instruments = self._assumed, self._assumed.instruments
+        used = [np.flatnonzero(assumed.trusted[model.period]) for model in models]
+        self._instrument = np.concatenate(used)
+        self._model = np.repeat(np.arange(len(models)), [each.size for each in used])
+        self._period = np.array([model.period for model in models])[self._model]
+        self._value = instruments.value[self._period, self._instrument]
+        expected = [model.expected(model.period) for model in models]
+        reads = instruments.reads[self._instrument]
+        self._residual = self._value - np.array(expected)[self._model, reads]
+        self._blocks = [model.sensitivity[rows] for model, rows in zip(models, used, strict=True)]
+        self._same_period = self._model[:, None] == self._model
+
+        gross = [
+            m.gross_errors(m.period, x, u) for m, x, u in zip(models, expected, used, strict=True)
+        ]
+        parts = {
+            "switches": self._switches(),
+            "meters": self._meters(),
+            "outages": self._outages(),
+            "leaks": self._leaks(),
+        }
+        self._columns = np.hstack([columns for columns, _ in parts.values()])
+        self._hypotheses = sum([*gross[1:], *(each for _, each in parts.values())], gross[0])
+        starts = np.cumsum([self._value.size, *(columns.shape[1] for columns, _ in parts.values())])
+        self._numbers = dict(zip(parts, map(range, starts, starts[1:]), strict=False))
+
+        # The scales are as well told from a sample, which bounds the time and the memory.
+        self._sample = np.arange(0, self._value.size, -(-self._value.size // MOST_READINGS))
+        self._effects, self._known = self._effects_by_kind()
+
+    def _effects_by_kind(self) -> tuple[list[Floats], Floats]:
+        """For each kind, a matrix whose Gram matrix is the covariance that it gives the readings
+        if it lasts. Also returns the covariance that is not learnt.
+        """
+        assumed, pairs = self._assumed, list(zip(self._blocks, self._models, strict=True))
+        own = np.array([[*model.errors.own, model.errors.unknown] for model in self._models])
+        effects = []
+        for kind in range(N_OWN + 1):
+            taken = own[:, kind].any(axis=0)
+            scaled = zip(self._blocks, own[:, kind, taken], strict=True)
+            effects.append(np.vstack([block[:, taken] * error for block, error in scaled]))
+        unknown = effects.pop()
+        shared = np.vstack([block @ model.errors.shared.T for block, model in pairs])
+        kinds = self._models[0].errors.kind
+        effects += [shared[:, kinds == kind] for kind in range(N_OWN, N_OWN + N_SHARED)]
+        errors = [
+            np.vstack(
+                reading_errors(assumed.equations, assumed.instruments, m.period, assumed.priors)
+            )
+            for m in self._models
+        ]
+        *noises, stated = np.array(errors)[self._model, :, self._instrument].T
+        is_of = self._instrument[:, None] == np.unique(self._instrument)
+        effects += [noise[:, None] * is_of for noise in noises]
+        return effects, unknown @ unknown.T * self._same_period + np.diag(stated)
+
+    def _switches(self) -> tuple[Floats, Hypotheses]:
+        models = self._models
+        columns = block_diag(*(block[:, models[0].devices] for block in self._blocks))
+        return columns, sum((model.switches for model in models[1:]), models[0].switches)
+
+    def _meters(self) -> tuple[Floats, Hypotheses]:
+        """A meter that is off by one factor in all periods."""
+        instruments, priors = self._assumed.instruments, self._assumed.priors
+        is_of = self._instrument[:, None] == np.arange(instruments.reads.size)
+        may_be = ~instruments.is_gauge & (is_of.sum(axis=0) > 1) & priors.has("gross_errors")
+        hypotheses = Hypotheses.of(np.ones(may_be.size), priors.gross_share * may_be, flipped=2.0)
+        return is_of * self._value[:, None], hypotheses
+
+    def _outages(self) -> tuple[Floats, Hypotheses]:
+        """An edge that is closed although the model has it open, or the reverse."""
+        equations = self._assumed.equations
+        scaled = zip(self._blocks, self._models, strict=True)
+        columns = np.vstack([block[:, equations.edges] * m.switch_scale for block, m in scaled])
+        chance = self._assumed.priors.physics.outage_chance / equations.n_edges
+        chances = chance * ~equations.physics.switchable
+        return columns, Hypotheses.of(np.ones(equations.n_edges), chances, family=_OUTAGES)
+
+    def _leaks(self) -> tuple[Floats, Hypotheses]:
+        equations, priors = self._assumed.equations, self._assumed.priors
+        n_onsets = min(ONSETS, len(self._models)) if self._in_time.size > MOST_PERIODS else 1
+        self._onsets = np.arange(n_onsets) * len(self._models) // n_onsets
+        loss = -np.vstack([block[:, equations.nodes] for block in self._blocks])
+        columns = np.hstack([loss * (self._model >= onset)[:, None] for onset in self._onsets])
+        is_free = np.tile(~equations.is_fixed, n_onsets)
+        share = priors.has("leaks") * is_free / max(is_free.sum(), 1)
+        return columns, Hypotheses.of(
+            np.full(share.size, priors.physics.leak_size * equations.total_demand),
+            0.0,
+            chance_up=priors.physics.leak_chance * share,
+            chance_down=priors.physics.inflow_chance * share,
+            family=_LEAKS,
+        )
+
+    def faults(self, scales: Floats) -> list[Fault]:
+        covariance = self._known.copy()
+        for effect, lasting, passing in zip(self._effects, *scales.reshape(2, -1), strict=True):
+            covariance += effect @ effect.T * (lasting + passing * self._same_period)
+        precision, priors = inverse(covariance)[0], self._assumed.priors
+        return find_faults(precision, self._residual, self._columns, self._hypotheses, priors)[0]
+
+    def tune(self, scales: Floats, faults: list[Fault]) -> Floats:
+        """The mode of the scales' posterior. Their logarithms are normal, with a common part."""
+        rows = np.setdiff1d(self._sample, [fault.number for fault in faults])
+        rows = rows[~np.isin(self._instrument[rows], self._among("meters", faults))]
+        if not rows.size:
+            return scales
+        known, same_period = (each[np.ix_(rows, rows)] for each in (self._known, self._same_period))
+        for fault in faults:
+            if fault.number >= self._value.size:
+                column = self._columns[rows, fault.number - self._value.size]
+                known += fault.variance * np.outer(column, column)
+        kernels = np.array([(effect[rows] @ effect[rows].T).ravel() for effect in self._effects])
+        residual, priors = self._residual[rows], self._assumed.priors.physics
+        of_kind = np.tile(np.eye(N_KINDS), (2, 2))
+        prior = (
+            2 * priors.scale_sd**2 * (np.eye(scales.size) + of_kind) + 4 * priors.common_scale_sd**2
+        )
+        root = np.linalg.cholesky(prior)
+
+        def scales_at(scores: Floats) -> Floats:
+            return 0.5 * np.exp(np.clip(root @ scores, -12, 12))
+
+        def cost(scores: Floats) -> tuple[float, Floats]:
+            scales = scales_at(scores)
+            lasting, passing = (scales.reshape(2, -1) @ kernels).reshape(2, *known.shape)
+            precision, log_determinant = inverse(known + lasting + passing * same_period)
+            weights = precision @ residual
+            slope = precision - np.outer(weights, weights)
+            slopes = np.array([slope.ravel(), (slope * same_period).ravel()]) @ kernels.T
+            value = log_determinant + residual @ weights + scores @ scores
+            return value / 2, (scales * slopes.ravel()) @ root / 2 + scores
+
+        start = np.linalg.solve(root, np.log(2 * scales))
+        options = {"maxfun": TUNING_STEPS, "gtol": 0.05}
+        return scales_at(minimize(cost, start, jac=True, method="L-BFGS-B", options=options).x)
+
+    def _among(self, part: str, faults: list[Fault]) -> Ints:
+        numbers = self._numbers[part]
+        return np.array([f.number - numbers.start for f in faults if f.number in numbers], np.int64)
+
+    def conclusions(self, assumed: Assumptions, faults: list[Fault]) -> Calibration:
+        equations, n_nodes = assumed.equations, assumed.equations.graph.n_nodes
+        trusted, lasting = assumed.trusted.copy(), np.zeros(equations.size)
+        trusted[:, self._among("meters", faults)] = False
+        single = [fault.number for fault in faults if fault.number < self._value.size]
+        trusted[self._period[single], self._instrument[single]] = False
+        leaks, losses, turn = [], [], np.argsort(self._in_time)
+        for fault in faults:
+            if fault.number in (numbers := self._numbers["outages"]):
+                edge = numbers.index(fault.number)
+                lasting[edge] = fault.variance * self._models[0].switch_scale[edge] ** 2
+            if fault.number in (numbers := self._numbers["leaks"]):
+                onset = self._onsets[numbers.index(fault.number) // n_nodes]
+                since = self._models[onset].period if onset else self._in_time[0]
+                place = fault.rivals.reshape(-1, n_nodes).sum(axis=0)
+                lasting[equations.nodes] += fault.size**2 * place
+                loss = np.append(np.zeros(equations.n_edges), fault.size * place)
+                losses.append((turn >= turn[since], loss))
+                nodes = np.argsort(-place.round(9), kind="stable")
+                nodes = nodes[: 1 + np.searchsorted(np.cumsum(place[nodes]), CREDIBLE)]
+                size, error = equations.flow_unit * np.array([fault.size, fault.error])
+                leaks.append(Leak(size, error, nodes, place[nodes], int(since) if onset else None))
+        assumed = replace(assumed, trusted=trusted, lasting=lasting, leaks=tuple(losses))
+        models = {model.period: model for model in self._models}
+        return Calibration(assumed, leaks, self._among("outages", faults), models)

@@ -1,0 +1,145 @@
+"""Find the few large faults among many small errors, by letting their explanations compete.
+
+A fault adds an unknown multiple of one column to the readings' residuals, and that multiple is
+Cauchy. The likeliest fault is adopted, and the rest are judged again, until none is likelier than
+not. A gross error in one reading, a leak and a pump that is off differ only in their columns.
+"""
+
+from dataclasses import dataclass, fields
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.linalg import lapack
+
+from graphfill.flows.auto.priors import FlowPriors
+from graphfill.support.arrays import Floats, Ints
+
+# No fault is adopted that lowers χ² by less, so most periods need no closer look.
+LEAST_EXPLAINED = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Hypotheses:
+    """Each array has an entry per fault that may be there.
+
+    Attributes:
+        scale: Of its size.
+        chance_up: That it is there, with a positive size.
+        chance_down: Likewise with a negative one.
+        flipped: For a meter, the size that the fault has if only the sign is wrong. Else NaN.
+        family: Faults that share a number from 0 are one fault at rival places. Else −1.
+    """
+
+    scale: Floats
+    chance_up: Floats
+    chance_down: Floats
+    flipped: Floats
+    family: Ints
+
+    @classmethod
+    def of(cls, scale: Floats, chance: Floats | float, **details: Floats | Ints | float) -> Self:
+        usual = {
+            "chance_up": chance / 2,
+            "chance_down": chance / 2,
+            "flipped": np.nan,
+            "family": -1,
+        }
+        arrays = {name: np.broadcast_to(v, scale.shape) for name, v in (usual | details).items()}
+        return cls(scale, **arrays)
+
+    def __add__(self, other: Self) -> Self:
+        names = [each.name for each in fields(self)]
+        return type(self)(*(np.append(getattr(self, n), getattr(other, n)) for n in names))
+
+
+class Fault(NamedTuple):
+    """Hypothesis `number`, which is given this `variance`. `rivals` weighs its family's places."""
+
+    number: int
+    size: float
+    error: float
+    variance: float
+    rivals: Floats
+
+
+def inverse(covariance: Floats) -> tuple[Floats, float]:
+    """That of a positive definite matrix, and the matrix's log determinant."""
+    if not covariance.size:
+        return covariance, 0.0
+    # Rounding must not outweigh the noise of exact readings that say the same.
+    factor, _ = lapack.dpotrf(covariance + np.diag(1e-12 * np.diag(covariance)))
+    log_determinant = 2 * np.log(np.diag(factor)).sum()
+    upper, _ = lapack.dpotri(factor)
+    return upper + np.triu(upper, 1).T, log_determinant
+
+
+def find_faults(
+    precision: Floats, residual: Floats, columns: Floats, hypotheses: Hypotheses, priors: FlowPriors
+) -> tuple[list[Fault], Floats]:
+    """The faults, worst first, and the residuals' precision once they are allowed for.
+
+    The first hypotheses are that one reading is grossly wrong, and the others have `columns`.
+    """
+    count, faults = residual.size, list[Fault]()
+    information = np.append(np.diag(precision), (columns * (precision @ columns)).sum(axis=0))
+    least = 1e-9 * information
+    while len(faults) < count:
+        weights = precision @ residual
+        score = np.append(weights, weights @ columns)
+        misfit = float(residual @ weights), count - len(faults)
+        fault = _likeliest(
+            score, np.where(information > least, information, 0), misfit, hypotheses, priors
+        )
+        if fault is None:
+            break
+        if is_reading := fault.number < count:
+            response = precision[fault.number]
+        else:
+            response = precision @ columns[:, fault.number - count]
+        response = response / np.sqrt(information[fault.number] + (not is_reading) / fault.variance)
+        precision = precision - np.outer(response, response)
+        information = information - np.append(response, response @ columns) ** 2
+        information[fault.number] = 0.0
+        if is_reading:
+            precision[fault.number] = precision[:, fault.number] = 0.0
+        faults.append(fault)
+    return faults, precision
+
+
+def _likeliest(
+    score: Floats,
+    information: Floats,
+    misfit: tuple[float, int],
+    hypotheses: Hypotheses,
+    priors: FlowPriors,
+) -> Fault | None:
+    is_seen = information > 0
+    information = np.where(is_seen, information, 1.0)
+    size = is_seen * score / information
+    explained = size * score
+    if explained.max() < LEAST_EXPLAINED:
+        return None
+    # If much is left unexplained, all errors are larger than was assumed.
+    df = priors.physics.scale_df
+    inflation = max((df + misfit[0] - explained.max()) / (df + misfit[1] - 1), 1.0)
+    variance, explained = inflation / information, explained / inflation
+
+    spread = hypotheses.scale**2 + variance
+    density = 0.5 * np.log(2 / np.pi * variance * spread) - np.log(spread + size**2)
+    off_flipped = np.nan_to_num((size - hypotheses.flipped) ** 2 / variance, nan=np.inf)
+    density = np.logaddexp(density, np.log(priors.flipped_share) - off_flipped / 2)
+    chance = 2 * is_seen * np.where(size > 0, hypotheses.chance_up, hypotheses.chance_down)
+    with np.errstate(divide="ignore"):
+        odds = explained / 2 + density + np.log(chance)
+    pooled = odds.copy()
+    for family in range(hypotheses.family.max() + 1):
+        if (members := np.flatnonzero(hypotheses.family == family)).size:
+            pooled[members[odds[members].argmax()]] = np.logaddexp.reduce(odds[members])
+
+    best, df = int(pooled.argmax()), priors.physics.misfit_df
+    # Small errors have heavier tails than the normal law gives them.
+    if pooled[best] - explained[best] / 2 + (df + 1) / 2 * np.log1p(explained[best] / df) <= 0:
+        return None
+    is_rival = (hypotheses.family == hypotheses.family[best]) & (hypotheses.family >= 0)
+    rivals = np.exp(odds[is_rival] - pooled[best])
+    return Fault(best, size[best], variance[best] ** 0.5, spread[best] + size[best] ** 2, rivals)

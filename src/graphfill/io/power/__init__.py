@@ -1,0 +1,1 @@
+"""What a MATPOWER case says beyond its tables: its conversions, and its DC power flow."""

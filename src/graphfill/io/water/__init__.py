@@ -1,0 +1,1 @@
+"""Run an EPANET model at the times of the readings."""
