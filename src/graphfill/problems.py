@@ -6,7 +6,7 @@ Python, the command line and the pipeline all pose these, so they solve the same
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -183,15 +183,25 @@ class FlowProblem:
         return is_mostly_paired(self.graph)
 
     @cached_property
-    def nonnegative(self) -> bool:
-        """Whether flows are taken as counts. Those that follow a resistance can always reverse."""
+    def why_counts(self) -> Literal["input", "twins", "circuits", "readings"] | None:
+        """What shows flows to be counts, if anything. Those through a resistance can reverse."""
         value = self.readings.value
         if (value < 0).any():
-            return False
-        if self.looks_like_counts or self.counts is not None or self.resistance is not None:
-            return self.looks_like_counts
-        n_positive = np.unique(self.readings.edge[value > 0]).size
-        return n_positive >= _MANY_POSITIVE or is_drawn_as_traffic(self.graph)
+            return None
+        if self.counts is not None:
+            return "input" if self.counts else None
+        if self.looks_like_counts:
+            return "twins"
+        if self.resistance is not None:
+            return None
+        if np.unique(self.readings.edge[value > 0]).size >= _MANY_POSITIVE:
+            return "readings"
+        return "circuits" if is_drawn_as_traffic(self.graph) else None
+
+    @property
+    def nonnegative(self) -> bool:
+        """Whether flows are taken as counts."""
+        return self.why_counts is not None
 
     @cached_property
     def totals(self) -> Mask:

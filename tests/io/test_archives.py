@@ -100,7 +100,6 @@ def test_packing_without_end_is_refused(write):
         ("a.mtx", "%%MatrixMarket matrix coordinate pattern general / {0} {0} 1 / 1 2"),
         ("b.mtx", "%%MatrixMarket matrix coordinate pattern general / 2 2 {0} / 1 2"),
         ("a.tntp", "<NUMBER OF NODES> {0} / 1 2 40 1.5"),
-        ("b.tntp", "1 {0} 40 1.5"),
     ],
 )
 def test_a_claim_of_a_trillion_is_refused(write, name, text):

@@ -116,7 +116,7 @@ def test_lines_meet_where_their_ends_do(write):
     network = read_network(write(text, "roads.geojson"))
     assert rows(network) == [(0, 1, 3), (2, 1, None)]
     assert (network.geometry[0].coords[1], network.crs) == ((0.5, 1), "EPSG:4326")
-    assert "ignored 1 feature " in network.notes[-1]
+    assert "ignored 1 feature " in " ".join(network.notes)
 
 
 def test_heights_and_measures_are_dropped_and_a_line_of_one_point_is_a_loop(write):

@@ -96,7 +96,7 @@ def test_the_encoding_option_applies_to_the_files_that_are_not_in_utf8(write, en
 
 
 def test_the_first_line_that_is_not_utf8_is_named(write):
-    path = write("source,target\nZürich,b\n".encode() + b"b,Pr\xe9\n")
+    path = write(b"source,target\nZurich,b\nb,Pr\xe9\n")
     assert re.search("Windows-1252: line 3 reads 'b,Pré'.*--encoding", read_network(path).notes[0])
     with pytest.raises(InputError, match=r"line 3: .*--encoding"):
         read_network(path, ReadOptions(encoding="utf-8"))

@@ -13,8 +13,10 @@ from graphfill.estimates import ClassEstimate
 from graphfill.io.destinations import paths_among
 from graphfill.io.geo.shapes import Shapes, node_shapes
 from graphfill.io.ids import spelled
+from graphfill.io.joins.labels import with_training_labels
 from graphfill.io.load import read_labeled_network
 from graphfill.io.network import Network
+from graphfill.io.options import how_to_set
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Ints
@@ -102,6 +104,7 @@ def classify_nodes(
     rng, margin = generator(seed), checked(margin, float, "The margin")
     with stage("Reading"):
         network = read_labeled_network(edges, reading, labels=labels, nodes=nodes)
+    network = with_training_labels(network, own=labels is None)
     labeled, names = network.labeled()
     names = names.infer_objects()
     with computing("Classifying"):
@@ -149,6 +152,11 @@ def _findings(labeled: NodeProblem, method: str, estimate: ClassEstimate) -> lis
         f"{tally(labeled.labels != UNKNOWN, unknown)}.",
         *estimate.notes,
     ]
+    if (labeled.labels != UNKNOWN).all():
+        lines.append(
+            "Nothing was estimated, since every node has a label. If one of the classes stands "
+            f"for none, name it with {how_to_set('missing')}."
+        )
     cut_off = unknown.copy()
     if unknown.any():
         cut_off &= ~np.isin(graph.component, graph.component[labeled.seeds])

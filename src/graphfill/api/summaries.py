@@ -7,6 +7,7 @@ import numpy as np
 from graphfill.estimates import COVERAGE, FlowEstimate
 from graphfill.io.ids import spell
 from graphfill.io.network import Network
+from graphfill.io.tables.missing import IF_NONE
 from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted, listed, tally
@@ -57,6 +58,10 @@ def flow_findings(network: Network, method: str, estimate: FlowEstimate) -> list
         if not problem.readings.value.any():
             why = "readings of 0 alone say nothing of how large they are"
         lines.append(f"Unknown flows are left empty: {why}.")
+    elif (problem.given | problem.shut).all():
+        lines.append(
+            f"Nothing was estimated, since every open edge has a reading.{_zeros(problem)}"
+        )
     if n_closed := problem.shut.sum():
         lines.append(f"No flow passes through {counted(n_closed, 'closed link')}.")
     if n_roads := np.unique(problem.readings.edge[problem.readings.is_sum]).size:
@@ -127,6 +132,11 @@ def _faults(network: Network, estimate: FlowEstimate) -> list[str]:
     if (gauges := estimate.suspect_gauges) is not None and gauges.size:
         lines.append(f"Check the pressures or levels that contradict the rest, at {named(gauges)}.")
     return lines
+
+
+def _zeros(problem: FlowProblem) -> str:
+    n_zeros = np.sum(problem.readings.value == 0)
+    return f" The value 0 stands in {counted(n_zeros, 'reading')}. {IF_NONE}" if n_zeros else ""
 
 
 def _meaning(problem: FlowProblem, estimate: FlowEstimate) -> str:

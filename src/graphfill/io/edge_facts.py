@@ -41,6 +41,8 @@ def with_facts(
 
     if columns.capacity:
         capacity = table.numbers(columns.capacity, nonnegative=True, unbounded=True)
+        # GMNS and most GIS layers write 0 where the capacity is unknown.
+        capacity[capacity == 0] = np.nan
         network = network.knowing(capacity=updated(known.capacity, capacity))
     if columns.prior:
         network = network.knowing(prior=updated(known.prior, sign * table.numbers(columns.prior)))

@@ -10,14 +10,16 @@ from graphfill.graph import Graph
 from graphfill.io.attributes import read_attributes, travel_time
 from graphfill.io.directions import read_directions
 from graphfill.io.edge_facts import fact_columns, with_facts
-from graphfill.io.ids import spell, spelled
+from graphfill.io.gmns import link_directions
+from graphfill.io.ids import is_rounded, spell, spelled
+from graphfill.io.joins.meters import unit_of
 from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.io.network import Network
 from graphfill.io.numbering import number_nodes
 from graphfill.io.options import ReadOptions, how_to_set
-from graphfill.io.readings import ReadingColumns, attach_readings, reading_columns
+from graphfill.io.readings import HOW_TO_SUM, ReadingColumns, attach_readings, reading_columns
 from graphfill.io.tables import names
-from graphfill.io.tables.missing import without_codes
+from graphfill.io.tables.missing import blanked, measured_flows
 from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.problems import FlowProblem
@@ -30,6 +32,9 @@ def from_edge_list(table: Table, options: ReadOptions) -> Network:
     source, target = end_columns(table, options)
     ends = table.filled(source, "source node"), table.filled(target, "target node")
     tail, head, node_ids = number_nodes(*ends)
+    if is_rounded(node_ids).any():  # Only then are all rows searched, for the line to name.
+        for column in source, target:
+            table.ids(column, "node")
     if not table.has_header and len(table.columns) > 2 and [source, target] == table.columns[:2]:
         # Without names, the third column is the flow, or the weight.
         if options.weighted and options.weight_column is None:
@@ -88,7 +93,7 @@ def assemble(
     facts = fact_columns(table, options, [*ends, id_column])
     taken = [*ends, id_column, facts.prior, facts.site]
     columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
-    table = without_codes(table, columns.flows, options.missing)
+    table = measured_flows(table, columns.flows, options.missing)
 
     columns, edge = _edge_of_each_row(table, options, columns, id_column, tail, head)
     edge_table, first_rows, notes = table, None, table.notes
@@ -103,18 +108,20 @@ def assemble(
         )
 
     directions, on_directions = read_directions(edge_table)
+    graph = Graph(len(node_ids), tail, head, _weights(edge_table, options, ends))
     network = Network(
         table.name,
-        FlowProblem(Graph(len(node_ids), tail, head, _weights(edge_table, options, ends))),
+        FlowProblem(graph),
         node_ids,
         edge_columns=_other_columns(edge_table, [*ends, *columns.flows, *columns.times]),
         edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
         first_rows=first_rows,
-        directions=directions,
+        directions=link_directions(edge_table, graph) if directions is None else directions,
         notes=notes + on_directions,
     )
     taken += [*columns.flows, *columns.times, columns.error]
     taken += map(table.lookup, (options.flow_column, *options.period_columns))
+    edge_table = blanked(edge_table, edge_table.columns, options.missing)
     attributes = read_attributes(edge_table, options, taken)
     network = network.knowing(attributes=attributes, travel_cost=travel_time(attributes))
     try:
@@ -127,7 +134,10 @@ def assemble(
         if not options.ignore_flows:
             raise
         network = network.noting(f"{error} That column is ignored.")
-    return attach_readings(network, table, columns, edge) if columns.flows else network
+    if not columns.flows:
+        return network
+    network = replace(network, unit=unit_of(table, columns.flows))
+    return attach_readings(network, blanked(table, [columns.error], options.missing), columns, edge)
 
 
 def _refuse_empty(table: Table) -> None:
@@ -178,7 +188,9 @@ def _refuse_second_reading(table: Table, identity: Ints, id_column: str, flow: s
     rows = np.flatnonzero(table.frame[id_column].notna() & ~np.isnan(table.numbers(flow)))
     if repeat := first_repeat(identity[rows]):
         name = spell(table.frame[id_column].iloc[rows[repeat[0]]])
-        raise table.error(rows[repeat], f"two readings for the edge {name!r}, with no time.")
+        raise table.error(
+            rows[repeat], f"two readings for the edge {name!r}, with no time. {HOW_TO_SUM}"
+        )
 
 
 def _weights(table: Table, options: ReadOptions, ends: tuple[str, ...]) -> Floats | None:

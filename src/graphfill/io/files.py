@@ -38,12 +38,17 @@ class File:
     def as_utf8(self, encoding: str | None) -> Self:
         """This text file in UTF-8, with no byte order mark and with every line ending as \\n."""
         data, notes = self.data, self.notes
-        if (fault := _first_byte_outside_utf8(data)) is not None:
+        if (fault := _first_byte_outside_utf8(data, encoding)) is not None:
+            line = len(data[: fault + 1].splitlines())
+            if encoding is None and _is_mostly_utf8(data):
+                raise InputError(
+                    f"{self.name}, line {line}: a character is not in UTF-8, though others are. "
+                    f"Type it again, or name the file's encoding with {how_to_set('encoding')}."
+                )
             encoding = encoding or _USUAL_CODE_PAGE
             match = from_bytes(
                 data, cp_isolation=["utf_16", encoding], threshold=float("inf")
             ).best()
-            line = len(data[: fault + 1].splitlines())
             if match is None:
                 raise InputError(
                     f"{self.name}, line {line}: this is not text in UTF-8, UTF-16 or {encoding}. "
@@ -62,12 +67,19 @@ class File:
         return replace(self, data=data, notes=notes)
 
 
-def _first_byte_outside_utf8(data: bytes) -> int | None:
+def _first_byte_outside_utf8(data: bytes, encoding: str | None) -> int | None:
     try:
         data.decode()
     except UnicodeDecodeError as error:
         return error.start
-    return None
+    # UTF-16 without a byte order mark passes for UTF-8 with null bytes.
+    return data.index(0) if encoding and 0 in data else None
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Whether a code page would garble at least as many characters as it would mend."""
+    text = data.decode(errors="replace")
+    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Ids keep their spelling, yet the number 101 and the text "101" name the same thing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
 
-from graphfill.support.arrays import Ints
+from graphfill.support.arrays import Ints, Mask
 
 ABSENT = -1
+# A soft hyphen, a space of no width, the marks of writing direction, and a byte order mark.
+_UNSEEN = "[\u00ad\u200b\u200e\u200f\ufeff]"
 
 
 def spell(value: Any) -> str:
@@ -44,29 +46,84 @@ def positions(known: pd.Index, wanted: Iterable[Any]) -> Ints:
     keys, queries = spelled(known), spelled(wanted)
     found = _index_in(queries, keys)
     if (absent := found == ABSENT).any():
-        found[absent] = _index_in(_loosely(queries[absent]), _loosely(keys))
+        found[absent] = _index_in(as_seen(queries[absent]), as_seen(keys))
     return found
 
 
 def as_seen(ids: pd.Index) -> pd.Index:
-    """One spelling for ids that look the same: macOS splits accents, web pages harden spaces."""
-    return ids.str.normalize("NFC").str.replace("\u00a0", " ")
+    """One spelling for ids that look the same, within a file as between files.
+
+    macOS splits accents, web pages harden or hide spaces, and a float column saves 101 as 101.0.
+    """
+    if not _holds(pc.string_is_ascii, ids).all():
+        ids = (
+            ids.str.normalize("NFC").str.replace("\u00a0", " ").str.replace(_UNSEEN, "", regex=True)
+        )
+    ids = ids.str.strip()
+    if _holds(pc.match_substring, ids, ".0").any():
+        ids = ids.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    return ids
+
+
+def merged(ids: pd.Index) -> tuple[Ints, Ints] | None:
+    """If some of these distinct ids look the same: each one's group, and each group's first."""
+    if ids.dtype.kind != "O":
+        return None
+    text = spelled(ids)
+    seen = as_seen(text)
+    if seen.equals(text):
+        return None
+    if text.str.fullmatch(r"\d+\.\d*[1-9]\d*").any():
+        # Beside 1.1, the ids 1 and 1.0 are no whole numbers that went through a float column.
+        seen = seen.where(~text.str.fullmatch(r"\d+\.0+"), text)
+    return pd.factorize(seen)[0], np.flatnonzero(~seen.duplicated())
+
+
+def lookalikes(ids: pd.Index) -> tuple[str, str, int] | None:
+    """Two ids that differ only in case, spacing or leading zeros, and how many have such a twin."""
+    if ids.dtype.kind != "O":
+        return None
+    text = spelled(ids)
+    keys = _roughly(text)
+    changed = np.flatnonzero(keys != text)
+    first = _index_in(keys[changed], keys)
+    # Of an id and its twin, at least one has changed, though that may be the earlier one.
+    last = len(keys) - 1 - _index_in(keys[changed], keys[::-1])
+    if not (twins := np.flatnonzero(first != last)).size:
+        return None
+    return text[first[twins[0]]], text[last[twins[0]]], np.unique(first[twins]).size
 
 
 def most_alike(known: pd.Index, absent: Any) -> str:
     """A known id for a message: one that differs only in case or leading zeros, if there is one."""
     ids = spelled(known)
-    return ids[np.argmax(ids.str.lower().str.lstrip("0") == spell(absent).lower().lstrip("0"))]
+    return ids[np.argmax(_roughly(ids) == _roughly(spelled([absent]))[0])]
 
 
-def _loosely(ids: pd.Index) -> pd.Index:
-    # Whole numbers that went through a float column were saved as 101.0.
-    ids = ids.str.strip().str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
-    return ids if is_ascii(ids) else as_seen(ids)
+def is_rounded(ids: pd.Series | pd.Index) -> Mask:
+    """The ids that have lost digits, as 1.12346E+11 has. R writes the exact 100000 as 1e+05."""
+    if ids.dtype.kind == "f":
+        values = ids.to_numpy(float, na_value=np.nan)
+        return np.abs(values) > 2.0 ** (24 if ids.dtype.itemsize == 4 else 53)
+    if ids.dtype.kind != "O":
+        return np.zeros(len(ids), bool)
+    text = spelled(ids)
+    if (rounded := _holds(pc.match_substring, text, "+")).any():
+        parts = text[rounded].str.extract(r"^\d(?:[.,](\d+))?([eE])\+(\d{2,3})$")
+        decimals, exponent = parts[0].fillna("").str.len(), parts[2].astype(float)
+        rounded[rounded] = (decimals < exponent) & ((parts[1] == "E") | (decimals > 3))
+    return rounded
 
 
-def is_ascii(ids: pd.Index) -> bool:
-    return pc.all(pc.string_is_ascii(pa.array(ids.array)), min_count=0).as_py()
+def _roughly(ids: pd.Index) -> pd.Index:
+    rough = as_seen(ids).str.lower().str.lstrip("#0")
+    if _holds(pc.match_substring, rough, "  ").any():
+        rough = rough.str.replace(" +", " ", regex=True)
+    return rough
+
+
+def _holds(test: Callable[..., pa.Array], ids: pd.Index, *arguments: str) -> Mask:
+    return np.array(test(pa.array(ids.array), *arguments), bool)
 
 
 def _index_in(queries: pd.Index, keys: pd.Index) -> Ints:

@@ -7,19 +7,21 @@ from graphfill.io.directions import BOTH, along_the_traffic
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
+from graphfill.io.tables.missing import IF_NONE
 from graphfill.io.two_way import as_two_way_sums
 from graphfill.io.units import litres_per_second
-from graphfill.orientation import (
-    has_opposite,
-    is_drawn_as_traffic,
-    is_drawn_at_random,
-    is_mostly_paired,
-)
+from graphfill.orientation import has_opposite, is_drawn_at_random
 from graphfill.support.arrays import Mask
 from graphfill.support.wording import counted
 
 # A layer of centrelines has a few opposite rows by accident, as where a crescent leaves a street.
 _NEARLY_ALL = 0.98
+_REASONS = {
+    "input": "as the input says",
+    "twins": "since most rows have an opposite twin and no reading is negative",
+    "circuits": "since they join up as one-way roads do and no reading is negative",
+    "readings": "since many edges have a reading and none is negative",
+}
 
 
 def with_kind_of_flow(network: Network, options: ReadOptions, nonnegative: bool | None) -> Network:
@@ -29,13 +31,14 @@ def with_kind_of_flow(network: Network, options: ReadOptions, nonnegative: bool 
     if nonnegative and negative.size:
         raise InputError(
             f"{network.name}: {network.describe_edge(negative[0])} has a negative "
-            "reading, which a one-way link can't have. Leave out nonnegative (--nonnegative)."
+            f"reading, which a one-way link can't have. {IF_NONE} If it is a flow, leave out "
+            "nonnegative (--nonnegative)."
         )
     if nonnegative is False or negative.size:
         if nonnegative is None and problem.looks_like_counts:
             network = network.noting(
                 f"Rows look like one-way links, but {network.describe_edge(negative[0])} has a "
-                "negative reading, so flows are signed. Leave its cell empty if it is unknown."
+                f"negative reading, so flows are signed. {IF_NONE}"
             )
         return as_two_way_sums(network) if options.two_way else network
 
@@ -45,19 +48,21 @@ def with_kind_of_flow(network: Network, options: ReadOptions, nonnegative: bool 
     if stated:
         network = network.knowing(counts=True, two_way=_two_way_rows(network, options))
     elif _carries_water(network) and not problem.looks_like_counts:
-        return network.knowing(counts=False)
+        return _noted_signed(network.knowing(counts=False), "since water can run either way")
     if options.two_way:
         network = as_two_way_sums(network)
-    if nonnegative or options.net or not network.problem.nonnegative:
+    if nonnegative or options.net:
         return network
-    return _noted(network, stated or _observed_reason(network))
+    if why := network.problem.why_counts:
+        return _noted(network, stated or _REASONS[why])
+    return _noted_signed(network, "since nothing shows them to be counts")
 
 
 def _stated_reason(network: Network, options: ReadOptions) -> str | None:
     if network.directions is not None:
         return "as the column of directions says"
     if network.problem.counts or options.two_way:
-        return "as the input says"
+        return _REASONS["input"]
     problem = network.problem
     if (
         problem.resistance is None
@@ -74,14 +79,6 @@ def _carries_water(network: Network) -> bool:
     return bool(litres_per_second(network.unit or "")) or any(map(names.is_of_pipes, columns))
 
 
-def _observed_reason(network: Network) -> str:
-    if is_mostly_paired(network.graph):
-        return "since most rows have an opposite twin and no reading is negative"
-    if is_drawn_as_traffic(network.graph):
-        return "since they join up as one-way roads do and no reading is negative"
-    return f"since none of the {len(network.problem.readings):,} readings is negative"
-
-
 def _two_way_rows(network: Network, options: ReadOptions) -> Mask:
     """The rows that stand alone for both directions of a street."""
     graph = network.graph
@@ -93,6 +90,16 @@ def _two_way_rows(network: Network, options: ReadOptions) -> Mask:
     # Daily traffic is reported for both directions together.
     as_totals = options.two_way or names.is_daily_traffic(network.flow_name)
     return lone & ((as_totals and lone.mean() > _NEARLY_ALL) or is_drawn_at_random(graph))
+
+
+def _noted_signed(network: Network, reason: str) -> Network:
+    """A model of water or power leaves nothing to infer."""
+    if network.problem.resistance is not None or not len(network.problem.readings):
+        return network
+    return network.noting(
+        f"Flows are taken as signed, {reason}. "
+        "If none can be negative, set nonnegative=True (--nonnegative)."
+    )
 
 
 def _noted(network: Network, reason: str) -> Network:

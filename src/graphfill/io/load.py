@@ -14,9 +14,12 @@ from graphfill.errors import InputError
 from graphfill.io.attributes import node_positions
 from graphfill.io.edge_facts import with_sites
 from graphfill.io.edge_lists import from_edge_list
+from graphfill.io.formats.arrays import from_arrays, from_pairs, named_arrays
 from graphfill.io.formats.detection import read_network_file
 from graphfill.io.formats.graphs import from_networkx
 from graphfill.io.formats.matrices import from_matrix
+from graphfill.io.gmns import with_one_boundary_column
+from graphfill.io.ids import lookalikes
 from graphfill.io.joins.flows import join_readings
 from graphfill.io.joins.labels import join_labels, own_labels
 from graphfill.io.joins.node_tables import join_nodes
@@ -24,12 +27,14 @@ from graphfill.io.kinds import with_kind_of_flow
 from graphfill.io.netting import drop_zones, net_links
 from graphfill.io.network import Network
 from graphfill.io.options import DEFAULTS, ReadOptions, how_to_set
+from graphfill.io.plausibility import plausible
 from graphfill.io.selections import as_selection, edge_names, read_node_set, with_pairs_split
-from graphfill.io.sources import is_path, is_rows, read_table
+from graphfill.io.sources import is_path, is_rows, read_table, unwrapped
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import without_node_codes
 from graphfill.io.tables.table import MissingColumnError, Table
 from graphfill.support.validation import checked
+from graphfill.support.wording import counted
 
 
 def read_network(
@@ -74,12 +79,13 @@ def read_network(
         from graphfill.io.water.moments import with_water_model
 
         network = with_water_model(network, options)
+    network = plausible(_noting_lookalikes(network), options, nonnegative)
     network = with_kind_of_flow(network, options, nonnegative)
     if options.drop_zones:
         network = drop_zones(network)
     if options.net:
         network = net_links(network)
-    return network if boundary is None else _with_boundary(network, boundary)
+    return network if boundary is None else _with_boundary(network, boundary, options)
 
 
 def read_labeled_network(
@@ -95,11 +101,18 @@ def read_labeled_network(
             f"The edges' column {weight!r} is ignored. To use it, set {how_to_set('weighted')}."
         )
     if labels is None:
-        return own_labels(network, options)
-    return join_labels(
-        network,
-        read_table(labels, _joined(source, options), "The table of labels", network.node_ids),
-        options,
+        return _noting_lookalikes(own_labels(network, options))
+    table = read_table(labels, _joined(source, options), "The table of labels", network.node_ids)
+    return _noting_lookalikes(join_labels(network, table, options))
+
+
+def _noting_lookalikes(network: Network) -> Network:
+    if (twins := lookalikes(network.node_ids)) is None:
+        return network
+    one, other, count = twins
+    more = f", as are {counted(count - 1, 'more such pair')}" if count > 1 else ""
+    return network.noting(
+        f"{one!r} and {other!r} are two nodes{more}. If they are one, spell them alike."
     )
 
 
@@ -109,6 +122,7 @@ def _weight_column(network: Network) -> str | None:
 
 def _with_ends(network: Network, readings: Any) -> Any:
     """A bare sequence of flows goes by the order of the edges, whatever their ids."""
+    readings = unwrapped(readings)
     is_array = isinstance(readings, np.ndarray) and readings.ndim == 1
     if not (is_array or isinstance(readings, list)) or is_rows(readings):
         return readings
@@ -120,10 +134,10 @@ def _with_ends(network: Network, readings: Any) -> Any:
     return network.edges[["source", "target"]].assign(flow=readings)
 
 
-def _with_boundary(network: Network, boundary: Any) -> Network:
+def _with_boundary(network: Network, boundary: Any, options: ReadOptions) -> Network:
     """The nodes that the user names add to the file's own boundary."""
     named = np.zeros(network.graph.n_nodes, bool)
-    named[read_node_set(network, as_selection(boundary))] = True
+    named[read_node_set(network, as_selection(boundary), options.encoding)] = True
     own = network.problem.boundary
     return network.knowing(
         boundary=named if own is None else named | own,
@@ -159,7 +173,8 @@ def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:
     if nodes is None:
         return network
     table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
-    return join_nodes(network, without_node_codes(table, options.missing), options)
+    table = with_one_boundary_column(without_node_codes(table, options.missing))
+    return join_nodes(network, table, options)
 
 
 def _is_adjacency(frame: pd.DataFrame) -> bool:
@@ -184,7 +199,11 @@ def _read(source: Any, options: ReadOptions) -> Network:
     # Whoever holds a networkx graph has imported networkx.
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
         return from_networkx(source, options, "The graph")
+    if (arrays := named_arrays(source)) is not None:
+        return from_arrays(arrays, options, "The graph")
+    if np.iterable(source) and not isinstance(source, dict | bytes):
+        return from_pairs(source, options, "The list of edges")
     raise InputError(
-        "A network is a path, a DataFrame, a networkx graph or a SciPy sparse matrix, "
-        f"not {type(source).__name__}."
+        "A network is a path, a DataFrame, a networkx graph, a SciPy sparse matrix, or an array or "
+        f"list of pairs, not {type(source).__name__}."
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
@@ -38,6 +39,7 @@ class Network:
         turned: The edges that point the other way in `problem` than in the input.
         node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
         node_columns: Node attributes from the network's file.
+        node_features: PyG's `x`, with a row for each node.
         periods: The name of each period, if readings have times.
         labels: Each node's class as given, NA where unlabeled.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
@@ -47,6 +49,7 @@ class Network:
         centroids: Nodes that stand for a traffic zone, and are no junction.
         water_model: An EPANET model that has yet to be run at the times of the readings.
         is_power_grid: Whether capacities are ratings, and branches may be metered at both ends.
+        readings_unit: The unit that the table of readings itself names.
         notes: Sentences on what was ignored or assumed.
     """
 
@@ -63,6 +66,7 @@ class Network:
     turned: Mask | None = None
     node_aliases: pd.Index | None = None
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    node_features: NDArray[Any] | None = None
     periods: tuple[Any, ...] = ()
     labels: pd.Series | None = None
     seed_sets: tuple[Ints, ...] = ()
@@ -73,6 +77,7 @@ class Network:
     water_model: "WaterModel | None" = None
     is_power_grid: bool = False
     unit: str | None = None
+    readings_unit: str | None = None
     notes: tuple[str, ...] = ()
 
     @property

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import compute as pc
 
-from graphfill.io.ids import as_seen, is_ascii, spelled
+from graphfill.io.ids import merged, spelled
 from graphfill.support.arrays import Ints
 from graphfill.support.jit import kernel, map_threads
 
@@ -37,10 +37,9 @@ def number_nodes(source: pd.Series, target: pd.Series) -> tuple[Ints, Ints, pd.I
     elif isinstance(source.dtype, pd.StringDtype) and len(source) >= MANY_EDGES:
         number = _number_text
     (tail, head), ids = number(source, target)
-    if isinstance(ids.dtype, pd.StringDtype) and not is_ascii(ids):
-        seen = as_seen(ids)
-        merged = pd.factorize(seen)[0]
-        return merged[tail], merged[head], ids[~seen.duplicated()]
+    if alike := merged(ids):
+        group, firsts = alike
+        return group[tail], group[head], ids[firsts]
     return tail, head, ids
 
 

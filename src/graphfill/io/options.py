@@ -21,6 +21,7 @@ Format: TypeAlias = Literal[
     "konect",
     "mtx",
     "npz",
+    "npy",
     "gml",
     "graphml",
     "tntp",

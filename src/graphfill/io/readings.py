@@ -21,6 +21,7 @@ from graphfill.support.wording import counted
 from graphfill.timeline import Timeline
 
 _CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
+HOW_TO_SUM = "To have them added up, tell them apart by a column called lane, among the readings."
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def attach_readings(
             f"{how_to_set('time_column')}."
         )
         name = network.describe_edge(edge[row[repeat[0]]])
-        raise table.error(row[repeat], f"two readings for {name}, {when}")
+        raise table.error(row[repeat], f"two readings for {name}, {when} {HOW_TO_SUM}")
 
     readings = Readings.on(edge[row], values[column, row], period=period)
     if columns.error:

@@ -23,15 +23,17 @@ def as_selection(selection: Any) -> Any:
     return [selection] if np.isscalar(selection) and not is_file else selection
 
 
-def read_node_set(network: Network, source: Any) -> Ints:
+def read_node_set(network: Network, source: Any, encoding: str | None = None) -> Ints:
     """The distinct nodes that a list, or a table's column, names."""
     if not _is_table(source):
         return np.unique(network.find_nodes(source))
-    table = read_table(source, DEFAULTS, "The list of nodes", network.node_ids)
+    table = read_table(
+        source, ReadOptions(encoding=encoding), "The list of nodes", network.node_ids
+    )
     table = _chosen_rows(table, names.BOUNDARY)
     if _is_one_line(table):
         return np.unique(network.find_nodes(table.frame.iloc[0]))
-    ids = table.filled(table.named(names.NODE) or table.columns[0], "node")
+    ids = table.ids(table.named(names.NODE) or table.columns[0], "node")
     nodes = positions(network.node_ids, ids)
     if (absent := nodes == ABSENT).any():
         name = spell(ids.iloc[absent.argmax()])

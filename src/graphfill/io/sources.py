@@ -27,13 +27,24 @@ def is_rows(source: Any) -> bool:
     return isinstance(source, list) and set(map(type, source)) in ({tuple}, {list})
 
 
+def unwrapped(source: Any) -> Any:
+    """A tensor, or a single column, as a NumPy array. Masked entries are None."""
+    if not hasattr(source, "__array__") or isinstance(source, pd.DataFrame | pd.Series):
+        return source
+    array = np.asarray(source)
+    if np.ma.is_masked(source):
+        array = np.array(source.tolist(), object)
+    return array.ravel() if array.shape[1:] == (1,) else array
+
+
 def read_table(source: Any, options: ReadOptions, what: str, ids: pd.Index | None = None) -> Table:
     """A path, a DataFrame, or a Series, dict or list whose keys become the first column.
 
     `what` names an object in messages. A first row that starts with one of `ids` is no header.
     """
     keyed = ids is not None and not options.counts_columns
-    if is_rows(source):
+    source = unwrapped(source)
+    if is_rows(source) or (isinstance(source, np.ndarray) and source.ndim == 2):
         source = pd.DataFrame(list(source))
     if is_path(source):
         table = read_table_file(Path(source).expanduser(), options, ids)

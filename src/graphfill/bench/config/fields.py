@@ -53,7 +53,7 @@ def _drop_removed(value: Any) -> Any:
 
 
 def _as_sequence(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value or ()
+    return [value] if isinstance(value, str | int | float) else value or ()
 
 
 # A built-in function's name, or a user's `file.py:function` or `module:function`.

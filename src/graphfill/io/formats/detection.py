@@ -11,7 +11,9 @@ from graphfill.io.archives import open_file
 from graphfill.io.edge_lists import from_edge_list
 from graphfill.io.files import File
 from graphfill.io.formats import (
+    arrays,
     epanet,
+    foreign,
     geography,
     graphs,
     konect,
@@ -29,7 +31,8 @@ from graphfill.io.tables.workbooks import read_excel, read_parquet
 _NETWORK_READERS = {
     "konect": konect.read_konect,
     "mtx": matrices.read_matrix_market,
-    "npz": matrices.read_npz,
+    "npz": arrays.read_npz,
+    "npy": arrays.read_npy,
     "gml": graphs.read_gml,
     "graphml": graphs.read_graphml,
     "tntp": tntp.read_tntp,
@@ -45,6 +48,7 @@ _TABLE_READERS = {
     "table": read_delimited,
     "excel": read_excel,
     "parquet": read_parquet,
+    "npy": arrays.read_npy_table,
     "tntp": tntp.read_tntp_table,
     "geojson": geography.read_features,
     "gis": geography.read_features,
@@ -52,19 +56,20 @@ _TABLE_READERS = {
     "pokec": papers.read_pokec_genders,
 }
 # These are no text, or state their own encoding, or are read for their digits alone.
-_READ_AS_BYTES = ("excel", "parquet", "npz", "gis", "graphml", "pokec")
+_READ_AS_BYTES = ("excel", "parquet", "npz", "npy", "gis", "graphml", "pokec")
 # What a file starts with outranks its name.
 _SIGNATURES = {
     "parquet": rb"PAR1.*[\0\x15]",
     "gis": rb"SQLite format 3\0|\0\0\x27\x0a",
     "npz": rb"PK\x03\x04.{26}[^/\0]+\.npy",
+    "npy": rb"\x93NUMPY",
     "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "mtx": rb"(?i)%%?MatrixMarket",
     "konect": rb"% *(sym|asym|bip)\s",
     "tntp": rb"<NUMBER OF |~\s|\d+\s+\d+\s+:\s",
     "epanet": rb"(?i)(;[^\n]*\n\s*)*\[(TITLE|JUNCTIONS|PIPES)\]",
     "matpower": rb"function\s+mpc\b",
-    "graphml": rb"(<\?xml[^>]*>\s*)?<graphml",
+    "graphml": rb"<graphml",
     "gml": rb"(Creator [^\n]*\s+)?graph\s*\[",
     "geojson": rb'\{\s*"',
     "movielens": rb"\d+::\d+::",
@@ -88,7 +93,7 @@ _SUFFIXES = {
 def detect_format(file: File) -> str:
     if file.inner.name.startswith("soc-pokec-profiles"):
         return "pokec"
-    start = file.data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = foreign.start_of(file)[:1024]
     for name, signature in _SIGNATURES.items():
         if re.match(signature, start, re.DOTALL):
             return name
@@ -112,7 +117,9 @@ def read_table_file(path: Path, options: ReadOptions, ids: pd.Index | None) -> T
 def _open(path: Path, options: ReadOptions, name: str | None = None) -> tuple[File, str]:
     """The file as the reader of its format takes it, and that format's name."""
     file = open_file(path, options.member)
-    name = name or detect_format(file)
+    foreign.refuse_web_page(file)
+    if name is None:
+        foreign.refuse_foreign(file, name := detect_format(file))
     return file if name in _READ_AS_BYTES else file.as_utf8(options.encoding), name
 
 

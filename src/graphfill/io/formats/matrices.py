@@ -1,4 +1,4 @@
-"""Networks as matrices and arrays: SciPy, Matrix Market and npz."""
+"""Networks as matrices: SciPy and Matrix Market."""
 
 import io
 import re
@@ -13,7 +13,7 @@ from scipy.io import mminfo, mmread
 from graphfill.errors import InputError
 from graphfill.io.edge_lists import assemble
 from graphfill.io.files import File, reading_as
-from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count, check_unpacking
+from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables.table import Table
@@ -86,64 +86,3 @@ def read_matrix_market(file: File, options: ReadOptions) -> Network:
             raise InputError(f"{file.name} declares {n_entries:,} entries, but is too short.")
         matrix = mmread(io.BytesIO(data))
     return from_matrix(matrix, options, file.name, first_id=1)
-
-
-def read_npz(file: File, options: ReadOptions) -> Network:
-    """Arrays of Python objects are never loaded, because unpickling runs code."""
-    with reading_as(file.name, "npz"), np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
-        entries = [entry for entry in stored.zip.infolist() if "feat" not in entry.filename]
-        check_unpacking(file.name, sum(entry.file_size for entry in entries), len(file.data))
-        label_keys = ["labels", "node_labels", "label", "y"]
-        if options.label_column in stored.files:
-            label_keys = [str(options.label_column)]
-        labels = next((stored[key] for key in label_keys if key in stored), None)
-        network = _npz_graph(file, stored, options, 0 if labels is None else len(labels))
-        if labels is None:
-            return network
-        n_nodes = network.graph.n_nodes
-        if labels.shape not in ((n_nodes,), (n_nodes, 1)):
-            raise InputError(
-                f"{file.name} has {n_nodes} nodes, but labels of shape {labels.shape}."
-            )
-        masks = stored["train_masks"].reshape(-1, n_nodes) if "train_masks" in stored else []
-        return replace(
-            network,
-            node_columns=pd.DataFrame({label_keys[0].replace("labels", "label"): labels.ravel()}),
-            seed_sets=tuple(np.flatnonzero(mask) for mask in masks),
-        )
-
-
-def _npz_graph(file: File, stored: Any, options: ReadOptions, n_labels: int) -> Network:
-    for key in ("edges", "edge_index"):
-        if key in stored:
-            ends = stored[key] if key == "edges" else stored[key].T
-            if (
-                ends.ndim != 2
-                or ends.shape[1] != 2
-                or ends.dtype.kind not in "iu"
-                or (ends < 0).any()
-            ):
-                raise InputError(f"{file.name}: {key} must hold pairs of node numbers from 0 up.")
-            n_nodes = max(n_labels, int(ends.max(initial=0)) + 1)
-            check_count(file.name, n_nodes, "nodes", MAX_NODES)
-            columns = {name: stored[name] for name in ("flow", "weight") if name in stored}
-            table = Table.of(file.name, pd.DataFrame(columns, index=range(len(ends))), "edge")
-            tail, head = np.ascontiguousarray(ends.T, dtype=np.int64)
-            return assemble(table, options, tail, head, pd.RangeIndex(n_nodes))
-
-    prefix = next((p for p in ("adj_", "adj_matrix.", "") if f"{p}shape" in stored), None)
-    if prefix is None:
-        raise InputError(
-            f"{file.name} holds {', '.join(stored.files)}, but no edges, no adj_* arrays "
-            "and no matrix from scipy.sparse.save_npz."
-        )
-    shape = tuple(stored[f"{prefix}shape"])
-    check_count(file.name, max(shape), "nodes", MAX_NODES)
-    if prefix:
-        parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
-        matrix = sparse.csr_array(parts, shape=shape)
-    else:
-        matrix = sparse.load_npz(io.BytesIO(file.data))
-    if hasattr(matrix, "check_format"):
-        matrix.check_format()
-    return from_matrix(matrix, options, file.name)

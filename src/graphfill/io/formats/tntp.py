@@ -14,7 +14,7 @@ from graphfill.io.files import File
 from graphfill.io.limits import MAX_NODES, check_count
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
-from graphfill.io.tables import layout, names
+from graphfill.io.tables import layout
 from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import Table, distinct_names
 from graphfill.support.arrays import Ints, Mask
@@ -34,29 +34,42 @@ _LINK_COLUMNS = [
 ]
 _FLOW_COLUMNS = ["source", "target", "flow", "cost"]
 _NODE_COLUMNS = ["node", "x", "y"]
+_SPELLINGS = {
+    "source": "(init|tail|from|start|source)([ _]?node)?(_?id)?|a[ _]?node",
+    "target": "(term|head|to|end|target)([ _]?node)?(_?id)?|b[ _]?node",
+    "free_flow_time": "free[ _-]?flow([ _]?travel)?[ _]?time|fftt?|ff[ _]?time",
+    "capacity": "cap(acity)?",
+    "speed": "speed([ _]?limit)?",
+    "link_type": "(link[ _]?)?type",
+    "flow": "volume|flow",
+    "node": "node([ _]?id)?",
+    "x": "x|lon(gitude)?",
+    "y": "y|lat(itude)?",
+}
+_NAME = re.compile(
+    "".join(rf"(?P<{name}>{words})\b|" for name, words in _SPELLINGS.items()) + r"\S+"
+)
 
 
 def read_tntp(file: File, options: ReadOptions) -> Network:
-    """Nodes keep their numbers, from 1 up, whether or not a link touches them."""
     table, metadata = _parse(file)
     if "source" not in table.columns or "target" not in table.columns:
         raise InputError(f"{file.name} lists no links. Give the _net or the _flow file.")
     tail, head = (_node_numbers(table, column) for column in ("source", "target"))
-    n_nodes = max(metadata.get("NUMBER OF NODES", 0), int(tail.max()), int(head.max()))
-    check_count(file.name, n_nodes, "nodes", MAX_NODES)
-    first = min(1, int(tail.min()), int(head.min()))
-    node_ids = pd.RangeIndex(first, n_nodes + 1)
+    node_ids = _node_ids(file, np.union1d(tail, head), metadata.get("NUMBER OF NODES", 0))
+    tail, head = node_ids.get_indexer(tail), node_ids.get_indexer(head)
     # Assigned flows often exceed a TNTP capacity, which only sets where congestion begins.
-    network = assemble(
-        table, options, tail - first, head - first, node_ids, ("source", "target")
-    ).knowing(counts=True, capacity=None)
+    network = assemble(table, options, tail, head, node_ids, ("source", "target")).knowing(
+        counts=True, capacity=None
+    )
     attributes = dict(network.problem.attributes)
     if "link_type" in attributes:
         attributes["link_type"] = categories(table.frame["link_type"])
     network = network.knowing(attributes=attributes)
     if (n_zones := metadata.get("NUMBER OF ZONES", 0)) < 1:
         return network
-    zones = node_ids <= n_zones
+    # Zones come first, even where nodes keep the numbers of some other program.
+    zones = node_ids <= n_zones if node_ids[0] <= 1 else np.arange(len(node_ids)) < n_zones
     # Where traffic may pass through zones, a centroid still shows by hanging off a single node.
     centroids = zones & (
         (node_ids < metadata.get("FIRST THRU NODE", 1)) | _dead_ends(network.graph)
@@ -64,14 +77,24 @@ def read_tntp(file: File, options: ReadOptions) -> Network:
     return replace(network.knowing(boundary=zones), centroids=centroids)
 
 
+def _node_ids(file: File, linked: Ints, n_declared: int) -> pd.Index:
+    """Nodes that are numbered from 1 with few gaps exist whether or not a link touches them."""
+    check_count(file.name, n_declared, "nodes", MAX_NODES)
+    if linked[-1] > max(n_declared, 2 * linked.size):
+        return pd.Index(linked)
+    return pd.RangeIndex(min(1, linked[0]), max(n_declared, linked[-1]) + 1)
+
+
 def read_tntp_table(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
     table = _parse(file)[0]
-    if "capacity" in table.columns:
+    if "capacity" in table.columns and "flow" not in table.columns:
         raise InputError(f"{file.name} is a TNTP network file, which holds no flows or nodes.")
-    return replace(table, frame=table.frame.drop(columns="cost", errors="ignore"))
+    return replace(table, frame=table.frame.drop(columns=["cost", "capacity"], errors="ignore"))
 
 
 def _parse(file: File) -> tuple[Table, dict[str, int]]:
+    if re.search(r"(?m)^\s*Origin\s+\d", file.text[:2000]):
+        raise InputError(f"{file.name} lists trips between zones. Give the _net or the _flow file.")
     metadata, header, rows = _scan(file)
     if not rows:
         raise InputError(f"{file.name} has no links: it is empty.")
@@ -97,10 +120,10 @@ def _parse(file: File) -> tuple[Table, dict[str, int]]:
     return table, metadata
 
 
-def _scan(file: File) -> tuple[dict[str, int], list[str], list[layout.Row]]:
+def _scan(file: File) -> tuple[dict[str, int], str, list[layout.Row]]:
     """The numbers in the <TAGS>, the last line of words above the rows, and the rows."""
     metadata: dict[str, int] = {}
-    header: list[str] = []
+    header = ""
     rows: list[layout.Row] = []
     for line, text in enumerate(file.text.split("\n"), start=1):
         if tag := re.match(r"\s*<([^>]*)>\s*(-?[0-9]{1,30}\b)?", text):
@@ -109,30 +132,39 @@ def _scan(file: File) -> tuple[dict[str, int], list[str], list[layout.Row]]:
             continue
         cells = re.sub("[:;]", " ", text.partition("~")[0]).split()
         if not rows and not (cells and is_number(cells[0])):
-            header = text.replace("~", " ").split() or header
+            header = text.strip("~ \t") or header
         elif cells:
             rows.append((line, cells))
     return metadata, header, rows
 
 
-def _column_names(file: File, header: list[str], width: int, metadata: dict[str, int]) -> list[str]:
-    words = [names.plain(word) for word in header]
+def _column_names(file: File, header: str, width: int, metadata: dict[str, int]) -> list[str]:
+    """Those in the header, in its order, if they fit the rows. Otherwise the usual ones."""
+    words = _names_in(header)
+    has_keys = {"source", "target"} <= set(words) or {"node", "x", "y"} <= set(words)
+    if has_keys and len(words) == width:
+        return words
     kind = re.split(r"[\W_]", file.inner.stem.lower())[-1]
-    if words[:1] in (["node"], ["nodeid"]) or kind in ("node", "nodes"):
+    if words[:1] == ["node"] or kind in ("node", "nodes"):
         return _NODE_COLUMNS
     # Some flow files have a header of From, To, Volume, Capacity, Cost over four columns.
-    if words[2:3] in (["volume"], ["flow"]) or ("volume" in words and "capacity" not in words):
+    if words[2:3] == ["flow"] or ("flow" in words and "capacity" not in words):
         return _FLOW_COLUMNS
     if "capacity" in words or kind == "net" or width > len(_FLOW_COLUMNS):
         return _LINK_COLUMNS
     return _LINK_COLUMNS if "NUMBER OF ZONES" in metadata and kind != "flow" else _FLOW_COLUMNS
 
 
+def _names_in(header: str) -> list[str]:
+    """A name may have spaces in it, as may the gap between two."""
+    text = re.sub(r"\(.*?\)|[:;]", " ", header.lower())
+    return [match.lastgroup or match[0] for match in _NAME.finditer(text)]
+
+
 def _node_numbers(table: Table, column: str) -> Ints:
     numbers = table.numbers(column, nonnegative=True)
-    if (bad := numbers != np.round(numbers)).any():
-        raise table.error(bad.argmax(), f"the {column} node is not a whole number.")
-    check_count(table.name, numbers.max(), "nodes", MAX_NODES)
+    if (bad := (numbers != np.round(numbers)) | (numbers >= 2**53)).any():
+        raise table.error(bad.argmax(), f"the {column} node is no whole number of up to 15 digits.")
     return numbers.astype(np.int64)
 
 

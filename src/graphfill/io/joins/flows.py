@@ -6,6 +6,7 @@ import numpy as np
 
 from graphfill.io.directions import ALONG
 from graphfill.io.edge_facts import fact_columns, with_facts
+from graphfill.io.joins.lanes import summed_over_lanes, with_lanes_as_rows
 from graphfill.io.joins.matching import key_columns, match_edges
 from graphfill.io.joins.meters import in_unit, one_row_per_edge, unit_of
 from graphfill.io.network import Network
@@ -16,23 +17,27 @@ from graphfill.io.readings import (
     reading_columns,
 )
 from graphfill.io.tables import names
-from graphfill.io.tables.missing import but_zero, without_codes
+from graphfill.io.tables.missing import blanked, measured_flows
 from graphfill.io.tables.table import Table, first_repeat
 from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted
+
+_BESIDE_FLOWS = names.QUALITY + names.LANE + names.UNIT
 
 
 def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
     network = replace(network, readings_name=table.name)
     if not len(table):
         return network.noting(f"{table.name} has no readings.")
-    table = one_row_per_edge(network, table, options)
+    table = one_row_per_edge(network, with_lanes_as_rows(table, options), options)
     keys = key_columns(network, table, options, n_values=1)
     facts = fact_columns(table, options, keys.columns)
     columns = _columns(table, options, [*keys.columns, *facts])
-    table = without_codes(table, columns.flows, options.missing)
-    table = without_codes(table, [columns.error, facts.prior], but_zero(options.missing))
+    table = measured_flows(table, columns.flows, options.missing)
+    table = blanked(table, [columns.error, facts.capacity, facts.prior], options.missing)
+    table = summed_over_lanes(table, keys.columns, columns)
     used = [*keys.columns, *columns.flows, *columns.times, columns.error, *facts]
+    used += [table.named(names.QUALITY), table.named(names.LANE)]
     if unit := unit_of(table, columns.flows):
         used.append(table.named(names.UNIT))
     notes = list(table.notes)
@@ -69,6 +74,7 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         columns = replace(columns, times=())
     joined = attach_readings(network, table, columns, edge, sign)
     joined = with_facts(joined, table, facts, edge, sign)
+    joined = replace(joined, unit=joined.unit or unit, readings_unit=unit)
     return _with_own_readings(joined.noting(*notes), network, table, edge)
 
 
@@ -101,6 +107,7 @@ def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> Rea
     free = [c for c in table.columns if c not in (*taken, *columns.times, columns.error)]
     if value := table.named(["value"], taken):
         free = [value]
-    if len(free) != 1:
+    free = [column for column in free if names.plain(column) not in _BESIDE_FLOWS]
+    if len(free) != 1 or names.is_no_flow(free[0]):
         raise table.lacks("the flow", "flow_column", "period_columns", joined_by="or")
     return replace(columns, flows=(free[0],))

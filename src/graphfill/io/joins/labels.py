@@ -5,18 +5,32 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from graphfill.errors import InputError
-from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
+from graphfill.io.ids import (
+    ABSENT,
+    as_seen,
+    lookalikes,
+    merged,
+    most_alike,
+    positions,
+    spell,
+    spelled,
+)
 from graphfill.io.joins.keys import node_column
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
-from graphfill.io.tables.missing import is_code
+from graphfill.io.tables.missing import IF_NONE, is_code
 from graphfill.io.tables.numbers import NOT_MEASURED
-from graphfill.io.tables.table import Table, first_repeat
+from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Ints, Mask
 from graphfill.support.wording import counted
+
+_MANY_CLASSES = 10
+_MAY_BE_NONE = r"-1|-100|-9+|9{3,}|unknown|unlabell?ed|unclassified|missing|#[\w/]+[!?]"
 
 
 def own_labels(network: Network, options: ReadOptions) -> Network:
@@ -24,18 +38,31 @@ def own_labels(network: Network, options: ReadOptions) -> Network:
     table = Table.of(f"The nodes of {network.name}", network.node_columns)
     if not table.columns:
         raise InputError(f"{network.name} holds no classes. Give them in a file of labels.")
-    column = table.find(options, "label_column", names.LABEL)
-    if options.label_column is None and column is not None:
-        values = spelled(table.frame[column])
-        # In GML and GraphML, "label" is often the node's name.
-        if values.is_unique and (other := table.named(names.LABEL, [column])):
-            column = other
+    column = _class_column(table, options, network.node_ids)
+    if column is None and table.named(names.TRAIN_MASK):
+        column = table.named(["y"])
     if column is None:
         raise table.lacks("the class", "label_column")
-    labels = table.frame[column]
-    coded = is_code(labels, options.missing or ())
-    network = replace(network, labels=labels.astype(object).where(~coded & (spelled(labels) != "")))
-    return network.noting(f"Classes are the node attribute {column!r}.")
+    is_labeled = _is_labeled(table.frame[column], options)
+    labels = np.full(len(table), np.nan, object)
+    labels[is_labeled], _, notes = _classes(network.name, table.frame[column][is_labeled])
+    network = replace(network, labels=pd.Series(labels, dtype=object))
+    if (mask := table.named(names.TRAIN_MASK)) and not network.seed_sets:
+        network = replace(network, seed_sets=(np.flatnonzero(table.flags(mask)),))
+    return network.noting(f"Classes are the node attribute {column!r}.", *notes)
+
+
+def with_training_labels(network: Network, *, own: bool) -> Network:
+    """Of the network's `own` labels, only those in its train_mask count as given."""
+    table = Table.of(f"The nodes of {network.name}", network.node_columns)
+    if (mask := table.named(names.TRAIN_MASK)) is None or network.labels is None:
+        return network
+    if not own:
+        return network.noting(f"Labels were given, so the {mask} of {network.name} is ignored.")
+    first = f", the first of {len(network.seed_sets)}" if len(network.seed_sets) > 1 else ""
+    return replace(network, labels=network.labels.where(table.flags(mask))).noting(
+        f"Only the labels in the {mask} of {network.name}{first} are taken as given."
+    )
 
 
 def join_labels(network: Network, table: Table, options: ReadOptions) -> Network:
@@ -45,14 +72,17 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
         table, note = _by_line_number(network, table)
         network, options = network.noting(note), replace(options, node_column=1, label_column=2)
     node, label = _columns(network, table, options)
-    words = spelled(table.frame[label])
-    if not (
-        is_labeled := ~is_code(table.frame[label], options.missing or ()) & (words != "")
-    ).all():
-        table, words = table.rows(is_labeled), words[is_labeled]
+    if options.label_column is None and len(table.columns) > 2 + (NAMELESS_FIRST in table.columns):
+        network = network.noting(f"Classes are the column {label!r} of {table.name}.")
+    is_labeled = _is_labeled(table.frame[label], options)
+    if mask := table.named(names.TRAIN_MASK):
+        is_labeled &= table.flags(mask)
+        network = network.noting(f"{table.name}: only the labels in its {mask} are taken as given.")
+    table = table if is_labeled.all() else table.rows(is_labeled)
     if not len(table):
         raise InputError(f"{table.name} has no labels: it is empty.")
-    ids, labels = table.filled(node, "node"), table.frame[label]
+    ids = table.ids(node, "node")
+    labels, codes, notes = _classes(table.name, table.frame[label])
 
     found = positions(network.node_ids, ids)
     if network.node_aliases is not None and np.all(found == ABSENT):
@@ -67,33 +97,83 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
             f"{most_alike(network.node_ids, ids.iloc[0])!r}."
         )
     if absent.any():
-        found[absent] = network.graph.n_nodes + pd.factorize(spelled(ids[absent]))[0]
-    codes, classes = pd.factorize(words)
-    rows = np.flatnonzero(~pd.Index(found * len(classes) + codes).duplicated())
+        found[absent] = network.graph.n_nodes + pd.factorize(as_seen(spelled(ids[absent])))[0]
+    rows = np.flatnonzero(~pd.Index(found * len(table) + codes).duplicated())
     if repeat := first_repeat(found[rows]):
-        one, other = (repr(spell(value)) for value in labels.iloc[rows[repeat]])
+        one, other = (repr(spell(value)) for value in labels[rows[repeat]])
         name = spell(ids.iloc[rows[repeat[0]]])
         raise table.error(rows[repeat], f"the node {name!r} has two labels, {one} and {other}.")
 
     if absent.any():
         network = _with_more_nodes(network, pd.Index(ids.iloc[rows[absent[rows]]]), table.name)
     per_node = np.full(network.graph.n_nodes, np.nan, dtype=object)
-    per_node[found] = labels.to_numpy(dtype=object)
+    per_node[found] = labels
     network = replace(network, labels=pd.Series(per_node, dtype=object, copy=False))
-    return network.noting(*_doubtful_classes(table.name, classes))
+    return network.noting(*notes)
 
 
-def _doubtful_classes(source: str, classes: pd.Index) -> Iterator[str]:
+def _is_labeled(cells: pd.Series, options: ReadOptions) -> Mask:
+    return ~is_code(cells, options.missing or ()) & (spelled(cells).str.strip() != "")
+
+
+def _classes(source: str, cells: pd.Series) -> tuple[NDArray[np.object_], Ints, list[str]]:
+    """Each cell's class in its first spelling, the class's number, and any notes."""
+    codes, words = pd.factorize(spelled(cells))
+    if alike := merged(words):
+        codes, words = alike[0][codes], words[alike[1]]
+    first = np.unique(codes, return_index=True)[1]
+    classes = cells.iloc[first].to_numpy(dtype=object)
+    return classes[codes], codes, list(_doubtful_classes(source, words, np.bincount(codes)))
+
+
+def _doubtful_classes(source: str, classes: pd.Index, sizes: Ints) -> Iterator[str]:
     """Classes stay as they are spelled, which may not be what was meant."""
-    folded = classes.str.casefold()
-    if repeat := first_repeat(folded):
-        yield f"{source}: {classes[repeat[0]]!r} and {classes[repeat[1]]!r} are two classes."
-    if len(missing := classes[folded.isin(NOT_MEASURED)]):
-        yield f"{source}: {missing[0]!r} is a class. Leave the cell empty for an unlabeled node."
+    if twins := lookalikes(classes):
+        yield f"{source}: {twins[0]!r} and {twins[1]!r} are two classes."
+    words = as_seen(classes).str.lower()
+    may_be_none = words.isin(NOT_MEASURED) | words.str.fullmatch(_MAY_BE_NONE)
+    # Beside 1 alone, −1 is the usual name of the other class.
+    if set(words) == {"-1", "1"}:
+        may_be_none &= sizes > 0.9 * sizes.sum()
+    for word in classes[may_be_none][:3]:
+        yield f"{source}: {word!r} is a class. {IF_NONE}"
+
+
+def _class_column(table: Table, options: ReadOptions, nodes: pd.Index) -> str | None:
+    """The column that is chosen or has a usual name. Gephi and GML call a node's name its label."""
+    usual = table.find(options, "label_column", names.LABEL)
+    others = [column for column in table.columns if column != usual]
+    if options.label_column is not None:
+        return usual
+    rivals = [c for c in others if names.is_class(c) or names.plain(c) in names.LABEL]
+    rivals = [c for c in rivals if len(table) < _MANY_CLASSES or not _holds_names(table.frame[c])]
+    if usual is None:  # The ids may be called group_id or the like.
+        return rivals[0] if len(rivals) == 1 and len(others) != 2 else None
+    if not _holds_names(table.frame[usual]):
+        return usual
+    if len(rivals) == 1:
+        return rivals[0]
+    # One labeled node for each class is also a column without repeats.
+    n_filled = np.sum(spelled(table.frame[usual]) != "")
+    is_long = n_filled >= _MANY_CLASSES and len(others) > 1
+    if rivals or is_long or n_filled > max(0.9 * len(nodes), 3):
+        raise InputError(
+            f"{table.name}: the column {usual!r} holds a name for each node, and no classes. Among "
+            f"its columns ({', '.join(table.columns[:20])}), choose with "
+            f"{how_to_set('label_column')}."
+        )
+    return usual
+
+
+def _holds_names(cells: pd.Series) -> bool:
+    """Whether hardly any value is there twice."""
+    words = spelled(cells)
+    words = words[words != ""]
+    return bool(words.nunique() >= 0.9 * len(words))
 
 
 def _columns(network: Network, table: Table, options: ReadOptions) -> tuple[str, str]:
-    label = table.find(options, "label_column", names.LABEL)
+    label = _class_column(table, options, network.node_ids)
     node = table.find(options, "node_column", ()) or node_column(table, network.node_ids, label)
     free = [column for column in table.columns if column not in (node, label)]
     if label is None and len(free) == 1:

@@ -105,7 +105,7 @@ def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Float
         return _by_id(network, table, keys), np.ones(len(table))
 
     tail, head = (
-        positions(network.node_ids, table.filled(column, "end node")) for column in keys.ends
+        positions(network.node_ids, table.ids(column, "end node")) for column in keys.ends
     )
     if np.array_equal(tail, graph.tail) and np.array_equal(head, graph.head):
         return np.arange(graph.n_edges), np.ones(graph.n_edges)
@@ -139,7 +139,7 @@ def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Float
 
 def _by_id(network: Network, table: Table, keys: Keys) -> Ints:
     assert keys.id_column is not None and keys.edge_ids is not None
-    wanted, known = spelled(table.filled(keys.id_column, "edge id")), spelled(keys.edge_ids)
+    wanted, known = spelled(table.ids(keys.id_column, "edge id")), spelled(keys.edge_ids)
     edge = positions(known, wanted)
     if (absent := edge == ABSENT).any():
         raise table.error(

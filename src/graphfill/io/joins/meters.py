@@ -10,7 +10,8 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
-from graphfill.io.units import litres_per_second
+from graphfill.io.tables.totals import is_total
+from graphfill.io.units import is_amount, is_convertible, size_of
 
 
 def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Table:
@@ -30,23 +31,31 @@ def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Ta
     edges = meters.where(positions(ids, meters) != ABSENT, meters.map(names.without_unit))
     if np.all(positions(ids, edges) == ABSENT):
         return table
-    unit = _one_unit(table, [names.unit_in(meter) for meter in meters[edges != meters]])
+    # A column of totals is no meter.
+    totals = meters[(positions(ids, edges) == ABSENT) & meters.map(is_total).to_numpy(bool)]
+    stated = [
+        table.unit(m) if m != e else table.units.get(m) for m, e in zip(meters, edges, strict=True)
+    ]
+    unit = _one_unit(table, stated)
+    frame = frame.drop(columns=totals)
     frame = frame.rename(columns=dict(zip(meters, edges, strict=True)))
     flow = f"flow ({unit})" if unit else "flow"
     long = frame.melt(times, var_name="edge_id", value_name=flow, ignore_index=False)
-    return replace(table, frame=long)
+    table = replace(table, frame=long)
+    return table.noting(*(f"{table.name}: ignored the column {total}." for total in totals))
 
 
 def unit_of(table: Table, flows: tuple[str, ...]) -> str | None:
     """The unit that the headers of these columns name, or a column of units does."""
-    units = [names.unit_in(column) for column in flows]
+    units = [table.unit(column) for column in flows]
     if column := table.named(names.UNIT):
-        units += [unit for unit in spelled(table.frame[column]).unique() if litres_per_second(unit)]
+        stated = spelled(table.frame[column]).unique()
+        units += [unit for unit in stated if size_of(unit) or is_amount(unit) or "/" in unit]
     return _one_unit(table, units)
 
 
 def _one_unit(table: Table, units: list[str | None]) -> str | None:
-    known = {litres_per_second(unit): unit for unit in units if unit and litres_per_second(unit)}
+    known = {size_of(unit): unit for unit in units if unit and (size_of(unit) or is_amount(unit))}
     if len(known) > 1:
         raise InputError(
             f"{table.name} mixes the units {' and '.join(known.values())}. Convert them to one."
@@ -54,9 +63,27 @@ def _one_unit(table: Table, units: list[str | None]) -> str | None:
     return next(filter(None, [*known.values(), *units]), None)
 
 
+def _refuse_other_kind(network: Network, unit: str, readings: str) -> None:
+    """A remark in brackets may be no unit at all, but these plainly are, and don't convert."""
+    own = network.unit or ""
+    if not size_of(own) or is_convertible(own, unit):
+        return
+    if is_amount(unit):
+        raise InputError(
+            f"{readings} is in {unit}, which is an amount, and {network.name} in {own}, which is a "
+            f"rate. Divide what passed between two readings by their time apart, to give {own}."
+        )
+    if size_of(unit) or "/" in unit:
+        raise InputError(
+            f"{readings} is in {unit}, a unit that can't be converted to the {own} of "
+            f"{network.name}. Give the readings in {own}."
+        )
+
+
 def in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[str]]:
-    """Restate a water network's amounts in the unit that its readings are in."""
-    ours, theirs = litres_per_second(network.unit or ""), litres_per_second(unit)
+    """Restate a network's amounts in the unit that its readings are in."""
+    _refuse_other_kind(network, unit, readings)
+    ours, theirs = size_of(network.unit or ""), size_of(unit)
     if ours is None or theirs is None or ours == theirs:
         same = ours == theirs and (ours or unit.casefold() == (network.unit or "").casefold())
         note = (
@@ -65,7 +92,9 @@ def in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[s
         return network, [] if same else [note]
 
     factor, known = ours / theirs, network.problem
-    amounts = {name: getattr(known, name) for name in ("supply", "supply_error", "capacity")}
+    amounts = {
+        name: getattr(known, name) for name in ("supply", "supply_error", "capacity", "prior")
+    }
     own = replace(known.readings, value=factor * known.readings.value)
     converted = replace(
         network.knowing(
@@ -73,4 +102,13 @@ def in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[s
         ),
         unit=unit,
     )
+    if (grid := known.physics) is not None:  # A water model is solved later, in the new unit.
+        assert grid.generation is not None and grid.dissipation is not None
+        scaled = replace(
+            grid,
+            head=factor * grid.head,
+            generation=factor * grid.generation,
+            dissipation=grid.dissipation / factor,
+        )
+        converted = converted.knowing(physics=scaled)
     return converted, [f"{network.name} was converted from {network.unit} to the readings' {unit}."]

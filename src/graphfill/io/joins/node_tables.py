@@ -22,7 +22,7 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
         raise InputError(f"{table.name} has no nodes: it is empty.")
     column = table.lookup(options.node_column) or node_column(table, network.node_ids)
     assert column is not None
-    ids = table.filled(column, "node")
+    ids = table.ids(column, "node")
     node = positions(network.node_ids, ids)
     present = node != ABSENT
     if not present.any():

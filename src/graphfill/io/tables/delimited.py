@@ -12,8 +12,9 @@ from graphfill.io.options import ReadOptions
 from graphfill.io.tables import layout, names
 from graphfill.io.tables.layout import Row
 from graphfill.io.tables.numbers import NOT_MEASURED, is_number
-from graphfill.io.tables.records import WHITESPACE, read_cells, read_rows
+from graphfill.io.tables.records import WHITESPACE, read_cells, read_rows, with_hashtags_quoted
 from graphfill.io.tables.table import Table
+from graphfill.support.wording import counted
 
 # No text holds this control character, so each line is one cell.
 _ONE_COLUMN = "\x1f"
@@ -28,8 +29,7 @@ def read_delimited(
     data = file.data
     if b"\0" in data[:_SAMPLE_BYTES]:
         raise InputError(f"{file.name} is not a text table, nor in another format that is known.")
-    if re.match(rb"\s*<(!doctype html|html)", data, re.IGNORECASE):
-        raise InputError(f"{file.name} is a web page, not data.")
+    data = with_hashtags_quoted(data, ids)
     lines = _first_lines(data)
     sample = b"".join(lines)
     delimiter = delimiter or _delimiter(file.name, sample)
@@ -46,6 +46,7 @@ def read_delimited(
         file.name,
         cells,
         options.header,
+        titles=rows[:start],
         ids=ids,
         usually_headed=delimiter in ",;|" or file.suffix == ".tsv",
     )
@@ -53,11 +54,31 @@ def read_delimited(
         table = _named_by_comment(table, above[-1].decode(), delimiter)
     if delimiter == WHITESPACE and not table.has_header and len(table.columns) > 2:
         _refuse_ids_with_spaces(table)
-    return replace(
-        table,
-        semicolons=delimiter == ";",
-        notes=layout.title_note(file.name, rows[:start]) + table.notes,
-    )
+    # Without a header, the comment right above the first row may be a row too.
+    top = above[-1:] if not table.has_header and above and re.match(rb"[#%]\w", above[-1]) else []
+    skipped = _comments(b"".join([*top, body]), first_line - len(top), cells)
+    return replace(table, semicolons=delimiter == ";").noting(*_comment_note(file.name, skipped))
+
+
+def _comments(text: bytes, first_line: int, cells: pd.DataFrame) -> dict[int, bytes]:
+    """The lines of `text` that start with # or % and gave no cells, by their numbers."""
+    if b"#" not in text and b"%" not in text:
+        return {}
+    found, line, start = {}, first_line - 1, 0
+    for match in re.finditer(rb"\n[ \t]*[#%][^\n]*", padded := b"\n" + text):
+        line, start = line + padded.count(b"\n", start, match.end()), match.end()
+        found[line] = match[0].strip()
+    gave_none = cells.index[cells.iloc[:, 0].isna()]
+    lines = pd.Index(found, dtype=int)
+    return {n: found[n] for n in lines[lines.isin(gave_none) | (lines < cells.index[0])]}
+
+
+def _comment_note(name: str, comments: dict[int, bytes]) -> list[str]:
+    return [
+        f"{name}: skipped {counted(len(comments), 'line')} among the rows as comments, such as "
+        f"line {line} ({text.decode()[:60]!r}). Put quotes around an id that starts with # or %."
+        for line, text in list(comments.items())[:1]
+    ]
 
 
 def _first_lines(data: bytes) -> list[bytes]:

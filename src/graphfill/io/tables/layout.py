@@ -1,9 +1,10 @@
-"""Find the table in a grid of text: below its title, above its footer, with or without a header."""
+"""Find the table in a grid of text: below its titles, with or without a header."""
 
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
@@ -12,12 +13,13 @@ from graphfill.io.limits import MAX_CELLS, MAX_COLUMNS, check_count
 from graphfill.io.tables import names
 from graphfill.io.tables.numbers import NOT_MEASURED, is_number
 from graphfill.io.tables.table import Table, distinct_names
+from graphfill.io.tables.totals import without_totals
+from graphfill.io.units import is_amount, rate_in, size_of
 
 # A line number and that line's cells.
 Row = tuple[int, Sequence[str]]
 
 _MAX_TITLE_ROWS = 30
-_FOOTER = re.compile(r"(grand )?totals?:?$|sum:?$|\(?\d+ rows?\b", re.IGNORECASE)
 
 
 def named_row(rows: Sequence[Row]) -> int | None:
@@ -36,14 +38,32 @@ def named_row(rows: Sequence[Row]) -> int | None:
 
 def first_row(rows: Sequence[Row]) -> int:
     """The position of the table's first row: titles have one cell, or are like "Site: North"."""
-    if (header := named_row(rows)) is not None:
-        return header
-    wide = [sum(map(bool, cells)) > 1 and not cells[0].endswith(":") for _, cells in rows]
-    start = wide.index(True) if any(wide[:_MAX_TITLE_ROWS]) else 0
-    return 0 if start == 1 and names.is_known(rows[0][1][0]) else start
+    if (start := named_row(rows)) is None:
+        wide = [sum(map(bool, cells)) > 1 and not cells[0].endswith(":") for _, cells in rows]
+        start = wide.index(True) if any(wide[:_MAX_TITLE_ROWS]) else 0
+        start = 0 if start == 1 and names.is_known(rows[0][1][0]) else start
+    # Group names, and pairs such as "Site, North", have fewer words than the header below them.
+    widths = [len(set(cells) - {""}) for _, cells in rows[:_MAX_TITLE_ROWS]]
+    for position in range(start + 1, min(len(widths), len(rows) - 1)):
+        if widths[position] > max(widths[start:position]) and _is_heading(rows, position):
+            start = position
+    return start
 
 
-def title_note(name: str, titles: Sequence[Row]) -> tuple[str, ...]:
+def _is_heading(rows: Sequence[Row], position: int) -> bool:
+    """Whether this row starts with a column's name, which is no value in any other row."""
+    cells = rows[position][1]
+    column, word = next((i, cell) for i, cell in enumerate(cells) if cell)
+    if names.plain(word) not in names.EDGE_ID + names.TIME and (
+        not names.is_known(word) or any(map(is_number, cells))
+    ):
+        return False
+    continues_a_name = bool(rows[position - 1][1][0])
+    below = (other for _, other in rows[position + 1 :] if other != cells)
+    return not (column and continues_a_name) and not any(word in other for other in below)
+
+
+def _title_note(name: str, titles: Sequence[Row]) -> tuple[str, ...]:
     if not titles:
         return ()
     line, cells = titles[0]
@@ -69,11 +89,12 @@ def to_table(
     cells: pd.DataFrame,
     header: bool | None,
     *,
+    titles: Sequence[Row],
     ids: pd.Index | None,
     usually_headed: bool,
     row_word: str = "line",
 ) -> Table:
-    """Name the columns of a grid whose title is gone.
+    """Name the columns of a grid that stood below these `titles`.
 
     A first row that holds one of `ids` is data. With no sign either way, it is a header if files
     of this kind are `usually_headed`.
@@ -85,7 +106,13 @@ def to_table(
     if cells.empty:
         raise InputError(f"{name} is empty.")
     first = list(cells.iloc[0].fillna(""))
-    notes = []
+    notes = list(_title_note(name, titles))
+    groups = _group_names(titles, cells.columns)
+    if header is not False and len(cells) > 2 and _spans_two_rows(cells, ids):
+        header, cells, groups = True, cells.iloc[1:], _spread(first)
+        first = [
+            lower or upper for lower, upper in zip(cells.iloc[0].fillna(""), first, strict=True)
+        ]
     if header is None:
         header = _is_header(first, cells.iloc[1:], ids)
     if header is None and (header := usually_headed and len(first) > 1):
@@ -97,28 +124,65 @@ def to_table(
     body = cells.iloc[1:] if header else cells
     if header and len(first) > 1 and (again := body.iloc[:, 1] == first[1]).any():
         body = body.drop(body[again].index[(body[again].fillna("") == first).all(axis="columns")])
+    titled = rate_in(" ".join(cell for _, row in titles for cell in row))
+    units = [rate_in(group) or titled for group in groups]
     if header and len(body) > 1 and _is_units_row(body):
-        units = body.iloc[0].fillna("").str.strip("()[]-")
-        first = [
-            f"{cell} ({unit})" if unit and names.plain(cell) in names.FLOW else cell
-            for cell, unit in zip(first, units, strict=True)
-        ]
+        stated = body.iloc[0].fillna("").str.strip("()[]-")
+        units = [unit or other for unit, other in zip(stated, units, strict=True)]
         notes.append(f"{name}: took {row_word} {body.index[0]} as the columns' units.")
         body = body.iloc[1:]
-    while len(body) > 1 and _is_footer(body):
-        notes.append(f"{name}: skipped {row_word} {body.index[-1]}, below the table.")
-        body = body.iloc[:-1]
-    frame = body.set_axis(distinct_names(first if header else [""] * len(first)), axis="columns")
-    table = Table(name, frame, bool(header), row_word, notes=tuple(notes))
+    columns = distinct_names(_qualified(first, groups) if header else [""] * len(first))
+    table = Table(
+        name,
+        body.set_axis(columns, axis="columns"),
+        bool(header),
+        row_word,
+        units={column: unit for column, unit in zip(columns, units, strict=True) if unit},
+        notes=tuple(notes),
+    )
+    table = without_totals(table, ids)
 
     overflows = header and not first[-1] and row_word == "line"
-    if overflows and (extra := frame.iloc[:, -1].notna()).any():
+    if overflows and (extra := table.frame.iloc[:, -1].notna()).any():
         raise table.error(
             extra.argmax(),
             "there are more fields than column names. Put quotes around a value that holds "
             "the separator, such as a decimal comma.",
         )
     return table
+
+
+def _spans_two_rows(cells: pd.DataFrame, ids: pd.Index | None) -> bool:
+    """Whether the first name is merged down over two rows, beside a group name merged across."""
+    upper, lower = (list(cells.iloc[row].fillna("")) for row in (0, 1))
+    if lower[0] or not names.is_known(upper[0]) or all(upper):
+        return False
+    words = [cell for cell in lower if cell]
+    is_id = np.zeros(len(words), bool) if ids is None else positions(ids, words) != ABSENT
+    is_name = [names.is_known(word) or names.is_period(word) for word in words]
+    above = {names.plain(name) for name, cell in zip(upper, lower, strict=True) if cell}
+    fills_gaps = all(name or cell for name, cell in zip(upper, lower, strict=True))
+    return fills_gaps and above.isdisjoint(names.SOURCE) and bool(np.all(is_id | is_name))
+
+
+def _group_names(titles: Sequence[Row], columns: pd.Index) -> list[str]:
+    """What the last title says above each of these columns of the grid."""
+    groups = _spread(titles[-1][1]) if titles else [""]
+    return [groups[min(int(column), len(groups) - 1)] for column in columns]
+
+
+def _spread(cells: Sequence[str]) -> list[str]:
+    """A merged cell holds its text in the first of its columns."""
+    return list(pd.Series([cell or None for cell in cells], dtype=str).ffill().fillna(""))
+
+
+def _qualified(header: list[str], groups: list[str]) -> list[str]:
+    """Periods that recur under several groups, as hours do under days, take their group's name."""
+    repeated = pd.Index(header).duplicated(keep=False)
+    return [
+        f"{group} {name}".strip() if again and names.is_period(name) else name
+        for name, group, again in zip(header, groups, repeated, strict=True)
+    ]
 
 
 def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bool | None:
@@ -154,8 +218,12 @@ def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bo
 def _is_units_row(body: pd.DataFrame) -> bool:
     """Whether the first row names nothing, and has words where the rows below have numbers."""
     cells = list(body.iloc[0].fillna(""))
-    if not re.fullmatch(r"-?|\(.*\)|\[.*\]", cells[0]) or any(map(is_number, cells)):
+    if any(map(is_number, cells)):
         return False
+    if not re.fullmatch(r"(?i)-?|\(.*\)|\[.*\]|units?:?", cells[0]):
+        # Under a logger's times stands their format, or the like.
+        cells = [cell if size_of(cell) or is_amount(cell) else "" for cell in cells]
+        return any(len(cell) > 1 for cell in cells[1:]) and _heads_numbers(cells, body.iloc[1:200])
     return set(cells) <= {"", "-"} or _heads_numbers(cells, body.iloc[1:200])
 
 
@@ -166,14 +234,3 @@ def _heads_numbers(cells: list[str], below: pd.DataFrame) -> bool:
         if cell.lower() not in NOT_MEASURED and len(filled) and all(map(is_number, filled)):
             return True
     return False
-
-
-def _is_footer(body: pd.DataFrame) -> bool:
-    """A total, or a remark set off by an empty line, after the last row."""
-    last = body.iloc[-1]
-    if len(last) < 2 or pd.isna(last.iloc[0]):
-        return False
-    if _FOOTER.match(last.iloc[0]):
-        return bool(pd.isna(last.iloc[1]) or (is_number(last.iloc[1]) and len(last) == 2))
-    set_off = body.index[-1] > body.index[-2] + 1
-    return bool(last.count() == 1 and (set_off or re.search(r":\s", last.iloc[0])))

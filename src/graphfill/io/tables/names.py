@@ -36,7 +36,9 @@ FLOW = _names(
 )
 TIME = _names("time timestamp datetime period date hour day week month year")
 ERROR = _names("error readingerror flowerror sd std stddev stdev sigma uncertainty")
-UNIT = _names("unit units")
+UNIT = _names("unit units uom engunits engineeringunits unitofmeasure")
+QUALITY = _names("quality dataquality qualityflag flag validity")
+LANE = _names("lane laneid laneno lanenr lanenum lanenumber laneindex")
 ALLOWED = _names("allowed isallowed")
 CAPACITY = _names("capacity maxflow")
 WEIGHT = _names("weight weights value strength")
@@ -50,6 +52,7 @@ ROW_ID = _names("fid objectid ogcfid gid osmid key index row")
 RESULT = _names("low high status cost")
 NODE = _names("node nodeid id vertex vertexid junction bus name")
 LABEL = _names("label labels class category group community role target gt value club")
+TRAIN_MASK = _names("trainmask")
 X = _names("x xcoord lon lng long longitude easting")
 Y = _names("y ycoord lat latitude northing")
 BOUNDARY = _names("boundary isboundary iscentroid")
@@ -66,7 +69,7 @@ _KNOWN = frozenset().union(
     *(BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
 )
 _PERIOD_NAME = re.compile(
-    r"((flow|count|volume)[ _]?)?(\d|(t|h|hour|day|week|period|q)[ _]?\d|"
+    r"((flow|count|volume)[ _]?)?(\d|.*\d:\d\d|(t|h|hour|day|week|period|q)[ _]?\d|"
     r"(am|pm|mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?$|"
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
     r"(sept?|oct|nov|dec)([eo]m?ber)?)\b)",
@@ -74,9 +77,12 @@ _PERIOD_NAME = re.compile(
 )
 _DAILY_TRAFFIC = re.compile(r"(?<![a-z])(a?aw?dt|awadt|aadf|dtvw?|tmja)(?![a-z])", re.IGNORECASE)
 _COUNT = re.compile(r"(?<![a-z])(counts?|traffic\w*|veh(icles)?|vp[hd])(?![a-z])", re.IGNORECASE)
+_RUNNING_TOTAL = re.compile(r"cumul|totali[sz]|running.?total|register|index", re.IGNORECASE)
+_CLASS = re.compile(r"class|categor|group|communit|cluster|partition|role", re.IGNORECASE)
 _UNIT = re.compile(
     r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]\s*$"
-    r"|[ _](l[p/_]?[sm]|gpm|mgd|cfs|cm[shd]|m[3³][/_]?[shd]|[mk]w|vph|veh[/_]?[hd])$",
+    r"|(?:[ _]in)?[ _]((?:l|ml|gal|m\^?[3³]|ft[3³])(?:[/_]|_per_)(?:s|sec|m|min|h|hr|d|day)"
+    r"|lp?[sm]|lph|gp[mhd]|m[gl]d|cfs|cm[shd]|m[3³][shd]?|[mk]wh?|vph|veh[/_]?[hd])$",
     re.IGNORECASE,
 )
 
@@ -113,6 +119,21 @@ def is_daily_traffic(name: str) -> bool:
 
 def is_count(name: str) -> bool:
     return is_daily_traffic(name) or _COUNT.search(name) is not None
+
+
+def is_no_flow(name: str) -> bool:
+    """Whether a column plainly measures something else."""
+    others = _names("velocity occupancy diameter roughness elevation temperature lanes")
+    return is_gauged(name) or plain(name) in (*others, *SPEED, *LENGTH, *TRAVEL_COST)
+
+
+def is_running_total(name: str) -> bool:
+    return _RUNNING_TOTAL.search(name) is not None
+
+
+def is_class(name: str) -> bool:
+    """Whether a column's name says that it holds groups, as modularity_class does."""
+    return _CLASS.search(name) is not None
 
 
 def is_gauged(name: str) -> bool:

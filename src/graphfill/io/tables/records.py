@@ -14,6 +14,7 @@ from pyarrow import csv
 
 from graphfill.errors import InputError
 from graphfill.io.files import reading_as
+from graphfill.io.ids import spelled
 from graphfill.io.limits import MAX_CELLS, MAX_COLUMNS, check_count
 from graphfill.io.tables.layout import Row
 from graphfill.support.arrays import Ints
@@ -45,6 +46,18 @@ def read_cells(name: str, data: bytes, delimiter: str, first_line: int, width: i
         cells = _parse(name, data, delimiter, width)[0]
         lines = pd.RangeIndex(first_line, first_line + len(cells))
     return pa.table(_trimmed(cells), cells.column_names).to_pandas().set_axis(lines)
+
+
+def with_hashtags_quoted(data: bytes, ids: pd.Index | None) -> bytes:
+    """A line such as "#python #rust" is no comment, nor then is any line that starts alike."""
+    if b"#" not in data:
+        return data
+    word = r'#[\pL\pN_][^\s,;|"]*'
+    pair = rf'(?m)^ *[^\s,;|"]+[ \t]+{word}([ \t]+[-+\d.]+)* *$'
+    has_pair = pc.match_substring_regex(pa.scalar(data, pa.large_string()), pair).as_py()
+    if has_pair or (ids is not None and spelled(ids).str.startswith("#").any()):
+        return _replaced(data, rf'^ *({word})(( [^,;|"\t\n]*)?)$', r'"\1"\2')
+    return data
 
 
 def _ended(data: bytes, delimiter: str, width: int) -> bytes:

@@ -1,7 +1,7 @@
 """Rows and columns from any source, which remember where each row came from."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.ids import spell, spelled
+from graphfill.io.ids import is_rounded, spell, spelled
 from graphfill.io.options import Column, ReadOptions, how_to_set
-from graphfill.io.tables.names import of_ends, plain
+from graphfill.io.tables.names import of_ends, plain, unit_in
 from graphfill.io.tables.numbers import BadNumberError, NoNumberError, parse_numbers
+from graphfill.io.units import size_of
 from graphfill.support.arrays import Floats, Mask
 
 NAMELESS_FIRST = "column 1"
@@ -34,6 +35,7 @@ class Table:
         semicolons: Whether fields are split by `;`, which is a sign of decimal commas.
         stored_numbers: The text of cells that a workbook holds as fractions. Their point is a
             decimal mark, whatever the cells that were typed as text use.
+        units: Each column's unit, where a row of units or a title gives it.
     """
 
     name: str
@@ -43,6 +45,7 @@ class Table:
     decimal: str | None = None
     semicolons: bool = False
     stored_numbers: frozenset[str] = frozenset()
+    units: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -65,6 +68,13 @@ class Table:
 
     def rows(self, kept: Mask) -> Self:
         return replace(self, frame=self.frame[kept])
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def unit(self, column: str) -> str | None:
+        named = unit_in(column)
+        return named if named and size_of(named) else self.units.get(column, named)
 
     def error(self, rows: Any, cause: str) -> InputError:
         """An error about the row, or the rows, at these positions."""
@@ -129,6 +139,17 @@ class Table:
             raise self.error(empty.argmax(), f"the {what} ({column}) is empty.")
         return values
 
+    def ids(self, column: str, what: str) -> pd.Series:
+        """A column in which every cell holds an id, with all its digits."""
+        values = self.filled(column, what)
+        if (rounded := is_rounded(values)).any():
+            raise self.error(
+                rounded.argmax(),
+                f"the {what} {spell(values.iloc[rounded.argmax()])!r} was rounded as a number, so "
+                "different ids may have become one. Export the ids again, as text.",
+            )
+        return values
+
     def numbers(
         self,
         column: str,
@@ -158,7 +179,7 @@ class Table:
 
     def flags(self, column: str) -> Mask:
         """A column of yes and no."""
-        words = spelled(self.frame[column]).str.lower()
+        words = spelled(self.frame[column]).str.lower().str.removesuffix(".0")
         if (unclear := ~words.isin(_YES + _NO)).any():
             raise self.error(
                 unclear.argmax(), f"{words[unclear][0]!r} ({column}) is neither yes nor no."

@@ -11,7 +11,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from pyarrow import parquet
-from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from graphfill.errors import InputError
 from graphfill.io.files import File, reading_as
@@ -19,6 +25,7 @@ from graphfill.io.ids import spell
 from graphfill.io.limits import MAX_EDGES, check_count
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import layout
+from graphfill.io.tables.sheets import likeliest_sheet
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 
 # A sheet's rows, by their numbers.
@@ -32,28 +39,32 @@ _UNCALCULATED = re.compile(
 
 
 def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
-    """The chosen sheet, or else the first that has a header, or else the first that has cells."""
     cells_of = _read_sheets(file, options.sheet)
     sheets = {title: rows for title, values in cells_of.items() if (rows := _rows(values))}
     if not sheets:
         raise InputError(f"{file.name} is empty.")
-    title = min(sheets, key=lambda title: layout.named_row(sheets[title][:200]) is None)
+    option = "sheet" if ids is None else "values_sheet"
+    title = likeliest_sheet(file.name, sheets, ids, option)
     rows = sheets.pop(title)
     start = layout.first_row(rows[:200])
-    cells = layout.grid(file.name, rows[start:])
     table = layout.to_table(
-        file.name, cells, options.header, ids=ids, usually_headed=True, row_word="row"
+        file.name,
+        layout.grid(file.name, rows[start:]),
+        options.header,
+        titles=rows[:start],
+        ids=ids,
+        usually_headed=True,
+        row_word="row",
     )
-    notes = layout.title_note(file.name, rows[:start]) + table.notes
     if sheets:
-        notes += (
+        table = table.noting(
             f"{file.name}: read the sheet {title!r}, and not {', '.join(map(repr, sheets))}. "
-            f"Choose with {how_to_set('sheet' if ids is None else 'values_sheet')}.",
+            f"Choose with {how_to_set(option)}."
         )
     fractions = (
         value for row in cells_of[title].values() for value in row if isinstance(value, float)
     )
-    return replace(table, notes=notes, stored_numbers=frozenset(map(spell, fractions)))
+    return replace(table, stored_numbers=frozenset(map(spell, fractions)))
 
 
 def _read_sheets(file: File, chosen: str | None) -> dict[str, Values]:
@@ -62,11 +73,13 @@ def _read_sheets(file: File, chosen: str | None) -> dict[str, Values]:
     with reading_as(file.name, "an Excel workbook or a zip archive"):
         book = CalamineWorkbook.from_filelike(_with_uncalculated_formulas_as_text(file.data))
         titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        shown = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
         if chosen is not None and chosen not in titles:
             raise InputError(f"{file.name} has no sheet {chosen!r}, only {', '.join(titles)}.")
         return {
             title: _filled_rows(book.get_sheet_by_name(title, load_merged_cells=False))
-            for title in (titles if chosen is None else [chosen])
+            for title in titles
+            if title == chosen or (chosen is None and title in shown)
         }
 
 

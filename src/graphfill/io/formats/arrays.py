@@ -1,0 +1,183 @@
+"""Networks as arrays: pairs of nodes, PyTorch Geometric's `Data`, and npz and npy files."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphfill.errors import InputError
+from graphfill.io.edge_lists import assemble, from_edge_list
+from graphfill.io.files import File, reading_as
+from graphfill.io.formats.matrices import from_matrix
+from graphfill.io.limits import MAX_NODES, check_count, check_unpacking
+from graphfill.io.network import Network
+from graphfill.io.options import ReadOptions
+from graphfill.io.tables.table import Table
+from graphfill.support.wording import counted
+
+_LABELS = ("labels", "node_labels", "label", "y")
+_PER_EDGE = {"flow": "flow", "weight": "weight", "edge_weight": "weight"}
+_OF_PYG = ("edge_index", "x", "train_mask", "num_nodes", *_LABELS, *_PER_EDGE)
+
+
+def named_arrays(source: Any) -> dict[str, Any] | None:
+    """The arrays of a PyG `Data`, or of a dict or an open npz file with the same names."""
+    if isinstance(source, dict | np.lib.npyio.NpzFile):
+        found = {name: source.get(name) for name in _OF_PYG}
+    else:
+        found = {name: getattr(source, name, None) for name in _OF_PYG}
+    if found["edge_index"] is None:
+        return None
+    return {name: np.asarray(array) for name, array in found.items() if array is not None}
+
+
+def from_pairs(source: Any, options: ReadOptions, name: str) -> Network:
+    """A row per edge, with its ends and perhaps its flow; an edge_index; or a square matrix."""
+    if hasattr(source, "__array__") and (array := np.asarray(source)).ndim > 1:
+        return _from_array(array, options, name)
+    rows = list(source)
+    if not all(np.iterable(row) and not isinstance(row, str) for row in rows):
+        raise InputError(f"{name} must hold pairs of nodes, such as [('a', 'b'), ('b', 'c')].")
+    if _may_be_no_edges(rows):
+        return _from_array(np.array(rows), options, name, may_be_rows=True)
+    if rows and all(len(row) == 3 and isinstance(row[2], Mapping) for row in rows):
+        frame = pd.DataFrame([{**data, "source": u, "target": v} for u, v, data in rows])
+    else:
+        frame = pd.DataFrame(list(map(tuple, rows)), dtype=object).infer_objects()
+    return from_edge_list(replace(Table.of(name, frame), decimal=options.decimal), options)
+
+
+def _may_be_no_edges(rows: list[Any]) -> bool:
+    """Whether these are lists of numbers in the shape of an edge_index or of a square matrix."""
+    width, *other_widths = set(map(len, rows)) or {0}
+    if other_widths or width < 3 or len(rows) not in (2, width) or isinstance(rows[0], tuple):
+        return False
+    return np.array(rows).dtype.kind in "biuf"
+
+
+def _from_array(array: Any, options: ReadOptions, name: str, may_be_rows: bool = False) -> Network:
+    if array.ndim > 2:
+        raise InputError(f"{name} has shape {array.shape}, but must hold pairs of nodes.")
+    n_rows, width = array.shape
+    is_square = n_rows == width and array.dtype.kind in "biuf"
+    if is_square and (width > 3 or array.dtype == bool):
+        return from_matrix(sparse.coo_array(array.astype(float)), options, name)
+    is_whole = array.dtype.kind in "iu"
+    if n_rows == 2 and (width > 3 or (width == 3 and is_whole and not may_be_rows)):
+        array = array.T
+    elif (
+        (is_square and not array.diagonal().any())
+        or (array.shape == (2, 2) and array[0, 1] != array[1, 0])
+        or (array.shape == (2, 3) and is_whole)
+    ):
+        raise InputError(
+            f"{name} has shape {array.shape}, so its rows may or may not be edges. Give a list of "
+            "tuples, a dict with the key edge_index, or a SciPy sparse matrix."
+        )
+    # Numbers from 0 with few gaps are positions, as in an array of labels. Others are ids.
+    is_dense = is_whole and array.size and array.min() == 0 and array.max() < 2 * array.size
+    if is_dense and array.shape[1] == 2:
+        return from_arrays({"edges": array}, options, name)
+    frame = pd.DataFrame(array).infer_objects()
+    if array.dtype.kind == "f" and np.all(array[:, :2] % 1 == 0):
+        frame = frame.astype(dict.fromkeys(frame.columns[:2], np.int64))
+    return from_edge_list(Table.of(name, frame), options)
+
+
+def read_npy(file: File, options: ReadOptions) -> Network:
+    return from_pairs(_stored_array(file), options, file.name)
+
+
+def read_npy_table(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
+    return Table.of(file.name, pd.DataFrame(_stored_array(file)))
+
+
+def _stored_array(file: File) -> Any:
+    with reading_as(file.name, "npy"):
+        array = np.load(io.BytesIO(file.data), allow_pickle=False)
+        if array.ndim not in (1, 2):
+            raise ValueError(f"it has {array.ndim} dimensions")
+        return array
+
+
+def read_npz(file: File, options: ReadOptions) -> Network:
+    """Arrays of Python objects are never loaded, because unpickling runs code."""
+    with reading_as(file.name, "npz"), np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
+        entries = [entry for entry in stored.zip.infolist() if "feat" not in entry.filename]
+        check_unpacking(file.name, sum(entry.file_size for entry in entries), len(file.data))
+        if "edges" in stored or "edge_index" in stored:
+            return from_arrays(stored, options, file.name)
+        return _with_node_arrays(_stored_matrix(file, stored, options), stored, options)
+
+
+def from_arrays(arrays: Mapping[str, Any], options: ReadOptions, name: str) -> Network:
+    """Nodes are numbered from 0, whether or not an edge touches them."""
+    key = "edges" if "edges" in arrays else "edge_index"
+    ends = arrays[key] if key == "edges" else arrays[key].T
+    if ends.ndim != 2 or ends.shape[1] != 2 or ends.dtype.kind not in "iu" or (ends < 0).any():
+        raise InputError(f"{name}: {key} must hold pairs of node numbers from 0 up.")
+    per_node = [each for each in (_label_key(arrays, options), "x") if each in arrays]
+    sizes = [len(np.atleast_1d(arrays[each])) for each in per_node]
+    n_nodes = max(*sizes, int(ends.max(initial=0)) + 1, int(arrays.get("num_nodes", 0)))
+    check_count(name, n_nodes, "nodes", MAX_NODES)
+    with reading_as(name, "a graph"):
+        columns = {column: arrays[each] for each, column in _PER_EDGE.items() if each in arrays}
+        table = Table.of(name, pd.DataFrame(columns, index=range(len(ends))), "edge")
+    tail, head = np.ascontiguousarray(ends.T, dtype=np.int64)
+    network = assemble(table, options, tail, head, pd.RangeIndex(n_nodes))
+    return _with_node_arrays(network, arrays, options)
+
+
+def _label_key(arrays: Mapping[str, Any], options: ReadOptions) -> str:
+    return next((key for key in (str(options.label_column), *_LABELS) if key in arrays), "")
+
+
+def _with_node_arrays(network: Network, arrays: Mapping[str, Any], options: ReadOptions) -> Network:
+    n_nodes, columns = network.graph.n_nodes, {}
+
+    def per_node(key: str) -> Any:
+        if (array := arrays[key]).shape[:1] != (n_nodes,):
+            raise InputError(
+                f"{network.name} has {n_nodes} nodes, but {key} of shape {array.shape}."
+            )
+        return array.reshape(n_nodes, -1)
+
+    if key := _label_key(arrays, options):
+        if (labels := per_node(key)).shape[1] != 1:
+            raise InputError(f"{network.name}: {key} must hold one class for each node.")
+        columns[key if key == options.label_column else "label"] = labels.ravel()
+    masks = arrays["train_masks"].reshape(-1, n_nodes) if "train_masks" in arrays else []
+    if "train_mask" in arrays:
+        masks = per_node("train_mask").T.astype(bool)
+        columns["train_mask"] = masks[0]
+    if "x" in arrays:
+        features = per_node("x")
+        network = replace(network, node_features=features).noting(
+            f"{network.name} has {counted(features.shape[1], 'feature')} for each node, in x. "
+            "They are read, but the estimates rest on the edges alone."
+        )
+    seed_sets = tuple(np.flatnonzero(mask) for mask in masks)
+    return replace(network, node_columns=pd.DataFrame(columns), seed_sets=seed_sets)
+
+
+def _stored_matrix(file: File, stored: Any, options: ReadOptions) -> Network:
+    prefix = next((p for p in ("adj_", "adj_matrix.", "") if f"{p}shape" in stored), None)
+    if prefix is None:
+        raise InputError(
+            f"{file.name} holds {', '.join(stored.files)}, but no edges, no adj_* arrays "
+            "and no matrix from scipy.sparse.save_npz."
+        )
+    shape = tuple(stored[f"{prefix}shape"])
+    check_count(file.name, max(shape), "nodes", MAX_NODES)
+    if prefix:
+        parts = tuple(stored[prefix + part] for part in ("data", "indices", "indptr"))
+        matrix = sparse.csr_array(parts, shape=shape)
+    else:
+        matrix = sparse.load_npz(io.BytesIO(file.data))
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()
+    return from_matrix(matrix, options, file.name)

@@ -1,0 +1,154 @@
+"""Readings that parse well but can hardly be flows: codes, running totals, and another unit."""
+
+import numpy as np
+import pandas as pd
+
+from graphfill.errors import InputError
+from graphfill.io.ids import spell
+from graphfill.io.network import Network
+from graphfill.io.options import ReadOptions
+from graphfill.io.tables import names
+from graphfill.io.tables.missing import IF_NONE, IF_TRUE
+from graphfill.io.units import size_of
+from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Floats
+
+# These are also ordinary flows, so only the rest of the input can tell.
+_SMALL_CODES = (-1, -9, -99, -99.9, -99.99)
+_ENOUGH_TO_TELL = 20
+_FAR = 30
+# A meter's total has grown over so many steps at least. A flow that rises so evenly is rare.
+_STEPS_BEHIND, _STEPS_BEHIND_ALL = 100, 500
+_LEAST_TOTAL = 10_000
+# A model that is out of date may be this far off.
+_USUAL_MISFIT = 3
+_HOW_TO_STATE_UNIT = "name their unit in the header, as in flow (m3/h)"
+
+
+def plausible(network: Network, options: ReadOptions, nonnegative: bool | None) -> Network:
+    """Stop where a reading is likelier to be something else, and note where it merely may be."""
+    if not len(network.problem.readings):
+        return network
+    if options.missing is None and network.problem.resistance is None:
+        _refuse_mostly_zeros(network)
+    if options.missing != () and nonnegative is None:
+        network = network.noting(*_small_codes(network, options))
+    if network.problem.n_periods > 1:
+        _refuse_running_totals(network)
+    return network if network.problem.physics is None else network.noting(*_off_scale(network))
+
+
+def _small_codes(network: Network, options: ReadOptions) -> list[str]:
+    readings = network.problem.readings
+    negative = np.flatnonzero(readings.value < 0)
+    codes = np.unique(readings.value[negative])
+    if not codes.size or not np.isin(codes, _SMALL_CODES).all():
+        return []
+    cause = (
+        f"{_source(network)}: {network.describe_edge(readings.edge[negative[0]])} reads "
+        f"{spell(readings.value[negative[0]])}, and no other value is negative. {IF_NONE}"
+    )
+    positive = readings.value[readings.value > 0]
+    is_ample = positive.size >= _ENOUGH_TO_TELL or (negative.size > 2 and positive.size)
+    are_counts = network.problem.resistance is None and (
+        network.problem.looks_like_counts
+        or names.is_count(network.flow_name)
+        or network.directions is not None
+        or options.two_way
+    )
+    if are_counts or (is_ample and _stands_out(codes[0], positive)):
+        raise InputError(f"{cause} If it is a flow, set nonnegative=False (--signed).")
+    return [cause]
+
+
+def _stands_out(code: float, positive: Floats) -> bool:
+    """Whether the code is far smaller than the readings, or larger than them all."""
+    return bool(np.median(positive) > _FAR * -code or -code > positive.max())
+
+
+def _refuse_mostly_zeros(network: Network) -> None:
+    """A layer with a row for every road often has 0 for those that nobody counted."""
+    problem = network.problem
+    n_read = problem.measured.sum()
+    n_zero = n_read - np.unique(problem.readings.edge[problem.readings.value != 0]).size
+    if names.is_daily_traffic(network.flow_name):
+        usual = 0.2  # An open road has some traffic in a day.
+    elif n_read >= 0.9 * problem.graph.n_edges:
+        usual = 0.5
+    else:
+        usual = 0.8 if names.is_count(network.flow_name) else 1.0
+    if n_read > n_zero > max(usual * n_read, 5) and not (problem.readings.value < 0).any():
+        raise InputError(
+            f"{_source(network)}: {n_zero:,} of the {n_read:,} edges with a reading read 0. "
+            f"{IF_NONE} {IF_TRUE}"
+        )
+
+
+def _refuse_running_totals(network: Network) -> None:
+    """Stop at a meter that never falls, and stands far above its own steps and the other flows."""
+    problem = network.problem
+    readings = problem.readings[np.argsort(problem.readings.period, kind="stable")]
+    sizes = pd.Series(np.abs(readings.value))
+    step = sizes.groupby(readings.edge).diff().groupby(readings.edge)
+    level, n_steps = sizes.groupby(readings.edge).min(), step.count()
+    # A table may list the latest time first.
+    rises = ((step.min() >= 0) | (step.max() <= 0)) & (step.mean() != 0)
+    age = (level / step.mean().abs()).where(rises, 0)
+
+    is_total = age > _STEPS_BEHIND
+    if problem.physics is not None:
+        is_total &= level > _FAR * _modelled(problem).max()
+    else:
+        largest = sizes[~rises[readings.edge].to_numpy()].max()
+        is_total &= (level > _FAR * largest) & (level > _LEAST_TOTAL) & (n_steps > 1)
+    if names.is_running_total(network.flow_name):
+        is_total |= rises & (n_steps > 1)
+    elif not size_of(network.unit or "") and not names.is_count(network.flow_name):
+        is_old = (age > _STEPS_BEHIND_ALL) & (level > _LEAST_TOTAL) & (n_steps > 1)
+        is_total |= is_old & (rises | (step.max() == 0))[n_steps > 0].all()
+    if not is_total.any():
+        return
+    edge = is_total.idxmax()
+    raise InputError(
+        f"{_source(network)}: {network.describe_edge(edge)} reads {spell(level[edge])} and rising, "
+        "which looks like a meter's running total. A flow is the difference between two such "
+        f"readings, divided by their time apart. If these are flows, {_HOW_TO_STATE_UNIT}."
+    )
+
+
+def _off_scale(network: Network) -> list[str]:
+    """Question readings that are many times a model's own flows, or a small part of them."""
+    readings, modelled = network.problem.readings, _modelled(network.problem)
+    expected, size = modelled[readings.period, readings.edge], np.abs(readings.value)
+    if not (telling := (expected > 0.01 * modelled.max()) & (size > 0)).any():
+        return []
+    ratios = np.sort(size[telling] / expected[telling])
+    # Of two middle values, take the one nearer to 1: a single bad meter is no change of unit.
+    ratio = np.clip(1, ratios[(ratios.size - 1) // 2], ratios[ratios.size // 2])
+    if 1 / _USUAL_MISFIT <= ratio <= _USUAL_MISFIT:
+        return []
+    cause = (
+        f"The readings in {_source(network)} are about {float(f'{ratio:.2g}'):,g} times the flows "
+        f"that {network.name} itself gives, in {network.unit}."
+    )
+    if size_of(network.readings_unit or ""):
+        return [f"{cause} Check their unit."]
+    # A pump that runs, or a valve that is shut, against the model can explain a single meter.
+    is_too_large = ratio > _FAR and size.max() > _USUAL_MISFIT * modelled.max()
+    is_too_small = ratios[-1] < 0.1 / _FAR and np.unique(readings.edge[telling]).size > 1
+    if is_too_large or is_too_small:
+        raise InputError(
+            f"{cause} A meter's running total is no flow. If these are flows, {_HOW_TO_STATE_UNIT}."
+        )
+    return [f"{cause} If they are in another unit, {_HOW_TO_STATE_UNIT}."]
+
+
+def _modelled(problem: FlowProblem) -> Floats:
+    """The size of the model's own flows, with a row per period."""
+    assert problem.prior is not None
+    sizes = np.abs(np.nan_to_num(problem.prior))
+    return np.broadcast_to(sizes, (problem.n_periods, problem.graph.n_edges))
+
+
+def _source(network: Network) -> str:
+    return network.readings_name or network.name
