@@ -137,7 +137,9 @@ def assemble(
     if not columns.flows:
         return network
     network = replace(network, unit=unit_of(table, columns.flows))
-    return attach_readings(network, blanked(table, [columns.error], options.missing), columns, edge)
+    return attach_readings(
+        network, blanked(table, [columns.error], options.missing), options, columns, edge
+    )
 
 
 def _refuse_empty(table: Table) -> None:

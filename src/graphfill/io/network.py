@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
+from graphfill.io.limits import MAX_CELLS, check_count
 from graphfill.io.options import how_to_set
+from graphfill.io.times.periods import Periods
 from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
 from graphfill.support.arrays import Floats, Geometries, Ints, Mask
 
@@ -40,7 +42,7 @@ class Network:
         node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
         node_columns: Node attributes from the network's file.
         node_features: PyG's `x`, with a row for each node.
-        periods: The name of each period, if readings have times.
+        times: The name and time of each period, if readings have times.
         labels: Each node's class as given, NA where unlabeled.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
         coordinates: Shape (n_nodes, 2), NaN where unknown.
@@ -67,7 +69,7 @@ class Network:
     node_aliases: pd.Index | None = None
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     node_features: NDArray[Any] | None = None
-    periods: tuple[Any, ...] = ()
+    times: Periods | None = None
     labels: pd.Series | None = None
     seed_sets: tuple[Ints, ...] = ()
     coordinates: Floats | None = None
@@ -83,6 +85,11 @@ class Network:
     @property
     def graph(self) -> Graph:
         return self.problem.graph
+
+    @cached_property
+    def periods(self) -> tuple[Any, ...]:
+        """The name of each period, if readings have times."""
+        return () if self.times is None else tuple(self.times.names)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -114,6 +121,14 @@ class Network:
     def knowing(self, **facts: Any) -> Self:
         """A copy with these fields of the problem replaced."""
         return replace(self, problem=replace(self.problem, **facts))
+
+    def during(self, times: Periods | None, table: str) -> Self:
+        """A copy with the periods that this table gave."""
+        if times is None:
+            return replace(self, times=None).knowing(n_periods=1, timeline=None)
+        check_count(table, len(times) * self.graph.n_edges, "periods times edges", MAX_CELLS)
+        timed = replace(self, times=times).noting(*times.remarks(table))
+        return timed.knowing(n_periods=len(times), timeline=times.timeline)
 
     def describe_edge(self, edge: int) -> str:
         if self.edge_ids is not None:

@@ -50,6 +50,7 @@ class ReadOptions:
     encoding: str | None = _option("Encoding of text files that are not in UTF-8 or UTF-16.")
     header: bool | None = _option("Whether tables start with a row of column names.")
     decimal: Literal[".", ","] | None = _option("Decimal mark, where 1,234 is ambiguous.")
+    day_first: bool | None = _option("Whether 01/02/2024 is in February, where that is ambiguous.")
     missing: tuple[Code, ...] | None = _option("Values that mean none, among readings or labels.")
 
     source_column: Column | None = _option("Column of the nodes where edges start.")

@@ -1,26 +1,24 @@
 """Turn the columns of a table into flows on known edges, at one time or over time."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.ids import spell, spelled
-from graphfill.io.limits import MAX_CELLS, check_count
+from graphfill.io.ids import spell
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table, first_repeat
+from graphfill.io.times.periods import Periods
+from graphfill.io.times.surveys import is_survey, taken_together
+from graphfill.io.times.tables import NO_PERIOD, periods_of_headers, periods_of_rows, time_columns
 from graphfill.problems import Readings
 from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted
-from graphfill.timeline import Timeline
 
-_CLOCK = re.compile(r"(?<![\d:+])(\d{1,3}):(\d\d)(?::(\d\d))?\s*([ap]m)?", re.IGNORECASE)
 HOW_TO_SUM = "To have them added up, tell them apart by a column called lane, among the readings."
 
 
@@ -48,15 +46,12 @@ def reading_columns(
     if flow is not None and options.flow_column is None and _has_rival(table, flow):
         raise table.lacks("the flow", "flow_column", "period_columns", joined_by="or")
     taken = [*taken, flow, error]
-    times = [table.find(options, "time_column", names.TIME, taken)]
-    if times[0] and options.time_column is None:
-        # A date and an hour may stand in columns of their own.
-        times = [c for c in table.columns if c not in taken and names.plain(c) in names.TIME]
+    times = time_columns(table, table.find(options, "time_column", ()), taken)
     if flow is None:
         periods = [c for c in table.columns if c not in taken and names.is_period(c)]
         if len(periods) > 1:
             return ReadingColumns(tuple(periods), error=error, wide=True)
-    return ReadingColumns((flow,) if flow else (), tuple(filter(None, times)), error)
+    return ReadingColumns((flow,) if flow else (), tuple(times), error)
 
 
 def _has_rival(table: Table, flow: str) -> bool:
@@ -70,35 +65,39 @@ def _has_rival(table: Table, flow: str) -> bool:
 
 
 def attach_readings(
-    network: Network, table: Table, columns: ReadingColumns, edge: Ints, sign: Any = 1.0
+    network: Network,
+    table: Table,
+    options: ReadOptions,
+    columns: ReadingColumns,
+    edge: Ints,
+    sign: Any = 1.0,
 ) -> Network:
     """Give the network the readings of `table`, whose row r is on `edge[r]`, times `sign[r]`."""
     values = np.array([table.numbers(column) * sign + 0.0 for column in columns.flows])
-    column, row = np.nonzero(~np.isnan(values))
-    period_names: list[Any] = list(columns.flows) if columns.wide else []
-    period = column
-    if columns.times:
-        period, period_names = _periods(table, columns.times, row)
-
-    n_periods, n_edges = max(len(period_names), 1), network.graph.n_edges
-    check_count(table.name, n_periods * n_edges, "periods times edges", MAX_CELLS)
-    slot = period * n_edges + edge[row]
-    if np.any(np.diff(slot) <= 0) and (repeat := first_repeat(slot)):
-        when = (
-            f"at {spell(period_names[period[repeat[0]]])}."
-            if period_names
-            else f"with no time. If they differ in time, name that column with "
-            f"{how_to_set('time_column')}."
-        )
-        name = network.describe_edge(edge[row[repeat[0]]])
-        raise table.error(row[repeat], f"two readings for {name}, {when} {HOW_TO_SUM}")
+    is_read = ~np.isnan(values)
+    column, row = np.nonzero(is_read)
+    period, times, pooled = column, None, False
+    if columns.wide:
+        period, times = periods_of_headers(table, columns.flows, is_read, options)
+        period = period[column]
+    elif columns.times:
+        period, times = periods_of_rows(table, columns.times, edge, is_read[0], options)
+        counted_rows = is_read[0] | (period != NO_PERIOD)
+        if times is not None and len(times) > 1 and not options.time_column:
+            pooled = is_survey(edge[counted_rows], period[counted_rows])
+        period = period[row]
+        if not pooled and np.any(period == NO_PERIOD):
+            for name in columns.times:
+                table.rows(is_read[0]).filled(name, "time")
 
     readings = Readings.on(edge[row], values[column, row], period=period)
     if columns.error:
         readings = replace(readings, error=table.numbers(columns.error, nonnegative=True)[row])
-    if np.any(np.diff(slot) < 0):
-        readings = readings[np.argsort(slot)]
-    network = network.knowing(timeline=_timeline(period_names, columns))
+    readings = _in_order(network, table, readings, row, times)
+    if pooled:
+        network = network.noting(_survey_note(table, readings, columns.times[0]))
+        readings, times = taken_together(readings), None
+    network = network.knowing(readings=readings).during(times, table.name)
     status = table.named(["status"])
     if status and (n_estimated := np.sum(table.frame[status].iloc[row].isin(["estimated"]))):
         network = network.noting(
@@ -106,36 +105,33 @@ def attach_readings(
             "measured. To estimate them anew, empty their cells."
         )
     unit = network.unit or (None if columns.wide else names.unit_in(columns.flows[0]))
-    network = network.knowing(readings=readings, n_periods=n_periods)
-    return replace(network, periods=tuple(period_names), unit=unit, flow_name=columns.flows[0])
+    return replace(network, unit=unit, flow_name=columns.flows[0])
 
 
-def _periods(table: Table, times: tuple[str, ...], row: Ints) -> tuple[Ints, list[Any]]:
-    """The period of each of these rows, numbered by first appearance, and the periods' names."""
-    for column in times:
-        replace(table, frame=table.frame.iloc[row]).filled(column, "time")
-    when = table.frame[times[0]]
-    for column in times[1:]:
-        when = (spelled(when) + " " + spelled(table.frame[column])).where(
-            table.frame[column].notna()
+def _in_order(
+    network: Network, table: Table, readings: Readings, row: Ints, times: Periods | None
+) -> Readings:
+    """Sort by period and edge, and refuse two readings in one place."""
+    slot = readings.period * network.graph.n_edges + readings.edge
+    if np.all(np.diff(slot) > 0):
+        return readings
+    if repeat := first_repeat(slot):
+        period, edge = divmod(slot[repeat[0]], network.graph.n_edges)
+        when = (
+            f"at {spell(times.names[period])}."
+            if times is not None and period != NO_PERIOD
+            else f"with no time. If they differ in time, name that column with "
+            f"{how_to_set('time_column')}."
         )
-    period, period_names = pd.factorize(when)
-    return period[row], list(period_names)
+        name = network.describe_edge(edge)
+        raise table.error(row[repeat], f"two readings for {name}, {when} {HOW_TO_SUM}")
+    return readings[np.argsort(slot)]
 
 
-def _timeline(period_names: list[Any], columns: ReadingColumns) -> Timeline | None:
-    times = [_time_of(spell(name), columns) for name in period_names]
-    clock = np.array([time[0] if time else np.nan for time in times])
-    return Timeline(clock, clock) if any(times) else None
-
-
-def _time_of(name: str, columns: ReadingColumns) -> tuple[float, bool] | None:
-    """A period's time in seconds, and whether that is on the clock or since the start."""
-    if clock := _CLOCK.search(name):
-        hour = int(clock[1])
-        if clock[4]:
-            hour = hour % 12 + 12 * (clock[4].lower() == "pm")
-        return 3600.0 * hour + 60 * int(clock[2]) + int(clock[3] or 0), hour < 24
-    if [names.plain(column) for column in columns.times] == ["hour"]:
-        return (3600 * float(name), False) if re.fullmatch(r"\d{1,6}(\.\d+)?", name) else None
-    return None
+def _survey_note(table: Table, readings: Readings, time: str) -> str:
+    n_repeated = np.sum(np.bincount(readings.edge) > 1)
+    means = f", with the mean on {counted(n_repeated, 'edge')} read more often" * bool(n_repeated)
+    return (
+        f"{table.name} names {'most edges' if means else 'each edge'} once, so its readings are "
+        f"taken together{means}. To get flows for each {time!r}, set {how_to_set('time_column')}."
+    )

@@ -10,7 +10,7 @@ from graphfill.io.joins.lanes import summed_over_lanes, with_lanes_as_rows
 from graphfill.io.joins.matching import key_columns, match_edges
 from graphfill.io.joins.meters import in_unit, one_row_per_edge, unit_of
 from graphfill.io.network import Network
-from graphfill.io.options import ReadOptions, how_to_set
+from graphfill.io.options import ReadOptions
 from graphfill.io.readings import (
     ReadingColumns,
     attach_readings,
@@ -18,7 +18,7 @@ from graphfill.io.readings import (
 )
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import blanked, measured_flows
-from graphfill.io.tables.table import Table, first_repeat
+from graphfill.io.tables.table import Table
 from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted
 
@@ -66,13 +66,7 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
             f"{table.name}: flipped the sign of {counted(reverse.sum(), 'row')} "
             "with the end nodes in reverse."
         )
-    if columns.times and not options.time_column and _each_edge_once(table, columns.times, edge):
-        notes.append(
-            f"{table.name} names each edge once, so its readings are taken together. To impute "
-            f"each {columns.times[0]!r} on its own, set {how_to_set('time_column')}."
-        )
-        columns = replace(columns, times=())
-    joined = attach_readings(network, table, columns, edge, sign)
+    joined = attach_readings(network, table, options, columns, edge, sign)
     joined = with_facts(joined, table, facts, edge, sign)
     joined = replace(joined, unit=joined.unit or unit, readings_unit=unit)
     return _with_own_readings(joined.noting(*notes), network, table, edge)
@@ -93,11 +87,6 @@ def _with_own_readings(joined: Network, before: Network, table: Table, edge: Int
         raise table.error(twice.argmax(), f"{name} has a reading in {before.name} too.")
     both = own.readings + joined.problem.readings
     return joined.knowing(readings=both[np.argsort(both.edge)])
-
-
-def _each_edge_once(table: Table, times: tuple[str, ...], edge: Ints) -> bool:
-    """Whether times differ only from edge to edge, as when a counter is moved from road to road."""
-    return first_repeat(edge) is None and table.frame[list(times)].nunique().max() > 1
 
 
 def _columns(table: Table, options: ReadOptions, taken: list[str | None]) -> ReadingColumns:

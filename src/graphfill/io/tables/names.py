@@ -34,7 +34,11 @@ FLOW = _names(
     "flow flows flowrate measuredflow volume vol count counts trafficcount reading readings "
     "meterreading aadt traffic discharge"
 )
-TIME = _names("time timestamp datetime period date hour day week month year")
+TIME = _names(
+    "time timestamp datetime period date hour day week month year minute weekday dayofweek "
+    "timeofday timestep step timeperiod localtime utctime timeutc timestamputc datetimeutc "
+    "epoch unixtime starttime intervalstart countdate"
+)
 ERROR = _names("error readingerror flowerror sd std stddev stdev sigma uncertainty")
 UNIT = _names("unit units uom engunits engineeringunits unitofmeasure")
 QUALITY = _names("quality dataquality qualityflag flag validity")
@@ -69,8 +73,9 @@ _KNOWN = frozenset().union(
     *(BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
 )
 _PERIOD_NAME = re.compile(
-    r"((flow|count|volume)[ _]?)?(\d|.*\d:\d\d|(t|h|hour|day|week|period|q)[ _]?\d|"
-    r"(am|pm|mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?$|"
+    r"((flow|count|volume)[ _]?)?(\d|.*\d:\d\d|(t|h|hour|day|week|period|step|q)[ _]?\d|"
+    r"(am|md|pm|morning|midday|afternoon|evening|night)([ _]?peak)?$|"
+    r"(mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?($|[ _,]+(\d|am$|md$|pm$))|"
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
     r"(sept?|oct|nov|dec)([eo]m?ber)?)\b)",
     re.IGNORECASE,

@@ -162,7 +162,7 @@ class Table:
         cells = self.frame[column]
         if self.stored_numbers and cells.dtype.kind != "f":
             stored = cells.isin(self.stored_numbers)
-            cells = cells.astype(object).mask(stored, cells[stored].astype(float))
+            cells = cells.astype(object).mask(stored, cells.where(stored).astype(float).to_numpy())
         try:
             values = parse_numbers(cells, self.decimal, self.semicolons)
             if unbounded:

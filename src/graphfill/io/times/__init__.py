@@ -1,0 +1,1 @@
+"""From the cells that say when, to periods on a timeline."""
