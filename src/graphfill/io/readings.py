@@ -129,7 +129,7 @@ def _in_order(
 
 
 def _survey_note(table: Table, readings: Readings, time: str) -> str:
-    n_repeated = np.sum(np.bincount(readings.edge) > 1)
+    n_repeated = np.count_nonzero(np.bincount(readings.edge) > 1)
     means = f", with the mean on {counted(n_repeated, 'edge')} read more often" * bool(n_repeated)
     return (
         f"{table.name} names {'most edges' if means else 'each edge'} once, so its readings are "

@@ -17,6 +17,7 @@ from graphfill.physics import Physics
 from graphfill.problems import FlowProblem, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.files import replacing
+from graphfill.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +110,8 @@ def load_prepared(path: str | Path) -> Prepared:
         facts |= {"graph": Graph(**facts["graph"]), "readings": Readings(**facts["readings"])}
         if "physics" in facts:
             facts["physics"] = Physics(**facts["physics"])
+        if "timeline" in facts:
+            facts["timeline"] = Timeline(**facts["timeline"])
         tree[name] = FlowProblem(**facts)
     for name in ("class_names", "seed_sets", "currencies"):
         tree[name] = tuple(tree.get(name, {}).values())
