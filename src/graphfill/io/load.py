@@ -22,6 +22,7 @@ from graphfill.io.gmns import with_one_boundary_column
 from graphfill.io.ids import lookalikes
 from graphfill.io.joins.flows import join_readings
 from graphfill.io.joins.labels import join_labels, own_labels
+from graphfill.io.joins.node_periods import with_node_periods
 from graphfill.io.joins.node_tables import join_nodes
 from graphfill.io.kinds import with_kind_of_flow
 from graphfill.io.netting import drop_zones, net_links
@@ -33,6 +34,7 @@ from graphfill.io.sources import is_path, is_rows, read_table, unwrapped
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import without_node_codes
 from graphfill.io.tables.table import MissingColumnError, Table
+from graphfill.io.times.node_series import as_long
 from graphfill.support.validation import checked
 from graphfill.support.wording import counted
 
@@ -56,8 +58,10 @@ def read_network(
     if options.two_way and (options.net or options.drop_zones):
         raise InputError("Sums of both directions give no net flow: leave out net and drop_zones.")
     nonnegative = checked(nonnegative, bool | None, "nonnegative")
-    read = _read_with_nodes if readings is None else _read_for_readings
-    network = read(source, options, nodes)
+    if readings is None:
+        network = _read_with_nodes(source, options, nodes, over_time=options)
+    else:
+        network = _read_for_readings(source, options, nodes)
     if nonnegative is not None:
         network = network.knowing(counts=nonnegative)
     if readings is not None:
@@ -75,6 +79,7 @@ def read_network(
         )
     points = node_positions(network.problem) if network.coordinates is None else network.coordinates
     network = with_sites(network, options).knowing(coordinates=points)
+    network = with_node_periods(network)
     if network.water_model is not None:
         from graphfill.io.water.moments import with_water_model
 
@@ -149,11 +154,11 @@ def _read_for_readings(source: Any, options: ReadOptions, nodes: Any) -> Network
     """Read the network without the options that describe the readings' table."""
     own = replace(options, flow_column=None, time_column=None, period_columns=(), error_column=None)
     try:
-        network = _read_with_nodes(source, own, nodes)
+        network = _read_with_nodes(source, own, nodes, options)
     except MissingColumnError as missing:
         try:
             own = replace(own, source_column=None, target_column=None)
-            network = _read_with_nodes(source, own, nodes)
+            network = _read_with_nodes(source, own, nodes, options)
         except InputError:
             raise missing from None
     # A column of the readings' own name holds readings too, wherever it stands.
@@ -168,13 +173,18 @@ def _joined(source: Any, options: ReadOptions) -> ReadOptions:
     return replace(options, sheet=options.values_sheet or (None if has_sheets else options.sheet))
 
 
-def _read_with_nodes(source: Any, options: ReadOptions, nodes: Any) -> Network:
+def _read_with_nodes(
+    source: Any, options: ReadOptions, nodes: Any, over_time: ReadOptions | None = None
+) -> Network:
+    """`over_time` are the options for a node table that may have times."""
     network = _read(source, options)
     if nodes is None:
         return network
     table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
+    if over_time is not None:
+        table = as_long(table, network.node_ids, over_time)
     table = with_one_boundary_column(without_node_codes(table, options.missing))
-    return join_nodes(network, table, options)
+    return join_nodes(network, table, over_time or options)
 
 
 def _is_adjacency(frame: pd.DataFrame) -> bool:

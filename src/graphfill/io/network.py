@@ -14,6 +14,7 @@ from graphfill.graph import Graph
 from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.io.limits import MAX_CELLS, check_count
 from graphfill.io.options import how_to_set
+from graphfill.io.times.node_series import NodeSeries
 from graphfill.io.times.periods import Periods
 from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
 from graphfill.support.arrays import Floats, Geometries, Ints, Mask
@@ -43,6 +44,7 @@ class Network:
         node_columns: Node attributes from the network's file.
         node_features: PyG's `x`, with a row for each node.
         times: The name and time of each period, if readings have times.
+        node_series: The rows of a node table that have times.
         labels: Each node's class as given, NA where unlabeled.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
         coordinates: Shape (n_nodes, 2), NaN where unknown.
@@ -70,6 +72,7 @@ class Network:
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     node_features: NDArray[Any] | None = None
     times: Periods | None = None
+    node_series: NodeSeries | None = None
     labels: pd.Series | None = None
     seed_sets: tuple[Ints, ...] = ()
     coordinates: Floats | None = None

@@ -66,6 +66,9 @@ class ReadOptions:
     attributes: tuple[Column, ...] | None = _option("Columns of edges that Auto may learn from.")
     weight_column: Column | None = _option("Column of edge weights; implies weighted.")
     node_column: Column | None = _option("Column of node ids, among labels or in a node table.")
+    node_values: Literal["demand", "supply", "pressure"] | None = _option(
+        "What a node table with a column per period, or per node, holds: demand, supply, pressure."
+    )
     label_column: Column | None = _option("Column, or node attribute, of classes.")
 
     weighted: bool = _option("Use edge weights in classification.", False)

@@ -83,7 +83,8 @@ def attach_readings(
     elif columns.times:
         period, times = periods_of_rows(table, columns.times, edge, is_read[0], options)
         counted_rows = is_read[0] | (period != NO_PERIOD)
-        if times is not None and len(times) > 1 and not options.time_column:
+        wants_periods = options.time_column or network.node_series
+        if times is not None and len(times) > 1 and not wants_periods:
             pooled = is_survey(edge[counted_rows], period[counted_rows])
         period = period[row]
         if not pooled and np.any(period == NO_PERIOD):

@@ -11,8 +11,12 @@ from graphfill.io.network import Network, overlaid
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table, first_repeat
+from graphfill.io.times.node_series import NodeSeries, named_time
+from graphfill.io.times.tables import NO_PERIOD, periods_of_rows, time_columns
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
+
+_AMOUNTS = names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR
 
 
 def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
@@ -33,20 +37,58 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
     network = network.noting(*table.notes)
     if not present.all():
         network = network.noting(
-            f"{table.name}: ignored {counted(np.sum(~present), 'node')} in no edge, "
+            f"{table.name}: ignored {counted(ids[~present].nunique(), 'node')} in no edge, "
             f"such as {spell(ids[~present].iloc[0])!r}."
         )
     table, node = table.rows(present), node[present]
-    if repeat := first_repeat(node):
-        raise table.error(
-            repeat, f"two rows for the node {spell(network.node_ids[node[repeat[0]]])!r}."
-        )
-
-    others = table.frame.drop(columns=column)
-    network, used = apply_node_facts(network, replace(table, frame=others), node)
-    if ignored := [name for name in others.columns if name not in used]:
+    table = replace(table, frame=table.frame.drop(columns=column))
+    times = time_columns(table, named_time(table, options), ())
+    if times and first_repeat(node):
+        network, used = _with_series(network, table, times, node, options)
+    else:
+        _refuse_repeats(network, table, node, node)
+        network, used = apply_node_facts(network, table, node)
+    if ignored := [name for name in table.columns if name not in used]:
         network = network.noting(f"{table.name}: ignored the columns {', '.join(ignored)}.")
     return network
+
+
+def _with_series(
+    network: Network, table: Table, times: list[str], node: Ints, options: ReadOptions
+) -> tuple[Network, list[str | None]]:
+    """Keep the rows with times until the readings' are known. The others hold at all times."""
+    amounts = [table.named(spellings) for spellings in _AMOUNTS]
+    varying = [column for column in table.columns if column in amounts or names.is_gauged(column)]
+    has_value = table.frame[varying].notna().any(axis="columns").to_numpy()
+    period, periods = periods_of_rows(table, times, node, has_value, options)
+    _refuse_repeats(network, table, node, (period + 1) * network.graph.n_nodes + node)
+    timed = period != NO_PERIOD
+    fixed = replace(table, frame=table.frame.drop(columns=varying))
+    network, used = apply_node_facts(network, fixed, node)
+    if not timed.all():
+        network = apply_node_facts(network, table.rows(~timed), node[~timed])[0]
+    if periods is None or not varying:
+        return network, [*used, *amounts]
+    series = NodeSeries(table.rows(timed), node[timed], period[timed], periods, network.unit)
+    return replace(network, node_series=series), [*used, *times, *amounts]
+
+
+def _refuse_repeats(network: Network, table: Table, node: Ints, slot: Ints) -> None:
+    if repeat := first_repeat(slot):
+        name = spell(network.node_ids[node[repeat[0]]])
+        when = "" if slot is node else " at one time"
+        raise table.error(repeat, f"two rows for the node {name!r}{when}.")
+
+
+def net_supply(table: Table) -> tuple[Floats, Floats] | None:
+    """Each row's supply less its demand, and the standard deviation of that."""
+    supply, demand, supply_error = map(table.named, _AMOUNTS)
+    if not (supply or demand):
+        return None
+    terms = [sign * table.numbers(c) for sign, c in ((1, supply), (-1, demand)) if c]
+    net = np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0))
+    error = table.numbers(supply_error, nonnegative=True) if supply_error else 0.0
+    return net, np.where(np.isnan(net), np.nan, np.nan_to_num(error))
 
 
 def apply_node_facts(
@@ -58,21 +100,17 @@ def apply_node_facts(
     def updated(old: Floats | None, values: Floats) -> Floats:
         return overlaid(old, n_nodes, node, values)
 
-    usual = names.X, names.Y, names.BOUNDARY, names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR
-    used = [table.named(spellings) for spellings in usual]
-    x, y, boundary, supply, demand, supply_error = used
+    used = [table.named(spellings) for spellings in (names.X, names.Y, names.BOUNDARY, *_AMOUNTS)]
+    x, y, boundary = used[:3]
     if x and y:
         points = np.column_stack([table.numbers(x), table.numbers(y)])
         network = replace(network, coordinates=updated(network.coordinates, points))
     if boundary:
         marked = np.zeros(n_nodes, bool) if known.boundary is None else known.boundary.copy()
-        marked[node] |= table.flags(boundary)
+        marked[node[table.flags(boundary)]] = True
         network = network.knowing(boundary=marked)
-    if supply or demand:
-        terms = [sign * table.numbers(c) for sign, c in ((1, supply), (-1, demand)) if c]
-        net = np.where(np.isnan(terms).all(axis=0), np.nan, np.nansum(terms, axis=0))
-        error = table.numbers(supply_error, nonnegative=True) if supply_error else 0.0
-        error = np.where(np.isnan(net), np.nan, np.nan_to_num(error))
+    if (amounts := net_supply(table)) is not None:
+        net, error = amounts
         network = network.knowing(
             supply=updated(known.supply, net), supply_error=updated(known.supply_error, error)
         )

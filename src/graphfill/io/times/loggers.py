@@ -15,8 +15,7 @@ _ROUND_TIMES = (HOUR, 15 * MINUTE, 5 * MINUTE, MINUTE, 10.0, 1.0)
 
 def in_step(times: Floats, meter: Ints, is_read: Mask) -> Floats:
     """Give each row the time of its moment. Two readings of one meter are never one moment."""
-    # No clock drifts by whole five minutes: such stamps are meant as they are.
-    if not np.any(times % (5 * MINUTE)):
+    if _are_round(times):
         return times
     stamp, distinct = pd.factorize(times, sort=True)
     order = np.flatnonzero(is_read)[np.lexsort((stamp[is_read], meter[is_read]))]
@@ -24,11 +23,27 @@ def in_step(times: Floats, meter: Ints, is_read: Mask) -> Floats:
     is_step = (np.diff(meter[order]) == 0) & (earlier < later)
     earlier, later = earlier[is_step], later[is_step]
 
-    steps = distinct[later] - distinct[earlier]
-    # Flows follow the time of day, so meters that are read seldom count as hourly ones.
-    interval = min(np.quantile(steps, _QUANTILE_OF_STEPS), HOUR) if steps.size else HOUR
-    moment = _moments(distinct, earlier, later, _SHARE_OF_INTERVAL * interval)
+    moment = _moments(distinct, earlier, later, _longest_span(distinct[later] - distinct[earlier]))
     return _middles(distinct, moment)[moment[stamp]]
+
+
+def leeway(*tables: Floats) -> float:
+    """How far apart the times of one moment may lie in different tables."""
+    times = [np.unique(each[~np.isnan(each)].round()) for each in tables]
+    if all(map(_are_round, times)):
+        return 0.0
+    return _longest_span(np.concatenate([np.diff(each) for each in times]))
+
+
+def _are_round(times: Floats) -> bool:
+    """No clock drifts by whole five minutes: such times are meant as they are."""
+    return not np.any(times % (5 * MINUTE))
+
+
+def _longest_span(steps: Floats) -> float:
+    # Flows follow the time of day, so meters that are read seldom count as hourly ones.
+    interval = min(float(np.quantile(steps, _QUANTILE_OF_STEPS)), HOUR) if steps.size else HOUR
+    return _SHARE_OF_INTERVAL * interval
 
 
 def _moments(times: Floats, earlier: Ints, later: Ints, longest: float) -> Ints:
