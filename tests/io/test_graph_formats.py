@@ -116,7 +116,7 @@ def test_lines_meet_where_their_ends_do(write):
     network = read_network(write(text, "roads.geojson"))
     assert rows(network) == [(0, 1, 3), (2, 1, None)]
     assert (network.geometry[0].coords[1], network.crs) == ((0.5, 1), "EPSG:4326")
-    assert "ignored 1 feature " in " ".join(network.notes)
+    assert "ignored what has no line: feature 2." in " ".join(network.notes)
 
 
 def test_heights_and_measures_are_dropped_and_a_line_of_one_point_is_a_loop(write):
@@ -127,7 +127,6 @@ def test_heights_and_measures_are_dropped_and_a_line_of_one_point_is_a_loop(writ
 @pytest.mark.parametrize(
     ("kind", "coordinates", "message"),
     [
-        ("MultiLineString", [[[0, 0], [1, 0]], [[2, 0], [3, 0]]], "do not join up"),
         ("LineString", [[0, 0], [1e200, 0]], "finite"),
         ("LineString", [[0, 0], [1]], "geometry can't be read"),
     ],

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from graphfill.api.geo import is_geoframe, like_input, set_edge_attributes
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, split_options
 from graphfill.api.summaries import facts_used, flow_findings, loading
+from graphfill.errors import InputError
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
 from graphfill.io.destinations import paths_among
@@ -43,8 +45,9 @@ class FlowResult(Result):
     cross_validated_error: float
     leaks: pd.DataFrame
     _network: Network
-    _unedited: pd.DataFrame  # The user may change `table` before asking for `suspects`.
+    _unedited: pd.DataFrame  # A row per edge. The user may change `table`.
     _suspects: Ints
+    _suspects_index: pd.Index
     _expected: Floats
 
     @cached_property
@@ -56,19 +59,33 @@ class FlowResult(Result):
         rows = self._unedited.take(self._suspects)
         ours = {name: column.array for name, column in rows.iloc[:, :3].items()}
         table, _ = with_own_columns(ours | {"expected": self._expected}, rows.iloc[:, 6:])
-        return table.set_axis(self._suspects)
+        return table.set_axis(self._suspects_index)
+
+    @property
+    def snaps(self) -> pd.DataFrame:
+        """For counts that were given as points: each one's line, its distance, and any doubt."""
+        if self._network.snaps is None:
+            raise InputError("The readings were not given as points, so none was snapped.")
+        return self._network.snaps.copy()
+
+    def add_to(self, graph: Any) -> Any:
+        """Set flow, low, high and status on the edges of a networkx graph, and return it."""
+        set_edge_attributes(graph, self.table, ["flow", "low", "high", "status"])
+        return graph
 
     def _figure(self) -> "Figure":
         from graphfill.plots.results import flows_figure
 
         per_period = -1, self._network.graph.n_edges
-        table = self.table.sort_index()
+        is_by_edge = self._network.cut is None and not is_geoframe(self.table)
+        table = self.table.sort_index() if is_by_edge else self._unedited
         flow = table["flow"].to_numpy().reshape(per_period)
         given = table["status"].eq("given").to_numpy().reshape(per_period)
         return flows_figure(self._network, flow, given, f"Flows by {self.method}")
 
     def _shapes(self) -> Shapes | None:
-        return edge_shapes(self._network, self.table.index.to_numpy() % self._network.graph.n_edges)
+        shown = self._network.shown
+        return edge_shapes(self._network, shown[self.table.index.to_numpy() % shown.size])
 
 
 @restoring_warning_filters
@@ -118,7 +135,8 @@ def impute_flows(
     with computing("Imputing"):
         estimate = impute(function, problem)
 
-    table, renamed = _tabulate(network, estimate)
+    by_edge, renamed = _tabulate(network, estimate)
+    table = _by_line(by_edge, network, edges)
     suspects = np.empty(0, np.int64) if estimate.suspects is None else estimate.suspects
     doubted, held_out = problem.readings[suspects], estimate.held_out
     expected = np.full(suspects.size, np.nan) if held_out is None else held_out[suspects]
@@ -135,7 +153,10 @@ def impute_flows(
         cross_validated_error=estimate.cross_validated_error,
         leaks=_tabulate_leaks(network, estimate),
         _network=network,
-        _unedited=table.copy(deep=False),
+        _unedited=by_edge,
+        _suspects_index=table.index[
+            doubted.period * network.shown.size + network.line[doubted.edge]
+        ],
         _suspects=doubted.period * problem.graph.n_edges + doubted.edge,
         _expected=expected / (1 + doubted.is_sum),
     )
@@ -163,3 +184,12 @@ def _tabulate(network: Network, estimate: FlowEstimate) -> tuple[pd.DataFrame, l
     if network.is_power_grid:
         table["loading"] = loading(problem, estimate).ravel()
     return table, notes
+
+
+def _by_line(by_edge: pd.DataFrame, network: Network, source: Any) -> pd.DataFrame:
+    """The rows that stand for the input's own, in the kind of table that it came in."""
+    edges, table = np.tile(network.shown, network.problem.n_periods), by_edge.copy(deep=False)
+    if network.cut is not None:
+        period = np.arange(edges.size) // network.shown.size
+        table = table.take(period * network.graph.n_edges + edges).reset_index(drop=True)
+    return like_input(table, source, network, edges)

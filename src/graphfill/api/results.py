@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from graphfill.api.geo import as_geoframe, is_geoframe, shapes_of
+from graphfill.errors import InputError
 from graphfill.io.destinations import checked_picture, checked_table
 from graphfill.io.geo.shapes import Shapes
 from graphfill.io.writers import write_table
@@ -46,8 +48,15 @@ class Result(ABC):
 
     @restoring_warning_filters
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the table in the format that the suffix of `path` names."""
-        write_table(self.table, checked_table(path, self.inputs), self._shapes)
+        """Write the table in the format that the suffix of `path` names. That may add a note."""
+        notes = write_table(pd.DataFrame(self.table), checked_table(path, self.inputs), self._drawn)
+        object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *notes))))
+
+    def to_geopandas(self) -> Any:
+        """The table as a GeoDataFrame, in the input's coordinate system. Needs geopandas."""
+        if (shapes := self._drawn()) is None:
+            raise InputError("The input has no coordinates, so the result has no shapes.")
+        return self.table.copy() if is_geoframe(self.table) else as_geoframe(self.table, shapes)
 
     @restoring_warning_filters
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
@@ -62,6 +71,9 @@ class Result(ABC):
 
     @abstractmethod
     def _figure(self) -> "Figure": ...
+
+    def _drawn(self) -> Shapes | None:
+        return shapes_of(self.table) if is_geoframe(self.table) else self._shapes()
 
     def _shapes(self) -> Shapes | None:
         """Where each row of the table lies on a map, if that is known."""

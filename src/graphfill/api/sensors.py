@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from graphfill.api.geo import like_input
 from graphfill.api.results import Result, with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.api.summaries import facts_used
@@ -43,7 +44,7 @@ class SensorResult(Result):
         from graphfill.plots.results import sensors_figure
 
         measured = self._network.problem.measured
-        error = self.table["expected_error"].sort_index().to_numpy()
+        error = self.table.sort_values("rank")["expected_error"].to_numpy()
         title = f"Sensors by {self.method}"
         return sensors_figure(self._network, self._chosen, measured, error, title)
 
@@ -111,7 +112,7 @@ def select_sensors(
     }
     table, notes = with_own_columns(ours, network.edge_columns, chosen)
     return SensorResult(
-        table=table,
+        table=like_input(table, edges, network, chosen),
         method=name,
         notes=(*lines, *network.notes, *facts_used(problem.flows, name, plan.uses), *notes),
         inputs=paths_among(edges, readings, nodes, boundary, allowed),
@@ -124,7 +125,7 @@ def _allowed_edges(network: Network, allowed: Any, options: ReadOptions) -> Mask
     is_sequence = isinstance(allowed, list | tuple | np.ndarray | pd.Series)
     if not is_sequence or pd.api.types.infer_dtype(allowed) != "boolean":
         return read_edge_set(network, as_selection(allowed), options)
-    too_long = network.first_rows is None and len(allowed) > network.graph.n_edges
+    too_long = network.whole.first_rows is None and len(allowed) > network.shown.size
     if too_long or len(allowed) <= network.rows.max():
         raise InputError(f"allowed has {len(allowed):,} entries, but a mask needs one per row.")
     return pd.Series(allowed, dtype="boolean").to_numpy(bool, na_value=False)[network.rows]
@@ -141,7 +142,8 @@ def _candidates(
     else:
         barred["not allowed"] = ~_allowed_edges(network, allowed, options)
 
-    candidates, left_out = np.ones(network.graph.n_edges, bool), []
+    candidates, left_out = np.zeros(network.graph.n_edges, bool), []
+    candidates[network.shown] = True
     for reason, edges in barred.items():
         if count := np.sum(candidates & edges):
             left_out.append(f"{count:,} {reason}")
@@ -153,6 +155,6 @@ def _candidates(
         advice = f" To plan as if nothing were measured, set {how_to_set('ignore_flows')}."
         raise InputError(
             f"{network.name} has only {description}, too few for a budget of {budget:,}."
-            + (advice if measured.all() else "")
+            + (advice if measured[network.shown].all() else "")
         )
     return candidates, description

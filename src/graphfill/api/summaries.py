@@ -30,12 +30,12 @@ _FACTS = {
 
 
 def flow_findings(network: Network, method: str, estimate: FlowEstimate) -> list[str]:
-    problem, unknown = network.problem, np.isnan(estimate.flow)
+    problem, shown, unknown = network.problem, network.shown, np.isnan(estimate.flow)
     when = f" in {counted(len(network.periods), 'period')}" if network.periods else ""
     unit = f"Flows are in {network.unit}. " if network.unit else ""
     lines = [
-        f"Flows by {method} on {counted(problem.graph.n_edges, 'edge')}{when}: "
-        f"{tally(problem.given, unknown)}.",
+        f"Flows by {method} on {counted(shown.size, 'line' if network.cut else 'edge')}{when}: "
+        f"{tally(problem.given[..., shown], unknown[..., shown])}.",
         unit + _meaning(problem, estimate),
     ]
     if checks := _checks(estimate):

@@ -52,16 +52,18 @@ def program() -> None:
 @options.output
 @options.plot
 @options.file("--suspects", help="Write the readings that contradict the others.")
+@options.file("--snaps", help="Write the line and the distance of each count given as a point.")
 @options.parameters
 @options.reading(options.FLOW_FIELDS)
-def impute(suspects: Path | None, **arguments: Any) -> None:
+def impute(suspects: Path | None, snaps: Path | None, **arguments: Any) -> None:
     """Estimate the flow on every edge from the flows measured on some.
 
     EDGES is a table with the columns source, target and flow, which is empty where it was not
     measured. Or it is any network, graph or model file, and the flows come from --readings.
     A positive flow runs from source to target.
     """
-    run_job(graphfill.impute_flows, suspects, lambda result: result.suspects, **arguments)
+    sides = (suspects, lambda result: result.suspects), (snaps, lambda result: result.snaps)
+    run_job(graphfill.impute_flows, *sides, **arguments)
 
 
 @program.command(
@@ -116,7 +118,7 @@ def classify(compatibility: Path | None, **arguments: Any) -> None:
     EDGES is a table with the columns source and target, or a graph file. LABELS is a table with
     the columns node and label; leave it out if the graph's file holds the classes.
     """
-    run_job(graphfill.classify_nodes, compatibility, _compatibility_table, **arguments)
+    run_job(graphfill.classify_nodes, (compatibility, _compatibility_table), **arguments)
 
 
 def _compatibility_table(result: Any) -> Any:

@@ -27,7 +27,15 @@ FILE_FIELDS = (
     "target_column",
 )
 _CLASS_ONLY = ("weighted", "weight_column", "label_column")
-CLASS_FIELDS = (*FILE_FIELDS, "values_sheet", "missing", "node_column", *_CLASS_ONLY)
+CLASS_FIELDS = (
+    *FILE_FIELDS,
+    "crs",
+    "join_distance",
+    "values_sheet",
+    "missing",
+    "node_column",
+    *_CLASS_ONLY,
+)
 FLOW_FIELDS = tuple(field.name for field in fields(ReadOptions) if field.name not in _CLASS_ONLY)
 
 
@@ -122,7 +130,7 @@ output = file(
     "coordinates, .geojson, .gpkg or .shp.",
 )
 plot = file("--plot", help="Draw the result: .png, .pdf or .svg.")
-readings = file("--readings", help="Measured flows, by edge id or by end nodes.")
+readings = file("--readings", help="Measured flows, by edge id, by end nodes or at points.")
 flow_nodes = file(
     "--nodes", help="A table of nodes, with any of x, y, boundary, supply, demand and supply_error."
 )

@@ -7,36 +7,38 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from graphfill.errors import InputError
 from graphfill.io.destinations import checked_picture, checked_table, paths_among
+from graphfill.io.tables.table import first_repeat
 from graphfill.io.writers import write_delimited, write_table
 from graphfill.support.progress import show_progress, stage
 
 
 def run_job(
     job: Callable[..., Any],
-    side_file: Path | None = None,
-    side_table: Callable[[Any], Any] = lambda result: None,
     /,
-    *,
+    *side_tables: tuple[Path | None, Callable[[Any], Any]],
     output: Path | None,
     plot: Path | None,
     parameters: dict[str, Any],
     **arguments: Any,
 ) -> None:
-    """`side_table` takes a second table from the result, which goes to `side_file`."""
+    """Each of `side_tables` is a file, or None, and what takes its table from the result."""
     files = paths_among(*(value for value in arguments.values() if isinstance(value, Path)))
     output = None if output in (None, Path("-")) else checked_table(output, files)
     plot = plot and checked_picture(plot, files)
-    side_file = side_file and checked_table(side_file, files, maps=False)
-    if output and side_file and output.resolve() == side_file.resolve():
-        raise InputError(f"Two tables can't both be written to {output}.")
+    sides = [(checked_table(path, files, maps=False), of) for path, of in side_tables if path]
+    tables = [path for path in (output, *(path for path, _ in sides)) if path]
+    if repeat := first_repeat(np.array([path.resolve() for path in tables])):
+        raise InputError(f"Two tables can't both be written to {tables[repeat[0]]}.")
     if not output and not sys.stdout:
         raise InputError("Standard output is closed. Name a file with -o.")
 
     with show_progress():
         result = job(**arguments, **parameters)
-        if side_file:
+        for side_file, side_table in sides:
             with _writing(side_file):
                 write_table(side_table(result), side_file)
         if output:
@@ -48,7 +50,7 @@ def run_job(
     if not output:
         _print_table(result.table)
     print(result.summary, file=sys.stderr)
-    if written := [str(path) for path in (output, side_file, plot) if path]:
+    if written := [str(path) for path in (*tables, plot) if path]:
         print(f"Wrote {', '.join(written)}.", file=sys.stderr)
 
 

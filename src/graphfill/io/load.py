@@ -13,11 +13,13 @@ from scipy import sparse
 from graphfill.errors import InputError
 from graphfill.io.attributes import node_positions
 from graphfill.io.edge_facts import with_sites
-from graphfill.io.edge_lists import from_edge_list
 from graphfill.io.formats.arrays import from_arrays, from_pairs, named_arrays
 from graphfill.io.formats.detection import read_network_file
+from graphfill.io.formats.geography import from_table
 from graphfill.io.formats.graphs import from_networkx
 from graphfill.io.formats.matrices import from_matrix
+from graphfill.io.geo.cutting import along_whole_lines, with_rows_for_lines
+from graphfill.io.geo.shapes import map_notes
 from graphfill.io.gmns import with_one_boundary_column
 from graphfill.io.ids import lookalikes
 from graphfill.io.joins.flows import join_readings
@@ -66,12 +68,12 @@ def read_network(
         network = network.knowing(counts=nonnegative)
     if readings is not None:
         table = read_table(
-            _with_ends(network, readings),
+            _with_ends(network.whole, readings),
             _joined(source, options),
             "The table of readings",
             edge_names(network),
         )
-        network = join_readings(network, with_pairs_split(table), options)
+        network = along_whole_lines(join_readings(network, with_pairs_split(table), options))
     if options.id_column is not None and readings is None and network.edge_ids is None:
         raise InputError(
             f"{network.name} has no column {options.id_column!r}, "
@@ -86,6 +88,7 @@ def read_network(
         network = with_water_model(network, options)
     network = plausible(_noting_lookalikes(network), options, nonnegative)
     network = with_kind_of_flow(network, options, nonnegative)
+    network = with_rows_for_lines(network.noting(*map_notes(network)), options)
     if options.drop_zones:
         network = drop_zones(network)
     if options.net:
@@ -178,6 +181,7 @@ def _read_with_nodes(
 ) -> Network:
     """`over_time` are the options for a node table that may have times."""
     network = _read(source, options)
+    network = replace(network, crs=network.crs or options.crs)
     if nodes is None:
         return network
     table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
@@ -203,7 +207,7 @@ def _read(source: Any, options: ReadOptions) -> Network:
         matrix = sparse.coo_array(source.to_numpy(float, na_value=np.nan))
         return replace(from_matrix(matrix, options, "The matrix"), node_ids=source.index)
     if isinstance(source, pd.DataFrame):
-        return from_edge_list(read_table(source, options, "The table of edges"), options)
+        return from_table(read_table(source, options, "The table of edges"), options)
     if sparse.issparse(source):
         return from_matrix(source, options, "The matrix")
     # Whoever holds a networkx graph has imported networkx.

@@ -5,7 +5,6 @@ import tempfile
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,41 +12,50 @@ import pyarrow as pa
 import shapely
 
 from graphfill.errors import InputError
+from graphfill.io.geo.columns import shape_column
 from graphfill.io.geo.shapes import Shapes
-from graphfill.io.network import LONGITUDE_LATITUDE
+from graphfill.io.geo.systems import in_degrees, is_on_earth
+from graphfill.io.options import how_to_set
 from graphfill.support.files import PARTIAL_PREFIX, replacing
 
 # A Shapefile's optional parts, which would misdescribe the new file if they stayed.
 _SHAPEFILE_EXTRAS = (".prj", ".qix", ".sbn", ".sbx")
 
 
-def write_map(table: pd.DataFrame, shapes: Shapes | None, path: Path) -> None:
+def write_map(table: pd.DataFrame, shapes: Shapes | None, path: Path) -> list[str]:
+    """Returns notes."""
     if shapes is None:
         raise InputError(
             f"{path} needs coordinates, and the input has none. Give a node table with the "
             "columns node, x and y in the option nodes (--nodes), or write .csv."
         )
-    if path.suffix.lower() == ".geojson":
-        with replacing(path) as partial:
-            partial.write_text(_geojson(table, shapes), encoding="utf-8", newline="\n")
-    else:
+    if repeated := shape_column(table):
+        table = table.drop(columns=repeated)
+    if path.suffix.lower() != ".geojson":
         _write_with_gdal(table, shapes, path)
+        return []
+    with replacing(path) as partial:
+        partial.write_text(_geojson(table, shapes), encoding="utf-8", newline="\n")
+    note = (
+        f"{path} keeps the input's coordinates, whose system is not known, although GeoJSON is "
+        f"meant to be in longitude and latitude. Name the system with {how_to_set('crs')}."
+    )
+    return [] if is_on_earth(shapes.crs) else [note]
 
 
 def _geojson(table: pd.DataFrame, shapes: Shapes) -> str:
     cells = table.astype(object).where(table.notna() & ~table.isin([np.inf, -np.inf]), None)
-    features = [
-        {
-            "type": "Feature",
-            "properties": properties,
-            "geometry": shape and shape.__geo_interface__,
-        }
-        for properties, shape in zip(cells.to_dict("records"), shapes.geometries, strict=True)
-    ]
-    document: dict[str, Any] = {"type": "FeatureCollection"}
-    if shapes.crs not in (None, LONGITUDE_LATITUDE):
-        document["crs"] = {"type": "name", "properties": {"name": shapes.crs}}
-    return json.dumps(document | {"features": features}, ensure_ascii=False, default=str) + "\n"
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    drawn = shapely.to_geojson(in_degrees(shapes.geometries, shapes.crs))
+    features = (
+        f'{{"type": "Feature", "properties": {encode(row)}, "geometry": {shape or "null"}}}'
+        for row, shape in zip(cells.to_dict("records"), drawn, strict=True)
+    )
+    # Without this member, a reader takes the coordinates for degrees.
+    unknown = "" if is_on_earth(shapes.crs) else '"crs": null, '
+    return (
+        f'{{"type": "FeatureCollection", {unknown}"features": [\n' + ",\n".join(features) + "]}\n"
+    )
 
 
 def _write_with_gdal(table: pd.DataFrame, shapes: Shapes, path: Path) -> None:

@@ -22,6 +22,7 @@ def net_links(network: Network) -> Network:
         edge_ids=None,
         first_rows=network.rows[first],
         geometry=None,
+        cut=None,
         turned=None,
     ).noting(f"Netted {graph.n_edges:,} links into {first.size:,} edges.")
     pairs = pair_keys(graph.tail, graph.head, graph.n_nodes)
@@ -43,7 +44,9 @@ def drop_zones(network: Network) -> Network:
         first_rows=network.rows[edges],
         turned=None if network.turned is None else network.turned[edges],
         coordinates=None if network.coordinates is None else network.coordinates[~centroids],
+        geometry=None if network.geometry is None else network.geometry[edges],
         centroids=None,
+        cut=None,
     ).noting(
         f"Dropped {centroids.sum():,} zones and their {network.connectors.sum():,} connectors."
     )

@@ -26,6 +26,22 @@ LONGITUDE_LATITUDE = "EPSG:4326"
 
 
 @dataclass(frozen=True, eq=False)
+class Cut:
+    """How a map's lines were cut at their junctions: edge e is a stretch of `line[e]`."""
+
+    whole: "Network"
+    line: Ints
+    length: Floats
+
+    def longest(self, preference: Ints | int = 0) -> Ints:
+        """Each line's longest stretch, among those that have its highest `preference`."""
+        # Rounded, so that equal lengths tie in any coordinate system.
+        share = np.round(self.length / (np.bincount(self.line, self.length)[self.line] + 1e-300), 3)
+        order = np.lexsort((-(2 * preference + share), self.line))
+        return order[np.diff(self.line[order], prepend=-1) > 0]
+
+
+@dataclass(frozen=True, eq=False)
 class Network:
     """Edge e is the input's row e, in its direction; node v is called `node_ids[v]`.
 
@@ -50,6 +66,9 @@ class Network:
         coordinates: Shape (n_nodes, 2), NaN where unknown.
         geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
         crs: The coordinates' reference system, where the file names it.
+        cut: Where lines of a map were cut into several edges, which then repeat their row.
+        has_own_node_ids: False where nodes were only found on a map, and numbered.
+        snaps: For counts that were given as points, where each was put.
         centroids: Nodes that stand for a traffic zone, and are no junction.
         water_model: An EPANET model that has yet to be run at the times of the readings.
         is_power_grid: Whether capacities are ratings, and branches may be metered at both ends.
@@ -78,6 +97,9 @@ class Network:
     coordinates: Floats | None = None
     geometry: Geometries | None = None
     crs: str | None = None
+    cut: Cut | None = None
+    has_own_node_ids: bool = True
+    snaps: pd.DataFrame | None = None
     centroids: Mask | None = None
     water_model: "WaterModel | None" = None
     is_power_grid: bool = False
@@ -101,6 +123,8 @@ class Network:
 
     def ends(self, edges: Ints | slice = slice(None)) -> dict[str, pd.Index]:
         """The ids of these edges' source and target, as the input has them."""
+        if self.cut is not None:
+            return self.cut.whole.ends(self.cut.line[edges])
         tail, head = self.graph.tail[edges], self.graph.head[edges]
         if self.turned is not None:
             tail, head = np.where(self.turned[edges], [head, tail], [tail, head])
@@ -110,6 +134,24 @@ class Network:
     def rows(self) -> Ints:
         """Each edge's position in the input, from 0."""
         return np.arange(self.graph.n_edges) if self.first_rows is None else self.first_rows
+
+    @property
+    def whole(self) -> "Network":
+        """The network with an edge for each line of the input, which is what keys name."""
+        return self if self.cut is None else self.cut.whole
+
+    @property
+    def line(self) -> Ints:
+        """The edge of `whole` that each edge is part of."""
+        return np.arange(self.graph.n_edges) if self.cut is None else self.cut.line
+
+    @cached_property
+    def shown(self) -> Ints:
+        """The edges that results have a row for: of a cut line, the stretch that was read most."""
+        if self.cut is None:
+            return np.arange(self.graph.n_edges)
+        n_read = np.bincount(self.problem.readings.edge, minlength=self.graph.n_edges)
+        return self.cut.longest(n_read + self.problem.measured)
 
     @property
     def connectors(self) -> Mask:

@@ -52,6 +52,7 @@ class ReadOptions:
     decimal: Literal[".", ","] | None = _option("Decimal mark, where 1,234 is ambiguous.")
     day_first: bool | None = _option("Whether 01/02/2024 is in February, where that is ambiguous.")
     missing: tuple[Code, ...] | None = _option("Values that mean none, among readings or labels.")
+    crs: str | None = _option("Coordinate system of files that state none, such as EPSG:2263.")
 
     source_column: Column | None = _option("Column of the nodes where edges start.")
     target_column: Column | None = _option("Column of the nodes where edges end.")
@@ -63,6 +64,7 @@ class ReadOptions:
     capacity_column: Column | None = _option("Column of the flow that each edge is rated for.")
     prior_column: Column | None = _option("Column of a model's own flows, for Auto to correct.")
     site_column: Column | None = _option("Column of the counting site that gave each reading.")
+    direction_column: Column | None = _option("Column of the heading of counts given as points.")
     attributes: tuple[Column, ...] | None = _option("Columns of edges that Auto may learn from.")
     weight_column: Column | None = _option("Column of edge weights; implies weighted.")
     node_column: Column | None = _option("Column of node ids, among labels or in a node table.")
@@ -77,8 +79,13 @@ class ReadOptions:
     drop_zones: bool = _option("Leave out zone centroids and their connectors.", False)
     ignore_flows: bool = _option("Ignore the flows in the network's own file.", False)
     hour: float | None = _option("Hour on an EPANET model's clock at which the meters were read.")
+    join_distance: float | None = _option("Metres by which a line may fall short of another.")
+    snap_distance: float | None = _option("Metres that a count's point may lie from its line.")
+    split_lines: bool = _option("Give a row per stretch between junctions, not per line.", False)
 
     def __post_init__(self) -> None:
+        if self.crs is not None:
+            object.__setattr__(self, "crs", _coordinate_system(self.crs))
         object.__setattr__(self, "period_columns", _several(self.period_columns))
         for name in ("attributes", "missing"):
             if getattr(self, name) is not None:
@@ -92,6 +99,9 @@ class ReadOptions:
             raise InputError(
                 f"The option encoding can't be {self.encoding!r}. Give a name such as windows-1250."
             ) from None
+        for name in ("join_distance", "snap_distance"):
+            if not 0 <= (getattr(self, name) or 0) < np.inf:
+                raise InputError(f"The option {name} is a length, not {getattr(self, name)}.")
         if self.hour is not None and not 0 <= self.hour < 1e9:
             raise InputError(f"The hour counts from 0, at midnight of the first day: {self.hour}.")
 
@@ -106,6 +116,17 @@ class ReadOptions:
 def _several(columns: Any) -> tuple[Column, ...]:
     is_list = np.iterable(columns) and not isinstance(columns, str)
     return tuple(column for column in (columns if is_list else [columns]) if column is not None)
+
+
+def _coordinate_system(given: Any) -> str:
+    from pyproj import CRS, exceptions
+
+    try:
+        return CRS.from_user_input(given).to_string()
+    except exceptions.CRSError:
+        raise InputError(
+            f"The option crs can't be {given!r}. Give a code such as EPSG:2263, or well-known text."
+        ) from None
 
 
 DEFAULTS = ReadOptions()

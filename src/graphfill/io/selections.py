@@ -86,11 +86,14 @@ def edge_names(network: Network) -> pd.Index:
 
 
 def with_pairs_split(table: Table) -> Table:
-    """Turn a first column of (source, target) pairs, as a dict's keys may be, into two."""
+    """Split a first column of (source, target) or (source, target, key), as a dict's keys are."""
     first = table.frame.iloc[:, 0] if table.columns else pd.Series()
-    if not len(first) or not all(isinstance(key, tuple | list) and len(key) == 2 for key in first):
+    if not len(first) or not all(isinstance(key, tuple | list) for key in first):
         return table
-    ends = pd.DataFrame(list(first), first.index, ["source", "target"], dtype=object)
+    if (sizes := set(map(len, first))) not in ({2}, {3}):
+        return table
+    columns = ["source", "target", "key"][: sizes.pop()]
+    ends = pd.DataFrame(list(first), first.index, columns, dtype=object)
     return replace(table, frame=pd.concat([ends, table.frame.iloc[:, 1:]], axis="columns"))
 
 

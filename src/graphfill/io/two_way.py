@@ -15,12 +15,12 @@ def as_two_way_sums(network: Network) -> Network:
     """Make each reading on one of two opposite links a reading of their sum."""
     graph, readings = network.graph, network.problem.readings
     twins, n_twins = opposites(graph)
-    twin, shared = twins[readings.edge], n_twins[readings.edge] > 0
+    twin, shared = twins[readings.edge], (n_twins[readings.edge] > 0) & ~readings.is_sum
     if (unclear := shared & (n_twins[readings.edge] + n_twins[twin] > 2)).any():
         name = network.describe_edge(readings.edge[unclear.argmax()])
         raise InputError(f"{network.name}: {name} has parallel links, so no single opposite one.")
     edge = np.where(shared, np.minimum(readings.edge, twin), readings.edge)
-    opposite = np.where(shared, np.maximum(readings.edge, twin), NO_EDGE)
+    opposite = np.where(shared, np.maximum(readings.edge, twin), readings.opposite)
     _, first, count = np.unique(
         readings.period * graph.n_edges + edge, return_index=True, return_inverse=True
     )
@@ -35,7 +35,7 @@ def as_two_way_sums(network: Network) -> Network:
     site = np.full(graph.n_edges, readings.site.max(initial=0))
     np.minimum.at(site, edge, readings.site)
     sums = replace(readings, edge=edge, opposite=opposite, site=site[edge])[first]
-    if n_single := np.unique(edge[~shared & ~network.problem.totals[edge]]).size:
+    if n_single := np.unique(edge[(opposite == NO_EDGE) & ~network.problem.totals[edge]]).size:
         network = network.noting(
             f"Kept the whole count on {counted(n_single, 'link')} with no opposite."
         )

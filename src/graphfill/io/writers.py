@@ -22,12 +22,14 @@ _EXCEL_CHARACTERS = 2**15 - 1
 
 def write_table(
     table: pd.DataFrame, path: Path, shapes: Callable[[], Shapes | None] = lambda: None
-) -> None:
-    """Write the format that the suffix names. An older file stays until the new one is whole."""
+) -> list[str]:
+    """Write the format that the suffix names, and return notes.
+
+    An older file stays until the new one is whole.
+    """
     suffix = path.suffix.lower()
     if suffix in MAP_SUFFIXES:
-        write_map(_with_one_type_per_column(table), shapes(), path)
-        return
+        return write_map(_with_one_type_per_column(table), shapes(), path)
     with replacing(path) as partial, partial.open("wb") as stream:
         if suffix == ".xlsx":
             _write_workbook(table, stream, path)
@@ -35,6 +37,7 @@ def write_table(
             _with_one_type_per_column(table).to_parquet(stream, index=False)
         else:
             write_delimited(table, stream, "\t" if suffix == ".tsv" else ",")
+    return []
 
 
 def write_delimited(table: pd.DataFrame, stream: BinaryIO, delimiter: str = ",") -> None:
@@ -62,7 +65,8 @@ def _quoting(texts: list[pa.Array], delimiter: str) -> str:
 def _with_one_type_per_column(table: pd.DataFrame) -> pd.DataFrame:
     """Columns that mix types, such as the ids 1 and "a", become text."""
     table = table.rename(columns=str).infer_objects()
-    return table.astype({name: "str" for name, kind in table.dtypes.items() if kind == "object"})
+    mixed = [name for name, kind in table.dtypes.items() if kind.name in ("object", "geometry")]
+    return table.astype(dict.fromkeys(mixed, object)).astype(dict.fromkeys(mixed, "str"))
 
 
 def _write_workbook(table: pd.DataFrame, stream: BinaryIO, path: Path) -> None:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.io.archives import open_file
-from graphfill.io.edge_lists import from_edge_list
 from graphfill.io.files import File
 from graphfill.io.formats import (
     arrays,
@@ -107,7 +106,7 @@ def read_network_file(path: Path, options: ReadOptions) -> Network:
     table = _file_table(file, name, options, None)
     # Large inputs need the memory that the file's bytes hold.
     del file
-    return from_edge_list(table, options)
+    return geography.from_table(table, options)
 
 
 def read_table_file(path: Path, options: ReadOptions, ids: pd.Index | None) -> Table:

@@ -5,115 +5,109 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import shapely
-from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
-from shapely import GeometryType
 
 from graphfill.errors import InputError
-from graphfill.io.edge_lists import assemble
+from graphfill.io.edge_lists import assemble, from_edge_list
 from graphfill.io.files import File
 from graphfill.io.formats.layers import read_layer
+from graphfill.io.geo.columns import Layer, layer_of
+from graphfill.io.geo.cutting import network_of_lines
+from graphfill.io.geo.noding import joined_up
 from graphfill.io.network import Network
 from graphfill.io.numbering import number_nodes
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table
-from graphfill.support.arrays import Floats, Ints
-from graphfill.support.wording import counted
+from graphfill.support.arrays import Floats, Geometries, Ints
 
-# Line ends closer than this share of the map's extent are one node: 1 cm on a map of 100 km.
-_SNAP = 1e-7
-_LINES = (GeometryType.LINESTRING, GeometryType.MULTILINESTRING)
+# Names for this many times as many nodes as the map has would leave most lines unconnected.
+_TOO_MANY_NODES = 1.5
 
 
 def read_lines(file: File, options: ReadOptions) -> Network:
-    """Each line is an edge, between the nodes that its properties name or else its end points."""
     layer = read_layer(file, options, "LineString")
-    is_line = np.isin(shapely.get_type_id(layer.geometries), _LINES)
-    if not is_line.any():
+    if not (layer.dimensions == 1).any():
         raise InputError(f"{file.name} has no lines, and so no edges.")
-    table = layer.table.rows(is_line)
-    lines = _vertices(table, layer.geometries[is_line])
-    ends = np.array([(line[0], line[-1]) for line in lines]).reshape(-1, 2)
+    return _from_lines(layer, options)
 
-    if (network := _between_named_nodes(table, options, ends)) is None:
-        node = _snap(ends)
-        network = assemble(table, options, node[::2], node[1::2], pd.RangeIndex(node.max() + 1))
-        network = network.noting(f"{file.name} names no end nodes: lines meet where their ends do.")
-    if network.graph.n_edges != len(lines):
-        raise InputError(
-            f"{file.name} repeats its lines over time. Give readings in their own file."
-        )
-    if not is_line.all():
-        network = network.noting(
-            f"{file.name}: ignored {counted(np.count_nonzero(~is_line), 'feature')} with no line."
-        )
-    coordinates = np.empty((network.graph.n_nodes, 2))
-    coordinates[np.column_stack([network.graph.tail, network.graph.head]).ravel()] = ends
-    drawn = layer.geometries[is_line]
-    return replace(network, coordinates=coordinates, geometry=drawn, crs=layer.crs)
+
+def from_table(table: Table, options: ReadOptions) -> Network:
+    """An edge list, which is a map if one of its columns holds lines."""
+    layer = layer_of(table)
+    if layer is None or not (layer.dimensions == 1).any():
+        return from_edge_list(table, options)
+    return _from_lines(layer, options)
 
 
 def read_features(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
     """The features' properties, with columns x and y for points."""
     layer = read_layer(file, options, "Point")
-    is_point = shapely.get_type_id(layer.geometries) == GeometryType.POINT
-    if not is_point.any():
+    if not (layer.dimensions == 0).any():
         return layer.table
-    table = layer.table.rows(is_point)
-    x, y = shapely.get_coordinates(layer.geometries[is_point]).T
-    stale = [column for column in table.columns if names.plain(column) in ("x", "y")]
-    return replace(table, frame=table.frame.drop(columns=stale).assign(x=x, y=y))
+    x, y = layer.points.T
+    stale = [column for column in layer.table.columns if names.plain(column) in ("x", "y")]
+    frame = layer.table.frame.drop(columns=stale).assign(x=x, y=y)
+    return replace(layer.table, frame=frame).rows(layer.dimensions <= 0)
 
 
-def _vertices(table: Table, lines: NDArray[np.object_]) -> list[Floats]:
-    """Each line's points in order. Each of its parts must start where the one before it ends."""
-    parts, line = shapely.get_parts(lines, return_index=True)
-    drawn = ~shapely.is_empty(parts)
-    parts, line = parts[drawn], line[drawn]
-    starts, ends = (shapely.get_coordinates(shapely.get_point(parts, end)) for end in (0, -1))
-    breaks = (np.diff(line) == 0) & ~np.isclose(ends[:-1], starts[1:], rtol=1e-9).all(axis=1)
-    if breaks.any():
-        raise table.error(
-            line[breaks.argmax()], "its parts do not join up. Split it into single lines."
-        )
-    lengths = shapely.get_num_coordinates(lines)
-    return np.split(shapely.get_coordinates(lines), np.cumsum(lengths)[:-1])
-
-
-def _between_named_nodes(table: Table, options: ReadOptions, ends: Floats) -> Network | None:
+def _from_lines(layer: Layer, options: ReadOptions) -> Network:
+    """Lines run between the nodes that their columns name, or else join where they meet."""
+    table, crs = layer.table, layer.crs(options.crs)
+    is_line = layer.dimensions == 1
+    lines = np.where(is_line, layer.geometries, np.array(None))
     source, target = table.find_ends(options)
-    if source is None or target is None:
+    network, kept = None, is_line
+    if source is not None and target is not None:
+        # A row that is not drawn is an edge all the same, if it names its ends.
+        named = is_line | (layer.dimensions < 0) & table.frame[source].notna().to_numpy()
+        network = _between_named_nodes(table.rows(named), options, (source, target), lines[named])
+        kept = is_line if network is None else named
+    if network is None:
+        network = network_of_lines(table.rows(kept), lines[kept], crs, options)
+    if not kept.all():
+        network = replace(network, first_rows=np.flatnonzero(kept)[network.rows]).noting(
+            f"{table.name}: ignored what has no line: {table.describe(np.flatnonzero(~kept))}."
+        )
+    attributes = {n: v for n, v in network.problem.attributes.items() if n != layer.column}
+    return replace(network.knowing(attributes=attributes), crs=crs)
+
+
+def _between_named_nodes(
+    table: Table, options: ReadOptions, columns: tuple[str, str], lines: Geometries
+) -> Network | None:
+    """None if the columns turn out to be no nodes: from and to may be cross streets, or years."""
+    is_guess = options.source_column is None
+    is_vague = is_guess and names.plain(columns[0]) in ("from", "start")
+    if is_vague and table.frame[list(columns)].replace("", None).isna().any(axis=None):
         return None
-    named = table.filled(source, "source node"), table.filled(target, "target node")
+    named = table.filled(columns[0], "source node"), table.filled(columns[1], "target node")
     tail, head, node_ids = number_nodes(*named)
-    if options.source_column is None and not _fits_the_map(tail, head, ends):
+    drawn = ~shapely.is_missing(lines)
+    ends = _ends(lines[drawn])
+    if is_guess and not _fits_the_map(tail[drawn], head[drawn], ends, strictly=is_vague):
         return None
-    return assemble(table, options, tail, head, node_ids, ends=(source, target))
+    network = assemble(table, options, tail, head, node_ids, ends=columns)
+    coordinates = np.full((len(node_ids), 2), np.nan)
+    coordinates[np.column_stack([tail, head])[drawn]] = ends
+    return replace(network, coordinates=coordinates, geometry=lines[network.rows])
 
 
-def _fits_the_map(tail: Ints, head: Ints, ends: Floats) -> bool:
-    """Whether most lines that share a name meet. From and to may be cross streets, or years."""
+def _ends(lines: Geometries) -> Floats:
+    """Shape (n_lines, 2, 2): where each line starts, and where it ends."""
+    lines = joined_up(lines)
+    last = np.cumsum(sizes := shapely.get_num_coordinates(lines)) - 1
+    return shapely.get_coordinates(lines)[np.column_stack([last - sizes + 1, last])]
+
+
+def _fits_the_map(tail: Ints, head: Ints, ends: Floats, *, strictly: bool) -> bool:
+    """Whether most lines that share a name meet and, `strictly`, most that meet share a name."""
     node = np.column_stack([tail, head]).ravel()
+    if strictly and np.unique(node).size > _TOO_MANY_NODES * np.unique(ends @ [1, 1j]).size:
+        return False
     order = np.argsort(node, kind="stable")
     shared = np.diff(node[order]) == 0
-    one, other = (ends.reshape(-1, 2, 2)[slots[shared] // 2] for slots in (order[:-1], order[1:]))
+    one, other = (ends[slots[shared] // 2] for slots in (order[:-1], order[1:]))
     # Either end may meet either, since lines are often drawn against their direction.
     gap = np.linalg.norm(one[:, :, None] - other[:, None], axis=-1).min(axis=(1, 2))
     length = np.maximum(*(np.linalg.norm(line[:, 0] - line[:, 1], axis=1) for line in (one, other)))
     return bool(np.sum(gap > length / 2) <= gap.size / 4)
-
-
-def _snap(points: Floats) -> Ints:
-    """Number the distinct points by first appearance."""
-    distinct, which = np.unique(points, axis=0, return_inverse=True)
-    radius = _SNAP * np.ptp(points, axis=0).max()
-    # Each point is tied to its few nearest, which keeps a dense cluster from taking n² pairs.
-    near = KDTree(distinct).query(distinct, k=8, distance_upper_bound=radius)[1]
-    point, rank = np.nonzero(near < len(distinct))
-    close = sparse.coo_array(
-        (np.ones(point.size), (point, near[point, rank])), (len(distinct),) * 2
-    )
-    return pd.factorize(connected_components(close, directed=False)[1][which.ravel()])[0]

@@ -14,6 +14,8 @@ import pandas as pd
 from graphfill.errors import InputError
 from graphfill.io.edge_lists import assemble
 from graphfill.io.files import File, reading_as
+from graphfill.io.geo.columns import layer_of
+from graphfill.io.geo.systems import usual_name
 from graphfill.io.joins.node_tables import apply_node_facts
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
@@ -31,7 +33,7 @@ def from_networkx(graph: Any, options: ReadOptions, name: str) -> Network:
         edges = [
             (u, v, {"key": key, **data}) for u, v, key, data in graph.edges(keys=True, data=True)
         ]
-    network = _from_parts(name, dict(graph.nodes(data=True)), edges, options)
+    network = _from_parts(name, dict(graph.nodes(data=True)), edges, options, graph.graph)
     if graph.is_directed() or not len(network.problem.readings):
         return network
     return network.noting(
@@ -97,7 +99,14 @@ def read_graphml(file: File, options: ReadOptions) -> Network:
     default = graphs[0].graph["node_default"]
     nodes = {node: {**default, **data} for node, data in graphs[0].nodes(data=True)}
     nodes |= {node: {} for edge in edges for node in edge[:2] if node not in nodes}
-    return _from_parts(file.name, nodes, edges, options)
+    # networkx saves a multigraph's keys as the ids, which then name no edge on their own.
+    keys = [data.get("id") for _, _, data in edges]
+    if None in keys or len(set(keys)) == len(keys):
+        return _from_parts(file.name, nodes, edges, options, graphs[0].graph)
+    edges = [(u, v, {"key": data["id"], **data}) for u, v, data in edges]
+    network = _from_parts(file.name, nodes, edges, options, graphs[0].graph)
+    is_key = network.edge_ids is not None and network.edge_ids.name == "id"
+    return replace(network, edge_ids=None) if is_key else network
 
 
 def read_attribute_list(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
@@ -116,13 +125,24 @@ def read_attribute_list(file: File, options: ReadOptions, ids: pd.Index | None =
 
 
 def _from_parts(
-    name: str, nodes: dict[Any, dict[str, Any]], edges: list[Any], options: ReadOptions
+    name: str,
+    nodes: dict[Any, dict[str, Any]],
+    edges: list[Any],
+    options: ReadOptions,
+    about: Any = None,
 ) -> Network:
+    """`about` holds the graph's own attributes, among which OSMnx keeps the coordinate system."""
     number = {node: position for position, node in enumerate(nodes)}
     tail, head = (np.array([number[edge[end]] for edge in edges], dtype=np.int64) for end in (0, 1))
     frame = pd.DataFrame([edge[2] for edge in edges], index=range(len(edges)))
     node_ids = pd.Index(list(nodes), tupleize_cols=False)
-    network = assemble(Table.of(name, frame, "edge", first=1), options, tail, head, node_ids)
+    stated = (about or {}).get("crs")
+    crs = None if stated is None else getattr(stated, "srs", str(stated))
+    table = Table.of(name, frame, "edge", first=1)
+    network = replace(assemble(table, options, tail, head, node_ids), crs=usual_name(crs))
+    if layer := layer_of(table):
+        lines = np.where(layer.dimensions == 1, layer.geometries, np.array(None))
+        network = replace(network, geometry=lines[network.rows])
 
     columns = pd.DataFrame(list(nodes.values()), index=range(len(nodes)), dtype=object)
     if "pos" in columns and all(np.shape(point) == (2,) for point in columns["pos"]):

@@ -3,52 +3,35 @@
 import json
 import tempfile
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
-from numpy.typing import NDArray
 
 from graphfill.errors import InputError
 from graphfill.io.files import File, reading_as
-from graphfill.io.network import LONGITUDE_LATITUDE
+from graphfill.io.geo.columns import Layer
+from graphfill.io.geo.systems import usual_name
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables.table import Table
 
 _GIS_SUFFIXES = {b"SQLi": ".gpkg", b"\0\0\x27\x0a": ".shp"}
-# Distances between larger coordinates would overflow.
-_LARGEST_COORDINATE = 1e100
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    """Each feature's properties, and its Shapely geometry or None."""
-
-    table: Table
-    geometries: NDArray[np.object_]
-    crs: str | None
 
 
 def read_layer(file: File, options: ReadOptions, wanted: str) -> Layer:
     """Of several layers, the one that the options name, or else the first of the `wanted` kind."""
     if file.data[:4] in _GIS_SUFFIXES:
-        layer = _read_with_gdal(file, options, wanted)
-    elif file.suffix in _GIS_SUFFIXES.values():
+        return _read_with_gdal(file, options, wanted)
+    if file.suffix in _GIS_SUFFIXES.values():
         raise InputError(f"{file.name} is neither a GeoPackage nor a Shapefile.")
-    else:
-        layer = _read_geojson(file)
-    points, feature = shapely.get_coordinates(layer.geometries, return_index=True)
-    if (unsound := ~np.all(np.abs(points) < _LARGEST_COORDINATE, axis=1)).any():
-        raise layer.table.error(feature[unsound.argmax()], "its coordinates must be finite.")
-    geometries = np.where(shapely.is_empty(layer.geometries), np.array(None), layer.geometries)
-    return replace(layer, geometries=geometries)
+    return _read_geojson(file)
 
 
 def _read_with_gdal(file: File, options: ReadOptions, wanted: str) -> Layer:
-    from pyogrio import list_layers, raw
+    from pyogrio import list_layers, raw, read_info
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -75,9 +58,13 @@ def _read_with_gdal(file: File, options: ReadOptions, wanted: str) -> Layer:
             return_fids=True,
             datetime_as_string=True,
         )
+        key = read_info(path, layer=name)["fid_column"]
         # A line of a single point is invalid, and a table without geometry gives None.
         geometries = np.full(len(serials), shapely.from_wkb(binary, on_invalid="ignore"))
     frame = pd.DataFrame(dict(zip(meta["fields"], columns, strict=True)), range(len(serials)))
+    # A GeoPackage's primary key names its lines. In other layers, fid only counts the rows.
+    if key and key not in frame and (key != "fid" or wanted == "LineString"):
+        frame[key] = serials
     # By way of text, a single-precision 0.1 stays 0.1.
     single = frame.select_dtypes("float32").columns
     frame[single] = frame[single].astype("str").astype(float)
@@ -85,7 +72,7 @@ def _read_with_gdal(file: File, options: ReadOptions, wanted: str) -> Layer:
     if len(kinds) > 1 and not options.sheet:
         note = f"{file.name}: read the layer {name!r}. Choose another with {how_to_set('sheet')}."
         table = replace(table, notes=(note,))
-    return Layer(table, geometries, meta["crs"])
+    return Layer(replace(table, crs=meta["crs"]), geometries)
 
 
 def _read_geojson(file: File) -> Layer:
@@ -95,20 +82,34 @@ def _read_geojson(file: File) -> Layer:
         if not isinstance(document, dict) or "features" not in document:
             raise ValueError("it is no FeatureCollection")
         features = document["features"]
-        crs = ((document.get("crs") or {}).get("properties") or {}).get("name", "CRS84")
+        crs = _stated_system(document.get("crs", {}))
+        drawn = [json.dumps(feature.get("geometry")) for feature in features]
         rows = [
             ({"id": feature["id"]} if "id" in feature else {}) | (feature.get("properties") or {})
             for feature in features
         ]
     frame = pd.DataFrame(rows, index=range(len(rows)), dtype=object)
-    frame = frame.map(lambda cell: json.dumps(cell) if isinstance(cell, list | dict) else cell)
-    table = Table.of(file.name, frame.infer_objects(), "feature", first=1)
+    frame = frame.infer_objects()
+    for column in frame.columns[frame.dtypes == "object"]:
+        frame[column] = frame[column].map(_as_cell).infer_objects()
+    table = Table.of(file.name, frame, "feature", first=1)
 
-    geometries = np.full(len(features), None)
-    for row, feature in enumerate(features):
+    geometries = shapely.from_geojson(np.array(drawn, object), on_invalid="ignore")
+    for row in np.flatnonzero(shapely.is_missing(geometries)):
         with reading_as(f"{file.name}, feature {row + 1}: its geometry", "a point or a line"):
-            geometries[row] = _point_or_line(feature.get("geometry") or {})
-    return Layer(table, geometries, LONGITUDE_LATITUDE if str(crs).endswith("CRS84") else crs)
+            geometries[row] = _point_or_line(features[row].get("geometry") or {})
+    return Layer(replace(table, crs=crs), geometries)
+
+
+def _stated_system(member: dict[str, Any] | None) -> str | None:
+    """GeoJSON is in degrees unless it names another system. Null means that none is known."""
+    if member is None or member.get("type") == "link":
+        return None
+    return usual_name(str((member.get("properties") or {}).get("name", "CRS84")))
+
+
+def _as_cell(value: Any) -> Any:
+    return json.dumps(value) if isinstance(value, list | dict) else value
 
 
 def _point_or_line(geometry: dict[str, Any]) -> shapely.Geometry | None:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from graphfill.io.ids import spell
 from graphfill.io.network import Network
 from graphfill.support.arrays import Geometries, Ints
+from graphfill.support.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,10 @@ def edge_lines(network: Network) -> Geometries:
 
 
 def edge_shapes(network: Network, edges: Ints) -> Shapes | None:
+    """The input's lines that these edges belong to."""
     if network.geometry is None and network.coordinates is None:
         return None
-    return Shapes(edge_lines(network)[edges], network.crs)
+    return Shapes(edge_lines(network.whole)[network.line[edges]], network.crs)
 
 
 def node_shapes(network: Network, nodes: Ints) -> Shapes | None:
@@ -51,3 +54,30 @@ def node_shapes(network: Network, nodes: Ints) -> Shapes | None:
     places = network.coordinates[nodes]
     placed = np.isfinite(places).all(axis=1)
     return Shapes(np.where(placed, shapely.points(places), np.array(None)), network.crs)
+
+
+def map_notes(network: Network) -> list[str]:
+    """How many pieces a map falls into, and how many of its edges have no place."""
+    if network.geometry is None and network.coordinates is None:
+        return []
+    graph, notes = network.graph, []
+    piece = graph.component[graph.tail]
+    sizes = np.bincount(piece)
+    if (n_pieces := np.count_nonzero(sizes)) > 1:
+        stray = network.describe_edge(int(np.argmax(piece != sizes.argmax())))
+        notes.append(
+            f"The network is in {n_pieces:,} pieces that do not meet. The largest has "
+            f"{sizes.max():,} of the {graph.n_edges:,} edges, and {stray} is on another."
+        )
+    elif not network.has_own_node_ids:
+        notes.append("The network is in 1 piece.")
+    if network.coordinates is not None:
+        lacking = np.isnan(network.coordinates.sum(axis=1))
+        undrawn = (lacking[graph.tail] | lacking[graph.head]) & shapely.is_missing(network.geometry)
+        if undrawn.any():
+            node = max(graph.tail[undrawn][0], graph.head[undrawn][0], key=lambda end: lacking[end])
+            notes.append(
+                f"A map would leave out {counted(undrawn.sum(), 'edge')}, for want of the "
+                f"coordinates of nodes such as {spell(network.node_ids[node])!r}."
+            )
+    return notes

@@ -6,9 +6,11 @@ import numpy as np
 
 from graphfill.io.directions import ALONG
 from graphfill.io.edge_facts import fact_columns, with_facts
+from graphfill.io.joins.counters import attach_counts
 from graphfill.io.joins.lanes import summed_over_lanes, with_lanes_as_rows
-from graphfill.io.joins.matching import key_columns, match_edges
+from graphfill.io.joins.matching import Keys, match_edges
 from graphfill.io.joins.meters import in_unit, one_row_per_edge, unit_of
+from graphfill.io.joins.points import Points, keys_or_points
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.readings import (
@@ -19,7 +21,7 @@ from graphfill.io.readings import (
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import blanked, measured_flows
 from graphfill.io.tables.table import Table
-from graphfill.support.arrays import Ints
+from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
 
 _BESIDE_FLOWS = names.QUALITY + names.LANE + names.UNIT
@@ -30,12 +32,13 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     if not len(table):
         return network.noting(f"{table.name} has no readings.")
     table = one_row_per_edge(network, with_lanes_as_rows(table, options), options)
-    keys = key_columns(network, table, options, n_values=1)
+    keys = keys_or_points(network, table, options)
     facts = fact_columns(table, options, keys.columns)
     columns = _columns(table, options, [*keys.columns, *facts])
     table = measured_flows(table, columns.flows, options.missing)
     table = blanked(table, [columns.error, facts.capacity, facts.prior], options.missing)
-    table = summed_over_lanes(table, keys.columns, columns)
+    if isinstance(keys, Keys):
+        table = summed_over_lanes(table, keys.columns, columns)
     used = [*keys.columns, *columns.flows, *columns.times, columns.error, *facts]
     used += [table.named(names.QUALITY), table.named(names.LANE)]
     if unit := unit_of(table, columns.flows):
@@ -47,29 +50,44 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         network, note = in_unit(network, unit, table.name)
         notes += note
 
-    edge, sign = match_edges(network, table, keys)
+    if isinstance(keys, Points):
+        joined, table, edge, sign = attach_counts(network, table, keys, columns, options)
+    else:
+        edge, sign = match_edges(network, table, keys)
+        sign, on_signs = _signs(network, table, columns, edge, sign, options)
+        joined = attach_readings(network, table, options, columns, edge, sign)
+        notes += on_signs
+    joined = with_facts(joined, table, facts, edge, sign)
+    joined = replace(joined, unit=joined.unit or unit, readings_unit=unit)
+    return _with_own_readings(joined.noting(*notes), network, table, edge)
+
+
+def _signs(
+    network: Network,
+    table: Table,
+    columns: ReadingColumns,
+    edge: Ints,
+    sign: Floats,
+    options: ReadOptions,
+) -> tuple[Floats, list[str]]:
+    """Which of the rows that name their ends in reverse have their sign flipped, and a note."""
     if options.two_way:
         sign = np.abs(sign)
     elif network.directions is not None:
         sign = np.where(network.directions[edge] == ALONG, sign, 1.0)
     elif names.is_daily_traffic(columns.flows[0]) and not network.problem.looks_like_counts:
         sign = np.abs(sign)
-    if (reverse := sign < 0).any():
-        if network.problem.looks_like_counts:
-            raise table.error(
-                reverse.argmax(),
-                f"the links of {network.name} are one-way, and "
-                f"{network.describe_edge(edge[reverse.argmax()])} runs the other way. "
-                "If flows can be negative, set nonnegative=False (--signed).",
-            )
-        notes.append(
-            f"{table.name}: flipped the sign of {counted(reverse.sum(), 'row')} "
-            "with the end nodes in reverse."
+    if not (reverse := sign < 0).any():
+        return sign, []
+    if network.problem.looks_like_counts:
+        raise table.error(
+            reverse.argmax(),
+            f"the links of {network.name} are one-way, and "
+            f"{network.describe_edge(edge[reverse.argmax()])} runs the other way. "
+            "If flows can be negative, set nonnegative=False (--signed).",
         )
-    joined = attach_readings(network, table, options, columns, edge, sign)
-    joined = with_facts(joined, table, facts, edge, sign)
-    joined = replace(joined, unit=joined.unit or unit, readings_unit=unit)
-    return _with_own_readings(joined.noting(*notes), network, table, edge)
+    flipped = counted(reverse.sum(), "row")
+    return sign, [f"{table.name}: flipped the sign of {flipped} with the end nodes in reverse."]
 
 
 def _with_own_readings(joined: Network, before: Network, table: Table, edge: Ints) -> Network:
@@ -78,7 +96,7 @@ def _with_own_readings(joined: Network, before: Network, table: Table, edge: Int
     if not len(own.readings):
         return joined
     # A file with a flow on every edge is a model's solution; one with gaps holds readings.
-    if joined.periods or before.periods or own.measured.all():
+    if joined.periods or before.periods or own.measured[before.shown].all():
         return joined.noting(
             f"The flows in {before.name} give way to the readings in {table.name}."
         )

@@ -1,6 +1,7 @@
 """Find the edge that each row of a table names, by its id or by its end nodes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,19 +18,24 @@ from graphfill.support.arrays import Floats, Ints
 
 # Beside a column called pipe, one called id is the meter's, so that name comes last.
 _EDGE_ID = (*(name for name in names.EDGE_ID if name != "id"), "id")
+_PRIMARY_KEYS = ("fid", "objectid", "ogcfid", "gid")
 
 
 @dataclass(frozen=True)
 class Keys:
-    """The columns that name an edge, and the network's ids that `id_column` refers to."""
+    """The columns that name an edge, and the network's ids that `id_column` refers to.
+
+    `parallel` tells edges between the same ends apart, as a multigraph's key does.
+    """
 
     ends: tuple[str, str] | None
     id_column: str | None
     edge_ids: pd.Index | None
+    parallel: str | None = None
 
     @property
     def columns(self) -> list[str]:
-        return [*(self.ends or ()), *([self.id_column] if self.id_column else [])]
+        return [*(self.ends or ()), *filter(None, (self.id_column, self.parallel))]
 
 
 def key_columns(network: Network, table: Table, options: ReadOptions, n_values: int) -> Keys:
@@ -42,14 +48,27 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
         has_choice = len(table.columns) > n_keys + n_values
         return table.named(usual) or (table.lookup(chosen) if has_choice else None)
 
+    network = network.whole
     sources, targets = names.of_ends(table.columns)
     source = find(options.source_column, sources, 2)
     target = find(options.target_column, targets, 2)
     ends = (source, target) if source and target else None
     id_column = find(options.id_column, _EDGE_ID, 1)
+    own = Table.of(network.name, network.edge_columns)
+    if ends and (parallel := table.named(["key"])) and own.named(["key"]):
+        return Keys(ends, None, None, parallel)
+    if id_column is None and not ends:
+        shared = [name for name in names.ROW_ID if own.named([name])]
+        id_column = None if table.columns[0] in own.columns else table.named(shared)
     edge_ids = network.edge_ids
-    if table.has_header and id_column in network.edge_columns:
-        edge_ids = pd.Index(network.edge_columns[id_column])
+    if table.has_header and id_column and (same := own.lookup(id_column)):
+        edge_ids = pd.Index(own.frame[same])
+    elif edge_ids is None and (primary := own.named(_PRIMARY_KEYS)):
+        edge_ids = (
+            pd.Index(own.frame[primary])
+            if id_column or len(table.columns) <= 1 + n_values
+            else None
+        )
     if (
         ends
         and id_column
@@ -99,8 +118,16 @@ def _names_ids(network: Network, table: Table) -> bool:
 
 
 def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Floats]:
-    """Each row's edge, and −1 where the row names its ends in reverse."""
+    """Each row's edge, and −1 where the row names its ends in reverse.
+
+    A line that was cut is named by its longest stretch.
+    """
+    if network.cut is not None:
+        line, sign = match_edges(network.whole, table, keys)
+        return network.cut.longest()[line], sign
     graph = network.graph
+    if keys.parallel is not None:
+        return _by_ends_and_key(network, table, keys)
     if keys.ends is None:
         return _by_id(network, table, keys), np.ones(len(table))
 
@@ -131,10 +158,31 @@ def match_edges(network: Network, table: Table, keys: Keys) -> tuple[Ints, Float
         if n_matches[row] > 1:
             cause = (
                 f"{n_matches[row]} edges of {network.name} join {source} and {target}. "
-                "Name the one that is meant by its id."
+                "Name the one that is meant by its id, or in a column key."
             )
         raise table.error(row, cause)
     return np.where(n_along, along_edge, against_edge), np.where(n_along, 1.0, -1.0)
+
+
+def _by_ends_and_key(network: Network, table: Table, keys: Keys) -> tuple[Ints, Floats]:
+    """OSMnx's files may have u and v beside from and to, and in either order."""
+    assert keys.ends is not None and keys.parallel is not None
+    own = Table.of(network.name, network.edge_columns)
+    ends = list(network.ends().values())
+    key = own.frame[own.named(["key"])]
+    named = [own.frame[same] for column in keys.ends if (same := own.lookup(column))]
+    u, v, k = (table.filled(column, "key") for column in (*keys.ends, keys.parallel))
+
+    def joined(*columns: Any) -> pd.Index:
+        return spelled(columns[0]) + ", " + spelled(columns[1]) + ", " + spelled(columns[2])
+
+    known = joined(*(named if len(named) == 2 else ends), key)
+    edge = positions(known, joined(u, v, k))
+    edge = np.where(edge == ABSENT, positions(known, joined(v, u, k)), edge)
+    if (absent := edge == ABSENT).any():
+        wanted = joined(u, v, k)[absent][0]
+        raise table.error(absent.argmax(), f"{network.name} has no edge ({wanted}).")
+    return edge, np.where(spelled(ends[0])[edge] == spelled(u), 1.0, -1.0)
 
 
 def _by_id(network: Network, table: Table, keys: Keys) -> Ints:

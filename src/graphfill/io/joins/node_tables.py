@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphfill.errors import InputError
+from graphfill.io.geo.columns import positions_in
+from graphfill.io.geo.nodes import nodes_at, with_nodes_at
 from graphfill.io.ids import ABSENT, most_alike, positions, spell
 from graphfill.io.joins.keys import node_column
 from graphfill.io.network import Network, overlaid
@@ -24,6 +26,9 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
         table = replace(table, frame=table.frame.set_axis(["node", "x", "y"], axis="columns"))
     if not len(table):
         raise InputError(f"{table.name} has no nodes: it is empty.")
+    if not network.has_own_node_ids and (placed := positions_in(table)):
+        table = nodes_at(network, table, placed, options)
+        options = replace(options, node_column="node")
     column = table.lookup(options.node_column) or node_column(table, network.node_ids)
     assert column is not None
     ids = table.ids(column, "node")
@@ -100,11 +105,10 @@ def apply_node_facts(
     def updated(old: Floats | None, values: Floats) -> Floats:
         return overlaid(old, n_nodes, node, values)
 
-    used = [table.named(spellings) for spellings in (names.X, names.Y, names.BOUNDARY, *_AMOUNTS)]
-    x, y, boundary = used[:3]
-    if x and y:
-        points = np.column_stack([table.numbers(x), table.numbers(y)])
-        network = replace(network, coordinates=updated(network.coordinates, points))
+    used = [table.named(spellings) for spellings in (names.BOUNDARY, *_AMOUNTS)]
+    boundary = used[0]
+    if placed := positions_in(table):
+        network, used = with_nodes_at(network, node, placed), [*used, *placed.columns]
     if boundary:
         marked = np.zeros(n_nodes, bool) if known.boundary is None else known.boundary.copy()
         marked[node[table.flags(boundary)]] = True

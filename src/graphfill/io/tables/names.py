@@ -57,8 +57,24 @@ RESULT = _names("low high status cost")
 NODE = _names("node nodeid id vertex vertexid junction bus name")
 LABEL = _names("label labels class category group community role target gt value club")
 TRAIN_MASK = _names("trainmask")
-X = _names("x xcoord lon lng long longitude easting")
-Y = _names("y ycoord lat latitude northing")
+LONGITUDE = _names("lon lng long longitude londd longdd gpslon gpslong")
+LATITUDE = _names("lat latitude latdd gpslat")
+X = ("x", "xcoord", *LONGITUDE, "easting", "xcoordinate", "pointx")
+Y = ("y", "ycoord", *LATITUDE, "northing", "ycoordinate", "pointy")
+POSITION = _names("latlon latlong latlng location coordinates geopoint geopoint2d position")
+LAYER = _names("layer zlevel zlev")
+START_LEVEL = _names("fzlev felev fromzlev fromzlevel")
+END_LEVEL = _names("tzlev telev tozlev tozlevel")
+BRIDGE = _names("bridge isbridge overpass")
+TUNNEL = _names("tunnel istunnel underpass")
+BEARING = _names("bearing heading azimuth")
+HEADING = (
+    *DIRECTION,
+    *BEARING,
+    *_names("bound compass traveldir directionoftravel countdirection"),
+)
+STREET = _names("street streetname roadname road stname fullname onstreet route routename name ref")
+SITE = _names("site siteid station stationid countpointid counter counterid sensor sensorid meter")
 BOUNDARY = _names("boundary isboundary iscentroid")
 SUPPLY = _names("supply injection")
 DEMAND = _names("demand")
@@ -70,7 +86,7 @@ ASK = _names("ask askprice offer")
 
 _KNOWN = frozenset().union(
     *(SOURCE, TARGET, EDGE_ID, FLOW, TIME, ERROR, CAPACITY, WEIGHT, NODE, LABEL, X, Y),
-    *(BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
+    *(SHAPE, BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
 )
 _PERIOD_NAME = re.compile(
     r"((flow|count|volume)[ _]?)?(\d|.*\d:\d\d|(t|h|hour|day|week|period|step|q)[ _]?\d|"

@@ -14,9 +14,11 @@ from graphfill.io.options import Column, ReadOptions, how_to_set
 from graphfill.io.tables.names import of_ends, plain, unit_in
 from graphfill.io.tables.numbers import BadNumberError, NoNumberError, parse_numbers
 from graphfill.io.units import size_of
-from graphfill.support.arrays import Floats, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.wording import listed
 
 NAMELESS_FIRST = "column 1"
+_ROWS_NAMED = 5
 _YES = ("1", "true", "yes", "y", "t", "x")
 _NO = ("", "0", "false", "no", "n", "f")
 
@@ -36,6 +38,7 @@ class Table:
         stored_numbers: The text of cells that a workbook holds as fractions. Their point is a
             decimal mark, whatever the cells that were typed as text use.
         units: Each column's unit, where a row of units or a title gives it.
+        crs: The reference system of its coordinates, where the file states one.
     """
 
     name: str
@@ -47,6 +50,7 @@ class Table:
     stored_numbers: frozenset[str] = frozenset()
     units: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    crs: str | None = None
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, row_word: str = "row", first: int = 0) -> Self:
@@ -81,6 +85,11 @@ class Table:
         lines = [str(line) for line in self.frame.index[np.atleast_1d(rows)]]
         word = self.row_word + "s" * (len(lines) > 1)
         return InputError(f"{self.name}, {word} {' and '.join(lines)}: {cause}")
+
+    def describe(self, rows: Ints) -> str:
+        """The first few of the rows at these positions, for a note."""
+        lines = listed([str(line) for line in self.frame.index[rows[:_ROWS_NAMED]]], rows.size)
+        return f"{self.row_word}{'s' * (rows.size > 1)} {lines}"
 
     def lacks(self, what: str, *options: str, joined_by: str = "and") -> InputError:
         return InputError(

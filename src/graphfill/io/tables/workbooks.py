@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import json
 import re
 import zipfile
 from collections.abc import Iterator
@@ -122,7 +123,16 @@ def read_parquet(file: File, options: ReadOptions, ids: pd.Index | None = None) 
         stored = parquet.ParquetFile(io.BytesIO(file.data))
         check_count(file.name, stored.metadata.num_rows, "rows", MAX_EDGES)
         keyed = ids is not None and not options.counts_columns
-        return frame_table(file.name, stored.read().to_pandas(), keyed=keyed)
+        table = frame_table(file.name, stored.read().to_pandas(), keyed=keyed)
+        return replace(table, crs=_geoparquet_system(stored.schema_arrow.metadata or {}))
+
+
+def _geoparquet_system(metadata: dict[bytes, bytes]) -> str | None:
+    if b"geo" not in metadata:
+        return None
+    about = json.loads(metadata[b"geo"])
+    stated = about["columns"][about["primary_column"]].get("crs", "EPSG:4326")
+    return json.dumps(stated) if isinstance(stated, dict) else stated
 
 
 def frame_table(name: str, frame: pd.DataFrame, *, keyed: bool = False) -> Table:
