@@ -116,7 +116,10 @@ def is_rounded(ids: pd.Series | pd.Index) -> Mask:
 
 
 def _roughly(ids: pd.Index) -> pd.Index:
-    rough = as_seen(ids).str.lower().str.lstrip("#0")
+    rough = as_seen(ids)
+    if not _holds(pc.string_is_ascii, rough).all():
+        rough = rough.str.normalize("NFKC").str.casefold()
+    rough = rough.str.lower().str.lstrip("#0").str.rstrip(".")
     if _holds(pc.match_substring, rough, "  ").any():
         rough = rough.str.replace(" +", " ", regex=True)
     return rough

@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.io.files import File
-from graphfill.io.options import ReadOptions
+from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import layout, names
 from graphfill.io.tables.layout import Row
 from graphfill.io.tables.numbers import NOT_MEASURED, is_number
@@ -28,7 +28,11 @@ def read_delimited(
 ) -> Table:
     data = file.data
     if b"\0" in data[:_SAMPLE_BYTES]:
-        raise InputError(f"{file.name} is not a text table, nor in another format that is known.")
+        line = data.count(b"\n", 0, data.index(0)) + 1
+        raise InputError(
+            f"{file.name} is not a text table, nor in another format that is known: line {line} "
+            f"holds a null byte. If it is text in UTF-16, set {how_to_set('encoding')}."
+        )
     data = with_hashtags_quoted(data, ids)
     lines = _first_lines(data)
     sample = b"".join(lines)

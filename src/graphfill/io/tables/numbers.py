@@ -59,12 +59,13 @@ def parse_numbers(cells: pd.Series, decimal: str | None, semicolons: bool) -> Fl
             pass
 
     text = pd.Series(text).str.strip().str.replace("−", "-")
+    text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)  # As SAP writes it.
     text = text.mask(text.str.lower().isin(NOT_MEASURED))
     decimal = decimal or _decimal_mark(text, semicolons)
     if (bad := ~_fits(text, decimal)).any():
         if is_number(text.iloc[bad.argmax()]):
             raise BadNumberError(bad, f"is not a number with {decimal!r} as the decimal mark.")
-        raise NoNumberError(bad, "is not a number.")
+        raise NoNumberError(bad, "is not a number such as -12.5.")
     digits = text.str.replace(f"[{_GROUPING[decimal]}{_SPACES}]", "", regex=True)
     return _floats(digits.str.replace(",", "."))
 
