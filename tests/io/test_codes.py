@@ -12,7 +12,19 @@ from graphfill.errors import InputError
 
 ROADS = EXAMPLES / "roads.csv"
 PIPES = "id,source,target / p,s,j / q,j,a / r,j,b"
-CODES = ["-9999", "-999", "-999.9", "-32768", "65535", "-3.4028235e+38", "Bad", "#DIV/0!", "inf"]
+CODES = [
+    "-1",
+    "-99",
+    "-9999",
+    "-999",
+    "-999.9",
+    "-32768",
+    "65535",
+    "-3.4028235e+38",
+    "Bad",
+    "#DIV/0!",
+    "inf",
+]
 
 
 def layer(n_counted, others="0", name="volume"):
@@ -23,7 +35,7 @@ def layer(n_counted, others="0", name="volume"):
 @pytest.mark.parametrize("code", CODES)
 def test_a_code_stops_the_reading_until_missing_names_it(read, line, code):
     readings = f"pipe,time,flow / P1,08:00,45 / P3,08:00,{code}"
-    with pytest.raises(InputError, match=r"line 3: .*--missing"):
+    with pytest.raises(InputError, match=r"(line 3|'P3').*--missing"):
         read(line, readings)
     network = read(line, readings, missing=[code.swapcase(), "other"])
     assert plain(network.problem.flow.ravel()) == [45, None, None]
@@ -39,6 +51,8 @@ def test_a_code_stops_the_reading_until_missing_names_it(read, line, code):
         (pd.DataFrame({"id": ["p", "q"], "flow": np.float32([4.5, -999.9])}), np.array([-999.9])),
         ({"p": 4.5, "q": "I/O Timeout"}, {"i/o timeout"}),
         ("id,value,quality / p,4.5,Good / q,0,Bad_CommFailure", None),
+        ("tag,value,quality / p,4.5,192 / q,0,24", None),
+        ("tag,value,good / p,4.5,True / q,0,False", None),
         ("id,flow,flag / p,4.5, / q,3,E", "e"),
         ("id,flow,sd / p,4.5,-9999 / q,-9999,-9999", -9999),
     ],
@@ -52,6 +66,7 @@ def test_a_code_is_known_however_it_is_written(read, readings, missing):
     [
         (ROADS, "id,flow / L2,164 / L5,-1"),
         (PIPES, "id,aadt / p,164 / q,-99"),
+        (PIPES, "id,count / p,640 / q,-2"),
         ("from,to,oneway,flow / a,b,yes,5 / b,c,no,-1", None),
         (PIPES, "time,p,q / 06:00,310,-1 / 07:00,450,-1 / 08:00,500,-1"),
         (ROADS, layer(3, name="AAWDT")),

@@ -71,7 +71,7 @@ def classes(write):
     [
         ("Id,Label,timeset,modularity_class", "{n},Name {n},,{half}"),
         ("Id,Label,timeset,modularity_class", "{n},,,{half}"),
-        ("Id,Label,Degree,Category", "{n},{n},2,{half}"),
+        ("Id,Label,timeset,Category", "{n},{n},2,{half}"),
         ("id,name,louvain_community", "{n},Name {n},{half}"),
     ],
 )
@@ -93,8 +93,9 @@ def test_names_with_no_clear_classes_beside_them_need_a_choice(classes, header, 
     assert len(classes(header, row, label_column="Label")) == 12
 
 
-def test_each_class_may_have_one_labeled_node(classes):
-    assert len(classes("node,label,age", "{n},class {n},30", n_rows=4)) == 4
+@pytest.mark.parametrize("other", ["age", "group", "value"])
+def test_each_class_may_have_one_labeled_node(classes, other):
+    assert len(classes(f"node,label,{other}", "{n},class {n},30", n_rows=4)) == 4
 
 
 @pytest.mark.parametrize(

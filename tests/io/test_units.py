@@ -39,6 +39,9 @@ def test_units_have_their_published_sizes(unit, litres):
         "Pipe,Flow (m3/h), / ,07:00,08:00 / P1,162,162",
         "time,P1 / hh:mm,m3/h / 07:00,162 / 08:00,162",
         "pipe,time,value / ,,m3/h / P1,07:00,162 / P1,08:00,162",
+        "# Units: m3/h / pipe,07:00,08:00 / P1,162,162",
+        "pipe,time,m3/h / P1,07:00,162 / P1,08:00,162",
+        "TOA5,A,B,C / TIMESTAMP,RECORD,P1 / TS,RN,m3/h / ,,Avg / 07:00,0,162 / 08:00,1,162",
         "pipe,time,Flow in m3/h / P1,07:00,162 / P1,08:00,162",
         "pipe,time,value,UOM / P1,07:00,162,m3/h / P1,08:00,162,m3/h",
     ],
@@ -61,6 +64,8 @@ def test_the_model_is_converted_wherever_the_unit_stands(read, line, readings):
         ("pipe,time,flow / P1,07:00,0.045 / P2,07:00,0.03", "0.001 times"),
         ("pipe,Volume (m3) / P1,162", "an amount"),
         ("pipe,flow (kg/s) / P1,45", "can't be converted"),
+        ("pipe,flow / ,tph / P1,45", "can't be converted"),
+        ("pipe,count,AAWDT / P1,3,1200", "--flow-column"),
         ("pipe,pressure / P1,45", "--flow-column"),
     ],
 )
@@ -90,7 +95,8 @@ def series(*values, name="flow"):
 
 
 @pytest.mark.parametrize(
-    "readings", [series(481200, 481362, 481520), series(0, 162, 320, name="totalizer")]
+    "readings",
+    [series(481200, 481362), series(481200, 481362, 481520), series(0, 162, 320, name="totalizer")],
 )
 def test_a_running_total_is_refused_without_a_model_too(read, readings):
     with pytest.raises(InputError, match="running total"):
@@ -117,6 +123,8 @@ def test_a_flow_may_rise(read, readings):
         "id,lane,count / p,1,60 / q,1,30 / p,2,40",
         "from,to,Lane No.,volume / s,j,L,60 / s,j,R,40 / j,a,L,30",
         "id,lane,count / p,1,60 / p,2,40 / p,All,100 / q,1,30",
+        "id,lane,count / p,0,100 / p,1,60 / p,2,40 / q,1,30",
+        "id,lane,count / p,0,50 / p,1,50 / q,0,30",
         "id,Lane 1,Lane 2 / p,60,40 / q,30,",
         "id,lane,count / p,1,60 / p,2,40 / q,1,30 / r,1,5 / r,2,",
     ],

@@ -85,13 +85,13 @@ def lookalikes(ids: pd.Index) -> tuple[str, str, int] | None:
         return None
     text = spelled(ids)
     keys = _roughly(text)
-    changed = np.flatnonzero(keys != text)
-    first = _index_in(keys[changed], keys)
-    # Of an id and its twin, at least one has changed, though that may be the earlier one.
-    last = len(keys) - 1 - _index_in(keys[changed], keys[::-1])
-    if not (twins := np.flatnonzero(first != last)).size:
+    if keys.equals(text):
         return None
-    return text[first[twins[0]]], text[last[twins[0]]], np.unique(first[twins]).size
+    group = pd.factorize(keys)[0]
+    if not (shared := np.flatnonzero(np.bincount(group) > 1)).size:
+        return None
+    one, other = text[group == shared[0]][:2]
+    return one, other, shared.size
 
 
 def most_alike(known: pd.Index, absent: Any) -> str:

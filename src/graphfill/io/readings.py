@@ -58,7 +58,9 @@ def _has_rival(table: Table, flow: str) -> bool:
     """Whether another column has as good a claim. "Flow" outranks words such as volume."""
     rivals = ("flow",) if names.plain(flow) == "flow" else names.FLOW
     return any(
-        names.plain(column) in rivals or column == f"{flow} {position}"
+        names.plain(column) in rivals
+        or (names.plain(flow) in ("count", "counts") and names.plain(column) in names.DAILY_TRAFFIC)
+        or column == f"{flow} {position}"
         for position, column in enumerate(table.columns, start=1)
         if column != flow
     )

@@ -24,7 +24,7 @@ from graphfill.io.tables.table import Table
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
 
-_BESIDE_FLOWS = names.QUALITY + names.LANE + names.UNIT
+_BESIDE_FLOWS = names.QUALITY + names.IS_GOOD + names.LANE + names.UNIT
 
 
 def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
@@ -40,14 +40,14 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     if isinstance(keys, Keys):
         table = summed_over_lanes(table, keys.columns, columns)
     used = [*keys.columns, *columns.flows, *columns.times, columns.error, *facts]
-    used += [table.named(names.QUALITY), table.named(names.LANE)]
+    used += [table.named(names.QUALITY + names.IS_GOOD), table.named(names.LANE)]
     if unit := unit_of(table, columns.flows):
         used.append(table.named(names.UNIT))
     notes = list(table.notes)
     if ignored := [column for column in table.columns if column not in used]:
         notes.append(f"{table.name}: ignored the columns {', '.join(ignored)}.")
     if unit and network.unit:
-        network, note = in_unit(network, unit, table.name)
+        network, note = in_unit(network, unit, table)
         notes += note
 
     if isinstance(keys, Points):

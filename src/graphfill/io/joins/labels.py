@@ -142,27 +142,28 @@ def _doubtful_classes(source: str, classes: pd.Index, sizes: Ints) -> Iterator[s
 def _class_column(table: Table, options: ReadOptions, nodes: pd.Index) -> str | None:
     """The column that is chosen or has a usual name. Gephi and GML call a node's name its label."""
     usual = table.find(options, "label_column", names.LABEL)
-    others = [column for column in table.columns if column != usual]
     if options.label_column is not None:
         return usual
+    others = [column for column in table.columns if column != usual]
     rivals = [c for c in others if names.is_class(c) or names.plain(c) in names.LABEL]
     rivals = [c for c in rivals if len(table) < _MANY_CLASSES or not _holds_names(table.frame[c])]
-    if usual is None:  # The ids may be called group_id or the like.
+    if usual is None:  # Of two columns, the ids may be the one called group_id.
         return rivals[0] if len(rivals) == 1 and len(others) != 2 else None
     if not _holds_names(table.frame[usual]):
         return usual
+    # One labeled node for each class also makes a column without repeats, but a short one.
+    n_filled = np.sum(spelled(table.frame[usual]) != "")
+    is_of_gephi = table.named(["timeset", "modularityclass"]) is not None
+    is_long = n_filled >= _MANY_CLASSES and len(others) > 1
+    is_whole = n_filled > max(0.9 * len(nodes), 3)
+    if not (is_of_gephi or is_long or is_whole or (rivals and n_filled in (0, len(nodes)))):
+        return usual
     if len(rivals) == 1:
         return rivals[0]
-    # One labeled node for each class is also a column without repeats.
-    n_filled = np.sum(spelled(table.frame[usual]) != "")
-    is_long = n_filled >= _MANY_CLASSES and len(others) > 1
-    if rivals or is_long or n_filled > max(0.9 * len(nodes), 3):
-        raise InputError(
-            f"{table.name}: the column {usual!r} holds a name for each node, and no classes. Among "
-            f"its columns ({', '.join(table.columns[:20])}), choose with "
-            f"{how_to_set('label_column')}."
-        )
-    return usual
+    raise InputError(
+        f"{table.name}: the column {usual!r} holds a name for each node, and no classes. Among its "
+        f"columns ({', '.join(table.columns[:20])}), choose with {how_to_set('label_column')}."
+    )
 
 
 def _holds_names(cells: pd.Series) -> bool:

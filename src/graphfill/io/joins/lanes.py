@@ -12,7 +12,7 @@ from graphfill.io.options import ReadOptions
 from graphfill.io.readings import ReadingColumns
 from graphfill.io.tables import names
 from graphfill.io.tables.table import Table, first_repeat
-from graphfill.support.arrays import Ints
+from graphfill.support.arrays import Ints, Mask
 from graphfill.support.wording import counted
 
 _WHOLE_ROAD = ("all", "all lanes", "total", "sum", "combined")
@@ -46,7 +46,8 @@ def summed_over_lanes(table: Table, keys: Sequence[str], columns: ReadingColumns
     if repeat := first_repeat(count * len(table) + lane):
         name = spell(table.frame[column].iloc[repeat[0]])
         raise table.error(repeat, f"two readings for the lane {name!r} of one road, at one time.")
-    is_whole = spelled(table.frame[column]).str.lower().isin(_WHOLE_ROAD)
+    words = spelled(table.frame[column]).str.lower()
+    is_whole = words.isin(_WHOLE_ROAD) | _is_lane_0_a_sum(table, columns, words == "0", count)
     kept = is_whole | ~np.isin(road, road[is_whole])
     table, road, count, lane = table.rows(kept), road[kept], count[kept], lane[kept]
 
@@ -63,6 +64,14 @@ def summed_over_lanes(table: Table, keys: Sequence[str], columns: ReadingColumns
     if n_partial := np.sum((n_read > 0) & (n_read < n_lanes)):
         note += f" Left out {counted(n_partial, 'sum')} in which a lane is missing."
     return replace(table, frame=frame).noting(note)
+
+
+def _is_lane_0_a_sum(table: Table, columns: ReadingColumns, is_0: Mask, count: Ints) -> Mask:
+    """Some agencies number lanes from 0, and others keep that number for the whole road."""
+    by_count = table.frame[columns.flows[0]].groupby(count)
+    is_half = np.isclose(2 * table.frame[columns.flows[0]], by_count.transform("sum"))
+    telling = is_0 & (by_count.transform("count") > 2).to_numpy()
+    return is_0 & (telling.any() and is_half[telling].all())
 
 
 def _groups(table: Table, columns: Sequence[str]) -> Ints:

@@ -31,18 +31,20 @@ def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Ta
     edges = meters.where(positions(ids, meters) != ABSENT, meters.map(names.without_unit))
     if np.all(positions(ids, edges) == ABSENT):
         return table
-    # A column of totals is no meter.
-    totals = meters[(positions(ids, edges) == ABSENT) & meters.map(is_total).to_numpy(bool)]
+    is_extra = [is_total(name) or names.plain(name) in (*names.ROW_ID, "record") for name in meters]
+    extra = meters[(positions(ids, edges) == ABSENT) & is_extra]
     stated = [
-        table.unit(m) if m != e else table.units.get(m) for m, e in zip(meters, edges, strict=True)
+        table.unit(m) if m != e else table.units.get(m)
+        for m, e in zip(meters, edges, strict=True)
+        if m not in extra
     ]
     unit = _one_unit(table, stated)
-    frame = frame.drop(columns=totals)
+    frame = frame.drop(columns=extra)
     frame = frame.rename(columns=dict(zip(meters, edges, strict=True)))
     flow = f"flow ({unit})" if unit else "flow"
     long = frame.melt(times, var_name="edge_id", value_name=flow, ignore_index=False)
     table = replace(table, frame=long)
-    return table.noting(*(f"{table.name}: ignored the column {total}." for total in totals))
+    return table.noting(*(f"{table.name}: ignored the column {name}." for name in extra))
 
 
 def unit_of(table: Table, flows: tuple[str, ...]) -> str | None:
@@ -63,9 +65,9 @@ def _one_unit(table: Table, units: list[str | None]) -> str | None:
     return next(filter(None, [*known.values(), *units]), None)
 
 
-def _refuse_other_kind(network: Network, unit: str, readings: str) -> None:
+def _refuse_other_kind(network: Network, unit: str, table: Table) -> None:
     """A remark in brackets may be no unit at all, but these plainly are, and don't convert."""
-    own = network.unit or ""
+    own, readings = network.unit or "", table.name
     if not size_of(own) or is_convertible(own, unit):
         return
     if is_amount(unit):
@@ -73,16 +75,17 @@ def _refuse_other_kind(network: Network, unit: str, readings: str) -> None:
             f"{readings} is in {unit}, which is an amount, and {network.name} in {own}, which is a "
             f"rate. Divide what passed between two readings by their time apart, to give {own}."
         )
-    if size_of(unit) or "/" in unit:
+    if size_of(unit) or "/" in unit or unit in table.units.values():
         raise InputError(
             f"{readings} is in {unit}, a unit that can't be converted to the {own} of "
             f"{network.name}. Give the readings in {own}."
         )
 
 
-def in_unit(network: Network, unit: str, readings: str) -> tuple[Network, list[str]]:
+def in_unit(network: Network, unit: str, table: Table) -> tuple[Network, list[str]]:
     """Restate a network's amounts in the unit that its readings are in."""
-    _refuse_other_kind(network, unit, readings)
+    _refuse_other_kind(network, unit, table)
+    readings = table.name
     ours, theirs = size_of(network.unit or ""), size_of(unit)
     if ours is None or theirs is None or ours == theirs:
         same = ours == theirs and (ours or unit.casefold() == (network.unit or "").casefold())

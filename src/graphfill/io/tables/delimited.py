@@ -14,6 +14,7 @@ from graphfill.io.tables.layout import Row
 from graphfill.io.tables.numbers import NOT_MEASURED, is_number
 from graphfill.io.tables.records import WHITESPACE, read_cells, read_rows, with_hashtags_quoted
 from graphfill.io.tables.table import Table
+from graphfill.io.units import rate_in
 from graphfill.support.wording import counted
 
 # No text holds this control character, so each line is one cell.
@@ -58,6 +59,8 @@ def read_delimited(
         table = _named_by_comment(table, above[-1].decode(), delimiter)
     if delimiter == WHITESPACE and not table.has_header and len(table.columns) > 2:
         _refuse_ids_with_spaces(table)
+    if unit := rate_in(b"".join(above).decode()):
+        table = replace(table, units=dict.fromkeys(table.columns, unit) | dict(table.units))
     # Without a header, the comment right above the first row may be a row too.
     top = above[-1:] if not table.has_header and above and re.match(rb"[#%]\w", above[-1]) else []
     skipped = _comments(b"".join([*top, body]), first_line - len(top), cells)

@@ -45,7 +45,11 @@ def first_row(rows: Sequence[Row]) -> int:
     # Group names, and pairs such as "Site, North", have fewer words than the header below them.
     widths = [len(set(cells) - {""}) for _, cells in rows[:_MAX_TITLE_ROWS]]
     for position in range(start + 1, min(len(widths), len(rows) - 1)):
-        if widths[position] > max(widths[start:position]) and _is_heading(rows, position):
+        # A logger's first line describes the station.
+        is_log = position == 1 and names.plain(rows[1][1][0]) == "timestamp"
+        if (is_log or widths[position] > max(widths[start:position])) and _is_heading(
+            rows, position
+        ):
             start = position
     return start
 
@@ -131,6 +135,8 @@ def to_table(
         units = [unit or other for unit, other in zip(stated, units, strict=True)]
         notes.append(f"{name}: took {row_word} {body.index[0]} as the columns' units.")
         body = body.iloc[1:]
+        if len(body) > 1 and _is_units_row(body):
+            body = body.iloc[1:]  # Whether each column is a mean, a sample or a sum.
     columns = distinct_names(_qualified(first, groups) if header else [""] * len(first))
     table = Table(
         name,
@@ -223,8 +229,19 @@ def _is_units_row(body: pd.DataFrame) -> bool:
     if not re.fullmatch(r"(?i)-?|\(.*\)|\[.*\]|units?:?", cells[0]):
         # Under a logger's times stands their format, or the like.
         cells = [cell if size_of(cell) or is_amount(cell) else "" for cell in cells]
-        return any(len(cell) > 1 for cell in cells[1:]) and _heads_numbers(cells, body.iloc[1:200])
-    return set(cells) <= {"", "-"} or _heads_numbers(cells, body.iloc[1:200])
+        return any(len(cell) > 1 for cell in cells[1:]) and _has_numbers(cells, body.iloc[1:200])
+    # A row of data may lack its id, but then it names other things that recur.
+    recurs = body.iloc[1:200].isin([cell for cell in cells if cell]).any(axis=None)
+    return set(cells) <= {"", "-"} or (not recurs and _has_numbers(cells, body.iloc[1:200]))
+
+
+def _has_numbers(cells: list[str], below: pd.DataFrame) -> bool:
+    """Whether some word has a number below it. The others may be codes for none."""
+    pairs = zip(cells, below.items(), strict=True)
+    return any(
+        cell.lower() not in NOT_MEASURED and any(map(is_number, column.dropna()))
+        for cell, (_, column) in pairs
+    )
 
 
 def _heads_numbers(cells: list[str], below: pd.DataFrame) -> bool:

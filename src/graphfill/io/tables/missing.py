@@ -17,13 +17,20 @@ IF_NONE = f"If it stands for no value, name it with {how_to_set('missing')}."
 IF_TRUE = 'If all values are true, set missing=[] (--missing "").'
 
 _NINES = [10**digits - 1 for digits in range(3, 11)]
-# Rows of nines, and the ends of what a register of 16 or 32 bits can hold.
+# Rows of nines, the codes of other loggers, and the ends of a register of 16 or 32 bits.
 _USUAL = [
-    *(sign * (nines + tail) for nines in _NINES for tail in (0, 0.9, 0.99) for sign in (1, -1)),
-    *(-999.25, -8888, -32767, -32768, 32767, 65535, -(2**31), 1 - 2**31, 2**31 - 1, 2**32 - 1),
+    *(
+        sign * (nines + tail)
+        for nines in _NINES
+        for tail in (0, 0.9, 0.99, 0.999)
+        for sign in (1, -1)
+    ),
+    *(-888, -999.25, -5555, -6666, -6999, -7777, -7999, -8888, -9998),
+    *(-32767, -32768, 32767, 65535, -(2**31), 1 - 2**31, 2**31 - 1, 2**32 - 1),
 ]
 _BEYOND_METERS = 1e20
 _FAR, _RARELY = 3, 0.01
+_OPC_GOOD, _OPC_BAD = "192", [str(code) for code in range(64)]
 _BAD_QUALITY = r"bad|invalid|missing|no ?data|(comm\w* ?|sensor ?)fail|i/o timeout"
 
 
@@ -67,24 +74,28 @@ def measured_flows(table: Table, flows: Sequence[str], missing: Sequence[Code] |
 
 def _without_flagged(table: Table, flows: Sequence[str], codes: Sequence[Code]) -> Table:
     """A historian keeps a value, often 0 or the last good one, beside the quality Bad."""
-    if (column := table.named(names.QUALITY)) is None:
+    if (column := table.named(names.QUALITY + names.IS_GOOD, flows)) is None:
         return table
+    quality = spelled(table.frame[column]).str.lower()
     words = [code for code in codes if not _numbers([code]).size]
-    quality = table.frame[column]
-    flagged = spelled(quality).str.match(_BAD_QUALITY, case=False) | is_code(quality, words)
+    flagged = quality.str.match(_BAD_QUALITY) | is_code(table.frame[column], words)
+    if names.plain(column) in names.IS_GOOD:
+        flagged |= quality.isin(("0", "false", "no"))
+    elif (quality == _OPC_GOOD).any():
+        flagged |= quality.isin(_OPC_BAD)
     if not flagged.any():
         return table
     frame = table.frame.assign(**{flow: table.frame[flow].mask(flagged) for flow in flows})
     return replace(table, frame=frame).noting(
         f"{table.name}: took {counted(flagged.sum(), 'row')} as unmeasured, for a {column} such "
-        f"as {spell(quality[flagged].iloc[0])!r}."
+        f"as {quality[flagged][0]!r}."
     )
 
 
 def _usual_codes(values: Floats) -> Iterator[float]:
     """The usual codes among these values that would hardly be there by chance."""
     is_usual = np.abs(values) >= _BEYOND_METERS
-    large = np.abs(values) >= _NINES[0]
+    large = np.abs(values) >= np.abs(_USUAL).min()
     is_usual[large] |= _is_among(values[large], _USUAL)
     others = values[~is_usual & ~np.isnan(values)]
     largest = np.abs(others).max(initial=0)

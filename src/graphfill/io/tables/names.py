@@ -34,6 +34,7 @@ FLOW = _names(
     "flow flows flowrate measuredflow volume vol count counts trafficcount reading readings "
     "meterreading aadt traffic discharge"
 )
+DAILY_TRAFFIC = _names("aadt adt aawdt awdt aadf dtv")
 TIME = _names(
     "time timestamp datetime period date hour day week month year minute weekday dayofweek "
     "timeofday timestep step timeperiod localtime utctime timeutc timestamputc datetimeutc "
@@ -41,7 +42,8 @@ TIME = _names(
 )
 ERROR = _names("error readingerror flowerror sd std stddev stdev sigma uncertainty")
 UNIT = _names("unit units uom engunits engineeringunits unitofmeasure")
-QUALITY = _names("quality dataquality qualityflag flag validity")
+QUALITY = _names("quality dataquality qualityflag flag validity status")
+IS_GOOD = _names("good isgood valid isvalid")
 LANE = _names("lane laneid laneno lanenr lanenum lanenumber laneindex")
 ALLOWED = _names("allowed isallowed")
 CAPACITY = _names("capacity maxflow")

@@ -77,7 +77,7 @@ class Table:
         return replace(self, notes=(*self.notes, *notes))
 
     def unit(self, column: str) -> str | None:
-        named = unit_in(column)
+        named = unit_in(column) or unit_in(f"flow {column}")
         return named if named and size_of(named) else self.units.get(column, named)
 
     def error(self, rows: Any, cause: str) -> InputError:

@@ -64,12 +64,15 @@ def _is_footer(table: Table, row: int, ids: pd.Index | None) -> bool:
         return _holds_only_sums(table, row) or (is_total(first) and _lacks_an_end(table, cells))
     if _FOOTER.match(first) and ids is None:
         return bool(pd.isna(cells.iloc[1]) or (is_number(cells.iloc[1]) and len(cells) == 2))
-    if (_FOOTER.match(first) or is_total(first)) and all(map(is_number, rest)):
+    if (_FOOTER.match(first) or is_total(first)) and all(
+        is_number(c) or c[0] in "#=" for c in rest
+    ):
         if ids is None:
             return _lacks_an_end(table, cells)
         return not _names_an_id(cells, ids)
     set_off = lines[row] > lines[row - 1] + 1
-    return not rest and bool(set_off or re.search(r":\s", first))
+    is_sentence = ids is not None and first.count(" ") > 1 and not _names_an_id(cells, ids)
+    return not rest and bool(set_off or is_sentence or re.search(r":\s", first))
 
 
 def _lacks_an_end(table: Table, cells: pd.Series) -> bool:
