@@ -46,6 +46,7 @@ CASES = [
     *each(jobs.PLANTED, ["planted"], 800_000, 8 * MILLION, alone=True),
     *each(jobs.READ, IDS, MILLION),
     *each(jobs.READ_GRAPH, ["numbers"], MILLION),
+    *each(jobs.JOIN_MAP, ["gpkg", "geojson"], 100_000),
     *each(jobs.PLOT, ["road"], 4000, 40_000),
     *each(jobs.PLOT, ["planted"], 5000),
     *each(jobs.SMALL_COMMAND, commands.EXAMPLES),

@@ -4,7 +4,7 @@ from functools import partial
 
 from references import nodes as references
 
-from benchmarks.speed import commands, files, flows, inputs, nodes
+from benchmarks.speed import commands, files, flows, inputs, maps, nodes
 from benchmarks.speed.inputs import MEASURED_SHARE
 from benchmarks.speed.model import Check, Contender, Job
 
@@ -115,6 +115,14 @@ READ = Job(
     inputs.edge_file,
     files.read,
     (Contender("read_csv", files.read_by_pandas),),
+    _SAME_COUNT,
+)
+JOIN_MAP = Job(
+    "join-map",
+    "Joining lines, and a tenth as many points",
+    maps.layers,
+    maps.join,
+    (Contender("GeoPandas", maps.join_by_geopandas, ("geopandas",)),),
     _SAME_COUNT,
 )
 READ_GRAPH = Job(

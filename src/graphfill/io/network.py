@@ -178,6 +178,8 @@ class Network:
     def describe_edge(self, edge: int) -> str:
         if self.edge_ids is not None:
             return f"the edge {spell(self.edge_ids[edge])!r}"
+        if not self.has_own_node_ids:
+            return f"line number {self.rows[edge] + 1}"
         (tail,), (head,) = self.ends(np.array([edge])).values()
         return f"the edge from {spell(tail)!r} to {spell(head)!r}"
 

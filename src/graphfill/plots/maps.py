@@ -2,6 +2,7 @@
 
 Each function draws onto the given axes, inside `house_style()`, and returns the handles of its
 legend, for the caller to place. A node whose coordinates are NaN is left out, with its edges.
+`bends` has the points, shape (n_points, 2), that each edge passes between its tail and its head.
 """
 
 from collections.abc import Sequence
@@ -35,6 +36,7 @@ def draw_flows(
     *,
     measured: Mask | None = None,
     largest: float | None = None,
+    bends: Sequence[Floats] = (),
 ) -> list[Line2D]:
     """Width shows the size of each flow, and on a small graph an arrow shows its direction.
 
@@ -47,7 +49,7 @@ def draw_flows(
     largest = largest or float(size.max(initial=0)) or 1.0
     widest = 3.5 * _pen(graph)
     widths = widest * (0.08 + 0.92 * np.minimum(size / largest, 1))
-    segments = _segments(axes, graph, coordinates)
+    segments = _segments(axes, graph, coordinates, bends)
 
     handles = []
     if unknown.any():
@@ -75,9 +77,10 @@ def draw_chosen(
     chosen: Ints,
     *,
     measured: Mask | None = None,
+    bends: Sequence[Floats] = (),
 ) -> list[Line2D]:
     """Pick out the `chosen` edges in red, numbered from 1 if they are few."""
-    segments, pen = _segments(axes, graph, coordinates), _pen(graph)
+    segments, pen = _segments(axes, graph, coordinates, bends), _pen(graph)
     handles = [Line2D([], [], color=RED, linewidth=2.5, label="chosen")]
     _draw_lines(axes, segments, _FAINT, 0.8 * pen)
     if measured is not None and measured.any():
@@ -86,8 +89,10 @@ def draw_chosen(
     _draw_lines(axes, segments[chosen], RED, 2 * pen, capstyle="round")
     if len(chosen) <= _MOST_NUMBERS:
         badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": RED}
-        for rank, middle in enumerate(segments[chosen].mean(axis=1), start=1):
-            axes.annotate(str(rank), middle, ha="center", va="center", size=7, bbox=badge)
+        for rank, path in enumerate(segments[chosen], start=1):
+            axes.annotate(
+                str(rank), _halfway(path)[0], ha="center", va="center", size=7, bbox=badge
+            )
     return handles
 
 
@@ -99,12 +104,13 @@ def draw_classes(
     class_names: Sequence[str],
     *,
     given: Mask | None = None,
+    bends: Sequence[Floats] = (),
 ) -> list[Line2D]:
     """Colour each node by its class. `given` nodes have a black ring, unknown ones are hollow."""
     given = np.zeros(graph.n_nodes, bool) if given is None else given
     unknown = classes == UNKNOWN
     colours = _class_colours(len(class_names))
-    _draw_lines(axes, _segments(axes, graph, coordinates), _FAINT, 0.4 * _pen(graph))
+    _draw_lines(axes, _segments(axes, graph, coordinates, bends), _FAINT, 0.4 * _pen(graph))
 
     area = float(np.clip(8000 / graph.n_nodes, 1, 90))
     for nodes, fill, ring, scale in (
@@ -146,13 +152,13 @@ def _pen(graph: Graph) -> float:
     return float(np.clip(6 / max(graph.n_edges, 1) ** 0.25, 0.2, 1.8))
 
 
-def _segments(axes: Axes, graph: Graph, coordinates: Floats) -> Floats:
-    """Frame the map, and return each edge's ends, shape (n_edges, 2, 2).
+def _segments(axes: Axes, graph: Graph, coordinates: Floats, bends: Sequence[Floats]) -> Any:
+    """Frame the map, and return an array with each edge's points, from its tail to its head.
 
     Edges that join the same two nodes lie side by side.
     """
     placed = coordinates[~np.isnan(coordinates).any(axis=1)]
-    axes.update_datalim(placed)
+    axes.update_datalim(np.vstack([placed, *bends]))
     axes.autoscale_view()
     axes.set_aspect("equal")
     axes.set_axis_off()
@@ -167,7 +173,22 @@ def _segments(axes: Axes, graph: Graph, coordinates: Floats) -> Floats:
     rightward = along[:, ::-1] * [1, -1] / np.maximum(np.hypot(*along.T), 1e-300)[:, None]
     lane_width = 0.009 * _pen(graph) * np.ptp(placed, axis=0).max()
     ends = np.stack([coordinates[graph.tail], coordinates[graph.head]], axis=1)
-    return ends + (lane_width * lane[:, None] * rightward)[:, None]
+    shifts = (lane_width * lane[:, None] * rightward)[:, None]
+    if not bends:
+        return ends + shifts
+    paths = (
+        np.vstack([tail, inner, head]) + shift
+        for (tail, head), inner, shift in zip(ends, bends, shifts, strict=True)
+    )
+    return np.fromiter(paths, object, graph.n_edges)
+
+
+def _halfway(path: Floats) -> tuple[Floats, Floats]:
+    """The point in the middle of a path, and the step on which it lies."""
+    steps = np.diff(path, axis=0)
+    reached = np.append(0, np.cumsum(np.hypot(*steps.T)))
+    middle = np.array([np.interp(reached[-1] / 2, reached, axis) for axis in path.T])
+    return middle, steps[np.argmax(reached[1:] >= reached[-1] / 2)]
 
 
 def _draw_lines(
@@ -185,12 +206,12 @@ def _draw_lines(
 
 def _draw_arrows(axes: Axes, segments: Floats, signs: Floats) -> None:
     head = {"arrowstyle": "-|>", "mutation_scale": 11, "facecolor": BLACK, "edgecolor": "white"}
-    for (start, end), sign in zip(segments, signs, strict=True):
-        middle, step = (start + end) / 2, sign * (end - start)
+    for path, sign in zip(segments, signs, strict=True):
+        middle, step = _halfway(path)
         axes.annotate(
             "",
-            middle + 0.06 * step,
-            middle + 0.05 * step,
+            middle + 0.06 * sign * step,
+            middle + 0.05 * sign * step,
             arrowprops={**head, "linewidth": 0.3, "shrinkA": 0, "shrinkB": 0},
         )
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from graphfill.io.geo.shapes import bends_of
 from graphfill.io.ids import spelled
 from graphfill.io.network import LONGITUDE_LATITUDE, Network
 from graphfill.plots.canvas import Canvas
@@ -30,7 +31,7 @@ def flows_figure(network: Network, flow: Floats, given: Mask, title: str) -> Fig
     shown = np.linspace(0, len(flow) - 1, min(len(flow), _MOST_PERIODS)).round().astype(int)
     n_columns = 3 if len(shown) > 4 else min(len(shown), 2)
     n_rows = math.ceil(len(shown) / n_columns)
-    places, caveat = _places(network)
+    places, bends, caveat = _places(network)
     width = 8 if len(shown) == 1 else 5
     figure = Canvas(figsize=(width * n_columns, width * _height_ratio(places) * n_rows + 0.9))
     largest = float(np.abs(np.nan_to_num(flow[shown])).max())
@@ -38,7 +39,13 @@ def flows_figure(network: Network, flow: Floats, given: Mask, title: str) -> Fig
     for panel, period in enumerate(shown, start=1):
         axes = figure.add_subplot(n_rows, n_columns, panel)
         drawn = draw_flows(
-            axes, network.graph, places, flow[period], measured=given[period], largest=largest
+            axes,
+            network.graph,
+            places,
+            flow[period],
+            measured=given[period],
+            largest=largest,
+            bends=bends,
         )
         handles |= {handle.get_label(): handle for handle in drawn}
         _name_if_few(axes, network, places)
@@ -57,9 +64,9 @@ def sensors_figure(
     network: Network, chosen: Ints, measured: Mask, expected_error: Floats, title: str
 ) -> Figure:
     """The chosen edges and, unless it is NaN, the expected error against the budget."""
-    places, caveat = _places(network)
+    places, bends, caveat = _places(network)
     figure, axes, side = _map_and_side(places, with_side=not np.isnan(expected_error).all())
-    handles = draw_chosen(axes, network.graph, places, chosen, measured=measured)
+    handles = draw_chosen(axes, network.graph, places, chosen, measured=measured, bends=bends)
     _name_if_few(axes, network, places)
     if side is not None:
         side.plot([1, *expected_error], color=RED, marker="o" if len(chosen) <= 30 else "", ms=4)
@@ -84,10 +91,10 @@ def classes_figure(
     title: str,
 ) -> Figure:
     """Each node's class and, if there is one, the compatibility matrix."""
-    places, caveat = _places(network)
+    places, bends, caveat = _places(network)
     names = _shortened(class_names)
     figure, axes, side = _map_and_side(places, with_side=compatibility is not None)
-    handles = draw_classes(axes, network.graph, places, classes, names, given=given)
+    handles = draw_classes(axes, network.graph, places, classes, names, given=given, bends=bends)
     _name_if_few(axes, network, places)
     if side is not None and compatibility is not None:
         draw_compatibility(side, compatibility, names)
@@ -98,17 +105,18 @@ def classes_figure(
     return figure
 
 
-def _places(network: Network) -> tuple[Floats, str]:
-    """Where to draw each node, and what the title must say about that."""
+def _places(network: Network) -> tuple[Floats, list[Floats], str]:
+    """Where to draw each node and each edge's bends, and what the title must say about that."""
     places = network.coordinates
     caveat = " (not every edge is drawn)" if network.graph.n_edges > MOST_LINES else ""
     if places is None or np.isnan(places).any(axis=1).all() or not np.nanstd(places, axis=0).any():
-        return place_nodes(network.graph), caveat
+        return place_nodes(network.graph), [], caveat
+    scale = np.ones(2)
     if network.crs == LONGITUDE_LATITUDE and np.nanmax(np.abs(places[:, 1])) < 90:
-        places = places * [np.cos(np.radians(np.nanmean(places[:, 1]))), 1]
+        scale[0] = np.cos(np.radians(np.nanmean(places[:, 1])))
     if n_lost := np.isnan(places).any(axis=1).sum():
         caveat += f" (nodes left out for want of coordinates: {n_lost:,})"
-    return places, caveat
+    return places * scale, [points * scale for points in bends_of(network)], caveat
 
 
 def _height_ratio(places: Floats) -> float:

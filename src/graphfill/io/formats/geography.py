@@ -12,7 +12,7 @@ from graphfill.io.files import File
 from graphfill.io.formats.layers import read_layer
 from graphfill.io.geo.columns import Layer, layer_of
 from graphfill.io.geo.cutting import network_of_lines
-from graphfill.io.geo.noding import joined_up
+from graphfill.io.geo.shapes import line_ends
 from graphfill.io.network import Network
 from graphfill.io.numbering import number_nodes
 from graphfill.io.options import ReadOptions
@@ -83,20 +83,13 @@ def _between_named_nodes(
     named = table.filled(columns[0], "source node"), table.filled(columns[1], "target node")
     tail, head, node_ids = number_nodes(*named)
     drawn = ~shapely.is_missing(lines)
-    ends = _ends(lines[drawn])
+    ends = line_ends(lines[drawn])
     if is_guess and not _fits_the_map(tail[drawn], head[drawn], ends, strictly=is_vague):
         return None
     network = assemble(table, options, tail, head, node_ids, ends=columns)
     coordinates = np.full((len(node_ids), 2), np.nan)
     coordinates[np.column_stack([tail, head])[drawn]] = ends
     return replace(network, coordinates=coordinates, geometry=lines[network.rows])
-
-
-def _ends(lines: Geometries) -> Floats:
-    """Shape (n_lines, 2, 2): where each line starts, and where it ends."""
-    lines = joined_up(lines)
-    last = np.cumsum(sizes := shapely.get_num_coordinates(lines)) - 1
-    return shapely.get_coordinates(lines)[np.column_stack([last - sizes + 1, last])]
 
 
 def _fits_the_map(tail: Ints, head: Ints, ends: Floats, *, strictly: bool) -> bool:

@@ -8,6 +8,7 @@ import shapely
 
 from graphfill.errors import InputError
 from graphfill.io.geo.columns import Positions
+from graphfill.io.geo.noding import joined_up
 from graphfill.io.geo.shapes import edge_lines
 from graphfill.io.geo.systems import Ground, could_be_degrees, is_on_earth, transformed
 from graphfill.io.network import LONGITUDE_LATITUDE, Network
@@ -49,7 +50,7 @@ def overlay(network: Network, table: Table, placed: Positions, options: ReadOpti
         crs = LONGITUDE_LATITUDE if could_be_degrees(corners) else placed.crs
     ground = Ground.under(lines, crs)
     reach = _REACH * ground.grain if options.snap_distance is None else options.snap_distance
-    flat = ground.flat(lines)
+    flat = ground.flat(joined_up(lines))
     low, high = shapely.total_bounds(flat).reshape(2, 2)
     for system, swapped in _ways_to_read(placed, crs, options):
         given = placed.points[:, ::-1] if swapped else placed.points

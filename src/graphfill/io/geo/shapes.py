@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from graphfill.io.geo.noding import joined_up
 from graphfill.io.ids import spell
 from graphfill.io.network import Network
-from graphfill.support.arrays import Geometries, Ints
+from graphfill.support.arrays import Floats, Geometries, Ints, Mask
 from graphfill.support.wording import counted
 
 
@@ -39,6 +40,35 @@ def edge_lines(network: Network) -> Geometries:
         straight = shapely.is_missing(lines) & np.isfinite(ends).all(axis=(1, 2))
         lines[straight] = shapely.linestrings(ends[straight])
     return lines
+
+
+def is_drawn_backwards(network: Network) -> Mask:
+    """The edges whose line starts nearer to their head, as lines between named nodes often do."""
+    graph = network.graph
+    if network.geometry is None or network.coordinates is None:
+        return np.zeros(graph.n_edges, bool)
+    start, end = line_ends(network.geometry).swapaxes(0, 1)
+    chord = network.coordinates[graph.head] - network.coordinates[graph.tail]
+    return np.sum(chord * (end - start), axis=1) < 0
+
+
+def line_ends(lines: Geometries) -> Floats:
+    """Shape (n_lines, 2, 2): where each line starts and where it ends, or NaN."""
+    lines, ends = joined_up(lines), np.full((len(lines), 2, 2), np.nan)
+    last = np.cumsum(sizes := shapely.get_num_coordinates(lines)) - 1
+    outermost = np.column_stack([last - sizes + 1, last])[sizes > 0]
+    ends[sizes > 0] = shapely.get_coordinates(lines)[outermost]
+    return ends
+
+
+def bends_of(network: Network) -> list[Floats]:
+    """The inner points of each edge's line, from its tail to its head, if edges have lines."""
+    if network.geometry is None:
+        return []
+    lines = joined_up(network.geometry)
+    lines = np.where(is_drawn_backwards(network), shapely.reverse(lines), lines)
+    starts = np.cumsum(shapely.get_num_coordinates(lines))[:-1]
+    return [points[1:-1] for points in np.split(shapely.get_coordinates(lines), starts)]
 
 
 def edge_shapes(network: Network, edges: Ints) -> Shapes | None:

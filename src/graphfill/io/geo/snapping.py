@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from graphfill.io.directions import ALONG, BOTH
 from graphfill.io.geo.headings import names_agree, unit_vectors
 from graphfill.io.geo.overlay import Overlay
+from graphfill.io.geo.shapes import is_drawn_backwards
 from graphfill.io.ids import spelled
 from graphfill.io.network import Network
 from graphfill.io.tables import names
@@ -120,11 +121,7 @@ def _candidates(
         return shapely.get_coordinates(shapely.line_interpolate_point(lines, distance)) @ [1, 1j]
 
     tangent = np.sign(spot(along + sight) - spot(np.maximum(along - sight, 0)))
-    if network.coordinates is not None:
-        # Lines between named nodes are often drawn from the target.
-        nodes = network.coordinates @ over.ground.matrix @ [1, 1j]
-        chord = nodes[network.graph.head[edge]] - nodes[network.graph.tail[edge]]
-        tangent[_cosine(chord, spot(shapely.length(lines)) - spot(0.0)) < 0] *= -1
+    tangent[is_drawn_backwards(network)[edge]] *= -1
     return pd.DataFrame(
         {
             "counter": counter,

@@ -156,7 +156,9 @@ def _covers(
             f"{how_to_set('two_way')}. If not, name a column of headings, such as NB or 270, with "
             f"{how_to_set('direction_column')}."
         )
-    paired = is_total | snaps.between & coded | undecided & names.is_daily_traffic(flow)
+    # Daily traffic covers both directions, unless the other carriageway has a count of its own.
+    is_shared = on_twins | ~np.isin(snaps.opposite, snaps.edge)
+    paired = is_total | snaps.between & coded | undecided & is_shared & names.is_daily_traffic(flow)
     paired &= snaps.opposite != NO_EDGE
     backwards = (snaps.agreement < 0) != (paired & (snaps.opposite < snaps.edge))
     part = np.where(headed, 1 + backwards, 3 + pd.factorize(counters["code"])[0])
@@ -180,6 +182,7 @@ def _covers(
         .groupby(site)
         .transform("min"),
         is_stated_total=is_total,
+        straddles=paired & undecided & ~on_twins,
     )
 
 
@@ -208,6 +211,7 @@ def _verdicts(
     unpaired = is_alone & (snaps.opposite != NO_EDGE) & counters["bearing"].isna()
     doubts = {
         "about as near to another line": snaps.rival | unpaired & snaps.between,
+        "between two carriageways, taken to cover both": covers["straddles"],
         "with one direction only, taken as the line's whole flow": half,
         "beside a divided road, taken to cover the nearer carriageway alone": unpaired
         & names.is_daily_traffic(flow)
