@@ -9,7 +9,8 @@ skip:
   smoke: [power-grid, balerma, internet, barcelona, winnipeg, chicago, lastfm-songs, lastfm-artists,
           activsg200, citeseer, movielens, pubmed, polblogs, texas, chameleon, minesweeper,
           email-eu, adjnoun, facebook-pages, github, spectral-energy, statistics-by-classes,
-          la-traffic, eu-power, roanoke, fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
+          la-traffic, eu-power, roanoke, england-motorways, us-interchange,
+          fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
 
 flows:
   fractions:
@@ -355,6 +356,36 @@ datasets:
         sha256: 2d6843ed40a7192514da4cd3e2a342605c997b516e68d4da92bec8c7cf25bf38
     credit: Virginia DOT and the Roanoke Valley TPO, through BYU Transportation Lab
     terms: CC0
+
+  # Readings over time.
+  england-motorways:
+    title: English motorways, by part of the day
+    task: flows
+    optional: true
+    sweep: false
+    net: false
+    converter: england-motorways
+    url: https://raw.githubusercontent.com/AlexR2184/MIDAS-on-SRN/cfca83ca4bbd488a6457a17851e0cd50dfd59b1a/Full_network%20%28E2%29/E2_edge_table.csv
+    sha256: 92c18e105e4ece47678c1549d7ea2af1726857d36b6c2499473993ed8bc07dc7
+    extra_files:
+      - url: https://raw.githubusercontent.com/AlexR2184/MIDAS-on-SRN/cfca83ca4bbd488a6457a17851e0cd50dfd59b1a/Full_network%20%28E2%29/E2_node_table.csv
+        sha256: 6763a3a2176cf30aa6446c71cab9bc686081865214fd2cde2b6255ee995f3d10
+      - url: https://raw.githubusercontent.com/AlexR2184/MIDAS-on-SRN/cfca83ca4bbd488a6457a17851e0cd50dfd59b1a/Full_network%20%28E2%29/TimeBinFlowdata_E2.json
+        sha256: dc1a7de851dcefa9cc69219a26f0575fc705404ba8a47563f0311ab8542a7bc4
+    credit: Roocroft, Ramli and Punzo 2023, from MIDAS loop detectors
+    terms: MIT
+
+  us-interchange:
+    title: Hourly power between US balancing authorities
+    task: flows
+    optional: true
+    sweep: false
+    net: false
+    converter: us-interchange
+    url: https://raw.githubusercontent.com/jdechalendar/gridemissions/696838bc82c74aa40ab54206b36aec2026908a2d/test/data/E_raw_2023-06-10_2023-06-20.csv
+    sha256: bd8af494586c55fe0302ad81bd2c3e54f86229ef1b23fb660db332134a5e4695
+    credit: US Energy Information Administration, form 930, through gridemissions (de Chalendar)
+    terms: US government data, in a repository under the MIT licence
 
   # Other networks from neither paper.
   activsg200:

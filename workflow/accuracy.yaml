@@ -2,6 +2,7 @@
 
 comparisons:
   real-counts: {trials: 6}
+  gaps-and-outages: {trials: 3}
   gross-errors: {trials: 6}
   random-counts: {opt_in: false}
   papers-networks: {opt_in: false}

@@ -49,6 +49,32 @@ comparisons:
     methods: {<<: *on_real_counts, FlowSSL: null}
     scores: [rmse, stated_over_true, coverage, interval_width]
 
+  gaps-and-outages:
+    title: Readings over time, with gaps and outages
+    caption: >-
+      A share of each meter's series is read. The rest is hidden, one reading at a time or in
+      outages of a day, and of at least 15 periods. Interpolation draws a straight line through each
+      gap, and the time-of-day mean is each edge's own. The supplies of us-interchange are each
+      authority's reported generation less its demand.
+    datasets: {smoke: [], standard: &series [england-motorways, us-interchange], paper: *series}
+    own_series: true
+    splits:
+      10% read, scattered: {share: 0.1, gaps: scattered}
+      10% read, outages: {share: 0.1, gaps: outages}
+      50% read, scattered: {share: 0.5, gaps: scattered}
+      50% read, outages: {share: 0.5, gaps: outages}
+      90% read, scattered: {share: 0.9, gaps: scattered}
+      90% read, outages: {share: 0.9, gaps: outages}
+    trials: {paper: 10}
+    methods:
+      Interpolation: {imputer: Interpolation}
+      Time-of-day mean: {imputer: TimeOfDayMean}
+      Auto: {imputer: Auto}
+      Auto, without supplies:
+        {imputer: Auto, without: [supply, supply_error], datasets: [us-interchange]}
+    scores: [rmse, coverage]
+    across: method
+
   random-counts:
     title: Modelled traffic, read at random
     caption: >-

@@ -215,6 +215,16 @@ figures:
     sources: [fair-rates]
     draw: fair_rates
 
+  gaps-and-outages:
+    section: flows
+    title: Readings over time, with gaps and outages
+    caption: >-
+      The error on the hidden readings, and how many of them Auto's 90% interval holds. The
+      comparison of the same name has the figures.
+    sources: [gaps-and-outages]
+    draw: comparison
+    panels: [{y: rmse}, {y: coverage}]
+
   fig3a-planted:
     section: nodes
     title: 'Figure 3a: accuracy on a planted graph'

@@ -189,6 +189,15 @@ def test_benchmarks_have_their_published_sizes(monkeypatch, name, n_edges, n_rea
     assert list(problem.attributes) == SHIPPED[name]["attributes"]
 
 
+@pytest.mark.parametrize(
+    ("name", "shape"), [("england-motorways", (498, 156)), ("us-interchange", (241, 153))]
+)
+def test_series_have_their_published_sizes_and_keep_their_times(monkeypatch, name, shape):
+    problem = prepare_shipped(name, monkeypatch).problem
+    assert problem.shape == shape
+    assert (np.diff(problem.timeline.clock) > 0).all()
+
+
 def test_roanokes_prior_is_the_volume_that_the_agency_lists_beside_each_count(monkeypatch):
     problem = prepare_shipped("roanoke", monkeypatch).problem
     listed = pd.read_csv("data/raw/roanoke/links_vol.csv").query("AAWDT > 0")

@@ -43,6 +43,8 @@ class Split(Section):
         folds: Hide each of this many parts of the sites in turn, and pool the scores.
         seed_sets: Label the dataset's own sets of nodes, one in each trial.
         pick: Sites at random, those with the largest flows, or all legs of random junctions.
+        gaps: Read `share` of each site's periods instead. Hide the others one by one, or in runs.
+        outage: The periods in such a run: by default a day's, and at least 15.
         among: Only sites with one of these values of an attribute are read.
         two_way: Opposite links are counted together.
         noise: The relative standard deviation of each reading, which no method is told.
@@ -56,6 +58,8 @@ class Split(Section):
     folds: Annotated[int, Field(ge=2)] | None = None
     seed_sets: bool = False
     pick: Literal["random", "busiest", "junctions"] = "random"
+    gaps: Literal["scattered", "outages"] | None = None
+    outage: PositiveInt | None = None
     among: dict[str, Names] = Field(default_factory=dict)
     two_way: bool = False
     noise: float = Field(default=0, ge=0)
@@ -69,6 +73,10 @@ class Split(Section):
             raise ValueError("needs exactly one of `share`, `count`, `folds` and `seed_sets`")
         if self.folds and self.pick != "random":
             raise ValueError("folds are random, so leave out `pick`")
+        if self.gaps and (not self.share or self.pick != "random" or self.two_way):
+            raise ValueError("`gaps` goes with `share`, and without `pick` and `two_way`")
+        if self.outage and self.gaps != "outages":
+            raise ValueError("`outage` goes with `gaps: outages`")
         return self
 
 
@@ -122,6 +130,7 @@ class Comparison(Section):
 
     Attributes:
         caption: How the figures were measured, in sentences.
+        own_series: Also run on each dataset of tables whose readings turn out to have times.
         graphs: Planted graphs, drawn anew in each trial, to run on besides the datasets.
         net: Use the network that the sweeps use, which is often netted, and not the one as read.
         scores: Those that the summary shows.
@@ -133,6 +142,7 @@ class Comparison(Section):
     title: str = ""
     caption: str = ""
     datasets: Names = ()
+    own_series: bool = False
     graphs: Annotated[dict[str, PlantedGraph], Removable] = Field(default_factory=dict)
     splits: Annotated[dict[str, Split], Removable, Field(min_length=1)]
     methods: Annotated[dict[str, Contender], Removable, Field(min_length=1)]
@@ -158,7 +168,7 @@ class Comparison(Section):
             foreign = keys - _KEYS_FOR_CLASSES if self.task == "nodes" else keys & {"seed_sets"}
             if foreign:
                 raise ValueError(f"the split {label!r}: `{min(foreign)}` is not for {self.task}")
-            if chooses and keys & {"folds", "pick"}:
+            if chooses and keys & {"folds", "pick", "gaps"}:
                 raise ValueError(f"the split {label!r} leaves no choice to a method's `sensors`")
         if self.graphs and self.task == "flows":
             raise ValueError("planted `graphs` have classes, and no flows")

@@ -48,7 +48,7 @@ class Panel(Section):
 
 
 class Figure(Section):
-    """One figure of the report. `sources` name the datasets, experiments or studies behind it."""
+    """One figure of the report. `sources` name its datasets, experiments, studies or comparison."""
 
     section: Literal["flows", "nodes"]
     title: str

@@ -73,6 +73,12 @@ def _on_known_datasets(
                 f"{suggestion(name, known)}"
             )
     datasets = tuple(name for name in comparison.datasets if name in known)
+    if comparison.own_series:
+        datasets += tuple(
+            name
+            for name, entry in config.datasets.items()
+            if entry.may_be_series and name not in datasets
+        )
     return comparison.model_copy(update={"datasets": datasets})
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from graphfill.errors import InputError
@@ -10,6 +11,7 @@ from graphfill.estimates import ClassEstimate, FlowEstimate
 from graphfill.flows.periods import each_period
 from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
 from graphfill.support.arrays import Floats, Ints
+from graphfill.timeline import DAY, MINUTE, Timeline
 
 
 @each_period
@@ -57,6 +59,34 @@ def prior_as_it_is(problem: FlowProblem) -> FlowEstimate:
     return FlowEstimate(np.broadcast_to(problem.prior, problem.shape))
 
 
+def linear_interpolation(problem: FlowProblem) -> FlowEstimate:
+    """A straight line through each gap in an edge's readings, and a level one at either end."""
+    when, flow = _timeline(problem).elapsed, np.atleast_2d(problem.flow)
+    order = np.argsort(when)
+    for series in flow.T:
+        if (read := order[~np.isnan(series + when)[order]]).size:
+            series[:] = np.interp(when, when[read], series[read])
+    return FlowEstimate(_or_edge_mean(flow, problem))
+
+
+def time_of_day_mean(problem: FlowProblem) -> FlowEstimate:
+    """Each edge's mean reading at that time of day, or its overall mean if it has none then."""
+    clock = _timeline(problem).clock
+    time_of_day = np.zeros(problem.n_periods) if clock is None else clock % DAY // MINUTE
+    means = pd.DataFrame(np.atleast_2d(problem.flow)).groupby(time_of_day).transform("mean")
+    return FlowEstimate(_or_edge_mean(means.to_numpy(), problem))
+
+
+def _timeline(problem: FlowProblem) -> Timeline:
+    if problem.timeline is None:
+        raise InputError("The dataset's readings have no times.")
+    return problem.timeline
+
+
+def _or_edge_mean(flow: Floats, problem: FlowProblem) -> Floats:
+    return np.where(np.isnan(flow), problem.averaged().flow, flow).reshape(problem.shape)
+
+
 def commonest_class(problem: NodeProblem, rng: Generator) -> ClassEstimate:
     """The classes' shares among the labels, by Laplace's rule, for every node."""
     counts = np.bincount(problem.labels[problem.labels != UNKNOWN], minlength=problem.n_classes) + 1
@@ -72,6 +102,8 @@ FLOW_BASELINES: dict[str, Callable[[FlowProblem], FlowEstimate]] = {
     "ClassMean": class_mean,
     "Forest": random_forest,
     "Prior": prior_as_it_is,
+    "Interpolation": linear_interpolation,
+    "TimeOfDayMean": time_of_day_mean,
 }
 NODE_BASELINES: dict[str, Callable[[NodeProblem, Generator], ClassEstimate]] = {
     "Commonest": commonest_class,

@@ -21,6 +21,7 @@ from graphfill.bench.experiments.references import SEE_THE_TRUTH
 from graphfill.bench.experiments.registries import FLOW_METHODS, NODE_METHODS
 from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.bench.experiments.seeding import generator
+from graphfill.bench.experiments.series_splits import gap_case, is_series
 from graphfill.bench.experiments.tables import write_table
 from graphfill.bench.experiments.truth import Truth
 from graphfill.errors import InputError
@@ -75,6 +76,9 @@ def _trials(
 ) -> Iterator[_Trial]:
     for label, split in comparison.splits.items():
         count = split.trials or comparison.trials
+        if split.gaps and (data is None or not is_series(data.posed(net=comparison.net).problem)):
+            logger.info("%s: %s has no readings over time to leave gaps in.", label, name)
+            continue
         if split.seed_sets:
             if data is None or not data.seed_sets:
                 raise InputError(f"The split {label!r} needs `seed_sets`, and {name} has none.")
@@ -91,7 +95,11 @@ def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, flo
     def score(cases: list[FlowCase]) -> dict[str, float]:
         return flow_scores([(case, impute(imputer, case.problem)) for case in cases])
 
-    cases = flow_cases(truth, data.edges_with(split.among), split, chooser, trial.rng())
+    among = data.edges_with(split.among)
+    if split.gaps:
+        cases = [gap_case(truth, among, split, trial.rng())]
+    else:
+        cases = flow_cases(truth, among, split, chooser, trial.rng())
     faults = trial.rng("faults")
     if split.noise:
         cases = [with_noise(case, split.noise, faults) for case in cases]

@@ -1,5 +1,6 @@
 """Turn the files of benchmarks that follow no format into the tables that a user would have."""
 
+import json
 import pickle
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,10 @@ from graphfill.errors import InputError
 Tables = tuple[pd.DataFrame, pd.DataFrame | None]
 
 _ENDS = ["source", "target"]
+_US_REGIONS = (
+    *("CAL", "CAR", "CENT", "FLA", "MIDA", "MIDW", "NE", "NW", "NY", "SE", "SW", "TEN", "TEX"),
+    *("US48", "CAN", "MEX"),
+)
 # What NumPy's own pickles call, taken from its objects since the modules have moved.
 _NUMPY_ONLY = {
     "dtype": np.dtype,
@@ -58,6 +63,38 @@ def roanoke(links: Path, nodes: Path, volumes: Path, stations: Path) -> Tables:
     return edges, junctions.rename(columns={"is_centroid": "boundary"})
 
 
+def england_motorways(links: Path, nodes: Path, flows: Path) -> Tables:
+    """The days are numbered weekdays, without dates. The capacities stem from the flows."""
+    names = ["id", *_ENDS, "length", "free_flow_time"]
+    edges = pd.read_csv(links, sep=";", header=0, usecols=range(5), names=names)
+    readings = pd.DataFrame(
+        (int(edge.removeprefix("Edge_")), int(day.removeprefix("DataDay_")), part, flow)
+        for part, by_edge in json.loads(flows.read_bytes()).items()
+        for edge, by_day in by_edge.items()
+        for day, flow in by_day.items()
+    ).set_axis(["id", "day", "period", "flow"], axis="columns")
+    series = readings.sort_values("day", kind="stable").merge(edges)
+    return series, pd.read_csv(nodes, sep=";", header=0, names=["node", "longitude", "latitude"])
+
+
+def us_interchange(report: Path) -> Tables:
+    """Where both ends report a tie, the alphabetically first counts. Regions are only totals."""
+    values = pd.read_csv(report).rename(columns={"period": "time"}).melt("time")
+    ties = values.join(values["variable"].str.extract(r"E_(?P<source>\w+)-(?P<target>\w+)_ID"))
+    ties = ties[ties["source"].notna() & ~ties[_ENDS].isin(_US_REGIONS).any(axis="columns")]
+    reported_back = (ties["source"] + " " + ties["target"]).isin(
+        ties["target"] + " " + ties["source"]
+    )
+    ties = ties[(ties["source"] < ties["target"]) | ~reported_back].rename(
+        columns={"value": "flow"}
+    )
+    totals = values.join(values["variable"].str.extract(r"E_(?P<node>[^_-]+)_(?P<kind>NG|D)$"))
+    totals = totals[totals["node"].isin(ties[_ENDS].to_numpy().ravel())]
+    by_kind = totals.pivot_table("value", ["time", "node"], "kind")
+    supply = (by_kind["NG"] - by_kind["D"]).rename("supply")
+    return ties[[*_ENDS, "time", "flow"]], supply.reset_index()
+
+
 def unpickle(path: Path) -> Any:
     """Plain containers of numbers, text and NumPy arrays. No other class or function is loaded."""
 
@@ -88,4 +125,6 @@ CONVERTERS: dict[str, Callable[..., Tables]] = {
     "la-traffic": la_traffic,
     "eu-power": eu_power,
     "roanoke": roanoke,
+    "england-motorways": england_motorways,
+    "us-interchange": us_interchange,
 }

@@ -9,11 +9,12 @@ import pandas as pd
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.experiments.calling import find_method
 from graphfill.bench.experiments.tables import read_tables
-from graphfill.bench.figures import curves, studies
+from graphfill.bench.figures import comparisons, curves, studies
 from graphfill.plots.style import house_style, save_figure
 
 DRAWERS: dict[str, Callable[[pd.DataFrame, Figure], matplotlib.figure.Figure]] = {
     "curves": curves.curves_figure,
+    "comparison": comparisons.comparison_figure,
     "trade_off": curves.trade_off_figure,
     "two_problems": studies.two_problems_figure,
     "reconstruction": studies.reconstruction_figure,

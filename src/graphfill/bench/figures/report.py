@@ -40,6 +40,7 @@ def write_report(
             for (name, each), summary in zip(
                 made.comparisons.items(), map(read_table, summaries), strict=True
             )
+            if not summary.empty
         ],
         settings=_settings(made.config),
         versions={"Python": platform.python_version()}

@@ -20,6 +20,8 @@ _LOOKS = {
     "RRQR": (GREEN, "s", 1),
     "RB": (PURPLE, "^", 3),
     "Auto": (RED, "*", 0),
+    "Interpolation": (SKY, "^", 1),
+    "Time-of-day mean": (GREY, "s", 2),
     "Adaptive": (BLACK, "D", 0),
     "GS": (BLACK, "+", 2),
     "LCE": (ORANGE, "v", 3),

@@ -71,6 +71,8 @@ def caption(comparison: Comparison, summary: pd.DataFrame) -> str:
 
 
 def markdown(name: str, comparison: Comparison, summary: pd.DataFrame) -> str:
+    if summary.empty:
+        return ""
     table = cells(comparison, summary)
     header = [*table.index.names, *table.columns]
     rows = [[*keys, *values] for keys, *values in table.itertuples()]

@@ -45,7 +45,7 @@ class ComparisonJob(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """A *source* is what a figure is drawn from: a dataset's sweep, an experiment or a study.
+    """A *source* is what a figure is drawn from: a sweep, an experiment, a study or a comparison.
 
     Attributes:
         skipped: The cause for each dataset that was wanted and can't be had.
@@ -126,6 +126,8 @@ class Plan:
 
     def why_not_run(self, source: str) -> str | None:
         config = self.config
+        if slug(source) not in self.names and source in config.comparisons:
+            return None if source in self.comparisons else "None of its datasets runs."
         if slug(source) not in self.names:
             return f"The graph is not public; add it to `datasets` as `{source}`."
         if source in self.skipped:
@@ -242,6 +244,8 @@ class Plan:
 
     def _tables_of(self, source: str) -> list[str]:
         stem, task = slug(source), self._task(source)
+        if stem not in self.names and source in self.config.comparisons:
+            return [f"results/tables/{stem}.csv"]
         if source in self.config.studies:
             return [f"results/studies/{stem}.csv"]
         if source in self.config.experiments:
