@@ -71,6 +71,7 @@ def test_a_code_is_known_however_it_is_written(read, readings, missing):
         (PIPES, "time,p,q / 06:00,310,-1 / 07:00,450,-1 / 08:00,500,-1"),
         (ROADS, layer(3, name="AAWDT")),
         (ROADS, layer(3, name="count")),
+        (ROADS, layer(3) + " / L50,0"),
         (ROADS, layer(10, "99999")),
     ],
 )
@@ -106,6 +107,14 @@ def test_codes_spare_ids_positions_and_a_demand_of_zero(read):
     assert plain(network.problem.capacity) == [None, 9]
     assert plain(network.problem.supply) == [0, None, None]
     assert network.coordinates[0].tolist() == [0, -1]
+
+
+@pytest.mark.parametrize("column", ["pressure", "demand"])
+def test_a_node_table_may_hold_codes_too(read, line, column):
+    nodes = f"node,{column} / A,12 / B,-9999"
+    with pytest.raises(InputError, match=r"line 3: .*--missing"):
+        read(line, nodes=nodes)
+    assert "took 1 cell as empty" in " ".join(read(line, nodes=nodes, missing=-9999).notes)
 
 
 def test_the_command_line_and_the_config_take_codes(write):

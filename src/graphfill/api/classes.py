@@ -83,8 +83,8 @@ def classify_nodes(
     Edges have no direction, and repeated edges count once.
 
     Args:
-        edges: A DataFrame with the columns source and target, a path, a networkx graph or a
-            SciPy sparse matrix.
+        edges: A DataFrame with the columns source and target, a path, a networkx graph, a
+            SciPy sparse matrix, a list or an array of pairs, or PyG's `Data`.
         labels: The known classes: a Series or dict from node to class, a DataFrame or a path.
             Left out, they come from a node attribute of the graph.
         method: Auto; DCEr, DCE, LCE, MCE, Holdout or Homophily, each followed by LinBP; Harmonic

@@ -105,7 +105,7 @@ def impute_flows(
 
     Args:
         edges: A DataFrame with the columns source, target and flow (NaN where unmeasured), a
-            path, a networkx graph or a SciPy sparse matrix.
+            path, a networkx graph, a SciPy sparse matrix, or a list or an array of pairs.
         method: Auto, FlowSSL, LineGraph or ZeroFill, in any letter case, or a function of your
             own.
         boundary: Nodes where flow may enter or leave the network, or a file that lists them.

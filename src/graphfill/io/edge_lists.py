@@ -19,7 +19,8 @@ from graphfill.io.numbering import number_nodes
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.readings import HOW_TO_SUM, ReadingColumns, attach_readings, reading_columns
 from graphfill.io.tables import names
-from graphfill.io.tables.missing import blanked, measured_flows
+from graphfill.io.tables.codes import measured
+from graphfill.io.tables.missing import blanked
 from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.problems import FlowProblem
@@ -93,7 +94,7 @@ def assemble(
     facts = fact_columns(table, options, [*ends, id_column])
     taken = [*ends, id_column, facts.prior, facts.site]
     columns = ReadingColumns() if options.ignore_flows else reading_columns(table, options, taken)
-    table = measured_flows(table, columns.flows, options.missing)
+    table = measured(table, columns.flows, options.missing)
 
     columns, edge = _edge_of_each_row(table, options, columns, id_column, tail, head)
     edge_table, first_rows, notes = table, None, table.notes
@@ -182,8 +183,8 @@ def _is_series(table: Table, columns: ReadingColumns, identity: Ints) -> bool:
     repeats = np.bincount(identity[distinct]) > 1
     if not all(map(is_number, filter(None, times.iloc[:100, 0]))):
         return bool(repeats.any())
-    measured = np.unique(identity[~np.isnan(table.numbers(columns.flows[0]))])
-    return bool(2 * repeats.sum() >= repeats.size or 2 * repeats[measured].sum() > measured.size)
+    read = np.unique(identity[~np.isnan(table.numbers(columns.flows[0]))])
+    return bool(2 * repeats.sum() >= repeats.size or 2 * repeats[read].sum() > read.size)
 
 
 def _refuse_second_reading(table: Table, identity: Ints, id_column: str, flow: str) -> None:

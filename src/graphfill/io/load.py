@@ -34,7 +34,7 @@ from graphfill.io.plausibility import plausible
 from graphfill.io.selections import as_selection, edge_names, read_node_set, with_pairs_split
 from graphfill.io.sources import is_path, is_rows, read_table, unwrapped
 from graphfill.io.tables import names
-from graphfill.io.tables.missing import without_node_codes
+from graphfill.io.tables.codes import measured_at_nodes
 from graphfill.io.tables.table import MissingColumnError, Table
 from graphfill.io.times.node_series import as_long
 from graphfill.support.validation import checked
@@ -187,8 +187,9 @@ def _read_with_nodes(
     table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
     if over_time is not None:
         table = as_long(table, network.node_ids, over_time)
-    table = with_one_boundary_column(without_node_codes(table, options.missing))
-    return join_nodes(network, table, over_time or options)
+        gauges = network.problem.resistance is not None
+        table = measured_at_nodes(table, options.missing, gauges=gauges)
+    return join_nodes(network, with_one_boundary_column(table), over_time or options)
 
 
 def _is_adjacency(frame: pd.DataFrame) -> bool:

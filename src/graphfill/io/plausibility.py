@@ -77,7 +77,8 @@ def _refuse_mostly_zeros(network: Network) -> None:
     """A layer with a row for every road often has 0 for those that nobody counted."""
     problem = network.problem
     n_read = problem.measured.sum()
-    n_zero = n_read - np.unique(problem.readings.edge[problem.readings.value != 0]).size
+    in_use = problem.readings.edge[problem.readings.value != 0]
+    n_zero = n_read - np.count_nonzero(np.bincount(in_use))
     if names.is_daily_traffic(network.flow_name):
         usual = 0.2  # An open road has some traffic in a day.
     elif n_read >= 0.9 * problem.graph.n_edges:

@@ -11,6 +11,7 @@ from graphfill.io.ids import spell
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
+from graphfill.io.tables.missing import IF_NONE
 from graphfill.io.tables.table import Table, first_repeat
 from graphfill.io.times.periods import Periods
 from graphfill.io.times.surveys import is_survey, taken_together
@@ -127,7 +128,8 @@ def _in_order(
             f"{how_to_set('time_column')}."
         )
         name = network.describe_edge(edge)
-        raise table.error(row[repeat], f"two readings for {name}, {when} {HOW_TO_SUM}")
+        advice = HOW_TO_SUM if readings.value[repeat].all() else f"One is 0. {IF_NONE}"
+        raise table.error(row[repeat], f"two readings for {name}, {when} {advice}")
     return readings[np.argsort(slot)]
 
 

@@ -19,7 +19,8 @@ from graphfill.io.readings import (
     reading_columns,
 )
 from graphfill.io.tables import names
-from graphfill.io.tables.missing import blanked, measured_flows
+from graphfill.io.tables.codes import measured
+from graphfill.io.tables.missing import blanked
 from graphfill.io.tables.table import Table
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
@@ -35,7 +36,7 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     keys = keys_or_points(network, table, options)
     facts = fact_columns(table, options, keys.columns)
     columns = _columns(table, options, [*keys.columns, *facts])
-    table = measured_flows(table, columns.flows, options.missing)
+    table = measured(table, columns.flows, options.missing)
     table = blanked(table, [columns.error, facts.capacity, facts.prior], options.missing)
     if isinstance(keys, Keys):
         table = summed_over_lanes(table, keys.columns, columns)
