@@ -4,9 +4,11 @@ from itertools import combinations, pairwise
 from pathlib import Path
 from string import ascii_uppercase
 
+import geopandas as gpd
 import networkx as nx
 import numpy as np
 import pandas as pd
+import shapely
 import wntr
 
 FOLDER = Path(__file__).parent
@@ -64,6 +66,33 @@ def roads(rng):
     junctions = [(names[node], *places[node].astype(int)) for node in plan]
     save(pd.DataFrame(junctions, columns=["node", "x", "y"]), "junctions.csv")
     return table
+
+
+def street_map(rng):
+    """The same town as a GIS holds it: a line per street, and two-way counts at points."""
+    links = roads(rng)
+    places = pd.read_csv(FOLDER / "junctions.csv", index_col="node")
+    both_ways = links.groupby([links[["source", "target"]].agg(f, axis=1) for f in ("min", "max")])
+    blocks = both_ways["count"].sum().rename_axis(["a", "b"]).reset_index(name="aadt")
+
+    def name(a, b):
+        if gate := next((node for node in (a, b) if len(node) > 2), None):
+            return f"{gate} Road"
+        return f"{a[0]} Avenue" if a[0] == b[0] else f"Street {a[1]}"
+
+    blocks["name"] = list(map(name, blocks["a"], blocks["b"]))
+    ends = np.stack([places.loc[blocks[end]] for end in "ab"], axis=1) + np.array([500_000, 10_000])
+    blocks = gpd.GeoDataFrame(blocks, geometry=shapely.linestrings(ends), crs="EPSG:32631")
+    streets = blocks.dissolve("name").line_merge().explode().reset_index(name="line")
+    streets.set_geometry("line").to_file(FOLDER / "streets.geojson")
+
+    sites = blocks.sample(20, random_state=rng)
+    spots = sites.interpolate(rng.uniform(0.3, 0.7, 20), normalized=True).get_coordinates()
+    spots += rng.normal(0, 4, (20, 2))
+    spots.iloc[-1] += 110  # One site is misplaced.
+    degrees = gpd.GeoSeries.from_xy(spots["x"], spots["y"], crs=blocks.crs).to_crs(4326)
+    table = {"site": range(1, 21), "lat": degrees.y, "lon": degrees.x, "aadt": sites["aadt"]}
+    save(pd.DataFrame(table).round(6), "sites.csv")
 
 
 def water(rng):
@@ -133,5 +162,5 @@ def quotes(rng):
 
 
 if __name__ == "__main__":
-    for example in roads, water, market, quotes:
+    for example in roads, street_map, water, market, quotes:
         example(np.random.default_rng(0))

@@ -36,12 +36,14 @@ def draw_flows(
     *,
     measured: Mask | None = None,
     largest: float | None = None,
+    two_way: Mask | bool = False,
     bends: Sequence[Floats] = (),
 ) -> list[Line2D]:
     """Width shows the size of each flow, and on a small graph an arrow shows its direction.
 
     Measured edges are orange, the others blue, and those whose flow is NaN dashed. Panels that
-    share `largest`, the flow that gets the widest line, share their scale.
+    share `largest`, the flow that gets the widest line, share their scale. The total of a
+    `two_way` edge has no direction.
     """
     measured = np.zeros(graph.n_edges, bool) if measured is None else measured
     unknown = np.isnan(flow)
@@ -63,7 +65,7 @@ def draw_flows(
             _draw_lines(axes, segments[shown], colour, widths[shown], capstyle="round")
             handles.insert(0, Line2D([], [], color=colour, linewidth=2, label=name))
     if graph.n_edges <= _MOST_ARROWS:
-        moving = (size > 1e-3 * largest) & (graph.tail != graph.head)
+        moving = (size > 1e-3 * largest) & (graph.tail != graph.head) & np.logical_not(two_way)
         _draw_arrows(axes, segments[moving], np.sign(flow[moving]))
     amount = f"{largest:,.0f}" if 1e3 <= largest < 1e9 else f"{largest:.3g}"
     scale = Line2D([], [], color=GREY, linewidth=widest, label=f"flow of {amount}")

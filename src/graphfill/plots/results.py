@@ -45,6 +45,7 @@ def flows_figure(network: Network, flow: Floats, given: Mask, title: str) -> Fig
             flow[period],
             measured=given[period],
             largest=largest,
+            two_way=network.problem.totals,
             bends=bends,
         )
         handles |= {handle.get_label(): handle for handle in drawn}

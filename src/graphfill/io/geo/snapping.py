@@ -44,6 +44,7 @@ class Snaps:
         agreement: The cosine between the counter's heading and the way that `edge` is taken.
         two_way: Whether `edge` is known to stand alone for both directions.
         opposite: The nearest line of the same street in the other direction, or `NO_EDGE`.
+        twinned: Whether `opposite` joins the same nodes, and so is no carriageway of its own.
         between: Whether `opposite` is about as near as `edge`.
         rival: Whether a line other than these two is about as likely.
         misnamed: Whether no line in reach has the counter's street, as most counters' lines do.
@@ -55,6 +56,7 @@ class Snaps:
     agreement: Floats
     two_way: Mask
     opposite: Ints
+    twinned: Mask
     between: Mask
     rival: Mask
     misnamed: Mask
@@ -100,6 +102,7 @@ def snap(network: Network, over: Overlay, counters: pd.DataFrame, *, totals: boo
         agreement=each(best["agreement"] * np.where(best["way"] < 0, -1, 1), np.nan),
         two_way=each(best["way"] == BOTH, False),
         opposite=each(opposite["edge"], NO_EDGE),
+        twinned=each(opposite["is_twin"], False),
         between=each(opposite["between"], False),
         rival=np.isin(np.arange(len(counters)), rivals["counter"]),
         misnamed=asked & ~has_name & (2 * has_name.sum() > asked.sum()),

@@ -145,10 +145,7 @@ def _covers(
     headed, coded = counters["bearing"].notna(), counters["code"] != ""
     is_total = options.two_way | counters["both"]
     undecided = snaps.between & ~is_total & ~headed & ~coded
-    graph = network.graph
-    on_twins = (graph.tail[snaps.edge] == graph.head[snaps.opposite]) & (
-        graph.head[snaps.edge] == graph.tail[snaps.opposite]
-    )
+    on_twins = snaps.twinned
     if (stuck := undecided & on_twins).any() and not names.is_daily_traffic(flow):
         raise InputError(
             f"{table.name}: {counters['label'][stuck.idxmax()]} lies on two opposite links of "
@@ -178,7 +175,7 @@ def _covers(
     return covers.assign(
         n_parts=n_parts.reindex(covers.index, fill_value=1),
         site=covers["edge"]
-        .where(covers["edge"] != NO_EDGE, graph.n_edges)
+        .where(covers["edge"] != NO_EDGE, network.graph.n_edges)
         .groupby(site)
         .transform("min"),
         is_stated_total=is_total,
@@ -200,7 +197,7 @@ def _verdicts(
     half = (covers["part"] != _WHOLE) & (covers["n_parts"] == 1) & ~covers["is_stated_total"]
     unsound = {
         "with no coordinates": counters[["given_x", "given_y"]].isna().any(axis="columns"),
-        f"over {ground.spell(reach)} from any line (see {how_to_set('snap_distance')})": (
+        f"over {ground.spell(reach)} from any line, the limit that snap_distance sets": (
             snaps.edge == NO_EDGE
         ),
         "heading against a one-way line": ~snaps.two_way & (snaps.agreement < _OPPOSED),
