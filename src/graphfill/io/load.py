@@ -79,6 +79,10 @@ def read_network(
             f"{network.name} has no column {options.id_column!r}, "
             f"which {how_to_set('id_column')} names."
         )
+    if options.direction_column is not None and network.snaps is None:
+        raise InputError(
+            f"There are no counts at points, whose headings {how_to_set('direction_column')} names."
+        )
     points = node_positions(network.problem) if network.coordinates is None else network.coordinates
     network = with_sites(network, options).knowing(coordinates=points)
     network = with_node_periods(network)

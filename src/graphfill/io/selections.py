@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphfill.io.geo.columns import positions_in
+from graphfill.io.geo.nodes import nodes_at
 from graphfill.io.ids import ABSENT, positions, spell, spelled
-from graphfill.io.joins.matching import key_columns, match_edges
+from graphfill.io.joins.counters import edges_at
+from graphfill.io.joins.matching import match_edges
+from graphfill.io.joins.points import Points, keys_or_points
 from graphfill.io.network import Network
 from graphfill.io.options import DEFAULTS, ReadOptions
 from graphfill.io.sources import is_path, read_table
@@ -31,6 +35,8 @@ def read_node_set(network: Network, source: Any, encoding: str | None = None) ->
         source, ReadOptions(encoding=encoding), "The list of nodes", network.node_ids
     )
     table = _chosen_rows(table, names.BOUNDARY)
+    if not network.has_own_node_ids and (placed := positions_in(table)):
+        return np.unique(nodes_at(network, table, placed, DEFAULTS).frame["node"])
     if _is_one_line(table):
         return np.unique(network.find_nodes(table.frame.iloc[0]))
     ids = table.ids(table.named(names.NODE) or table.columns[0], "node")
@@ -55,8 +61,11 @@ def read_edge_set(network: Network, source: Any, options: ReadOptions = DEFAULTS
         table = with_pairs_split(Table.of("The list of edges", pd.DataFrame({0: column})))
     chosen = np.zeros(network.graph.n_edges, dtype=bool)
     if len(table):
-        keys = key_columns(network, table, options, n_values=0)
-        chosen[match_edges(network, table, keys)[0]] = True
+        keys = keys_or_points(network, table, options, n_values=0)
+        if isinstance(keys, Points):
+            chosen[edges_at(network, table, keys)] = True
+        else:
+            chosen[match_edges(network, table, keys)[0]] = True
     return chosen
 
 

@@ -8,7 +8,8 @@ from network_files import plain
 from street_maps import ORIGIN, in_degrees, layer, lines, points, read, said
 from user_files import graphfill
 
-from graphfill import impute_flows
+from graphfill import impute_flows, select_sensors
+from graphfill.io.load import read_network
 
 CROSS = "0 0, 200 0", "200 0, 400 0", "200 0, 200 200", "200 -200, 200 0"
 NAMES = ["Main Street", "Main Street", "Elm Avenue", "Elm Avenue"]
@@ -204,3 +205,47 @@ def test_lanes_add_up_even_if_each_has_its_own_place():
     lanes = points((100, 1), (100, 4), (100, 19), lane=[1, 2, 1], count=[5, 7, 3])
     assert flows(DIVIDED, lanes) == [12, 3]
     assert flows(DIVIDED, points((100, 1), lane1=[5], lane2=[7])) == [12, None]
+
+
+def test_a_direction_without_a_count_is_no_part_of_a_sum():
+    sites = points((100, 0), (100, 0), dir=["E", "W"], mon=[5, 7], tue=[6, np.nan])
+    network = read(STREETS, sites)
+    assert (*network.problem.readings.value, *network.problem.readings.period) == (12, 0)
+    assert "1 sum in which a direction is missing" in said(network)
+    assert flows(STREETS, sites[["dir", "geometry"]].assign(count=[5, np.nan]))[0] == 5
+
+
+def test_counted_segments_snap_to_lines_that_run_along_them(tmp_path):
+    segments = lines("203 -90, 203 110", "390 4, 210 4", aadt=[5, 7])
+    segments.to_file(tmp_path / "segments.gpkg")
+    assert flows(STREETS, tmp_path / "segments.gpkg") == [None, 7, 5, None]
+    assert flows(STREETS, lines("100 8, 296 8", aadt=[5])) == [5, None, None, None]
+
+
+def test_places_may_say_where_sensors_are_allowed_and_where_flow_enters():
+    plan = select_sensors(STREETS, 1, "random", allowed=SITES[:1].drop(columns="aadt"))
+    assert list(plan.table["id"]) == [3]
+    network = read_network(STREETS, boundary=points((401, 1), id=[1]))
+    assert (network.coordinates[network.problem.boundary] - ORIGIN).tolist() == [[400, 0]]
+
+
+def test_auto_shares_a_count_between_two_carriageways():
+    ramps = lines(
+        "0 0, 400 0", "400 20, 0 20", "400 0, 600 0", "600 20, 400 20", oneway=["yes"] * 4
+    )
+    result = impute_flows(ramps, readings=points((100, 9), aadt=[1200]))
+    assert result.table["flow"][:2].sum() == pytest.approx(1200)
+    assert "between two carriageways, taken to cover both" in result.summary
+
+
+def test_roanokes_counts_find_their_links_without_any_id(mirror):
+    folder = mirror / "roanoke"
+    files = (folder / name for name in ("link.csv", "links_vol.csv", "node.csv"))
+    by_id = read(*files, flow_column="AAWDT", missing=0)
+    counts, drawn = by_id.problem.readings, by_id.geometry
+    assert len(counts) == 504
+    start, end = shapely.get_coordinates(drawn[counts.edge]).reshape(-1, 2, 2).swapaxes(0, 1)
+    lon, lat = (0.6 * start + 0.4 * end).T
+    bearing = np.degrees(np.arctan2(*(end - start).T)) % 360
+    sites = pd.DataFrame({"lat": lat, "lon": lon, "bearing": bearing, "AAWDT": counts.value})
+    assert list(read(pd.DataFrame({"wkt": drawn}), sites).snaps["row"]) == list(counts.edge)

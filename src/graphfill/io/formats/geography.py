@@ -40,10 +40,11 @@ def from_table(table: Table, options: ReadOptions) -> Network:
 
 
 def read_features(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
-    """The features' properties, with columns x and y for points."""
+    """The features' properties, with columns x and y for points, or a column of lines."""
     layer = read_layer(file, options, "Point")
     if not (layer.dimensions == 0).any():
-        return layer.table
+        lines = {"geometry": layer.only(1)} if (layer.dimensions == 1).any() else {}
+        return replace(layer.table, frame=layer.table.frame.assign(**lines))
     x, y = layer.points.T
     stale = [column for column in layer.table.columns if names.plain(column) in ("x", "y")]
     frame = layer.table.frame.drop(columns=stale).assign(x=x, y=y)
@@ -54,7 +55,7 @@ def _from_lines(layer: Layer, options: ReadOptions) -> Network:
     """Lines run between the nodes that their columns name, or else join where they meet."""
     table, crs = layer.table, layer.crs(options.crs)
     is_line = layer.dimensions == 1
-    lines = np.where(is_line, layer.geometries, np.array(None))
+    lines = layer.only(1)
     source, target = table.find_ends(options)
     network, kept = None, is_line
     if source is not None and target is not None:

@@ -141,8 +141,7 @@ def _from_parts(
     table = Table.of(name, frame, "edge", first=1)
     network = replace(assemble(table, options, tail, head, node_ids), crs=usual_name(crs))
     if layer := layer_of(table):
-        lines = np.where(layer.dimensions == 1, layer.geometries, np.array(None))
-        network = replace(network, geometry=lines[network.rows])
+        network = replace(network, geometry=layer.only(1)[network.rows])
 
     columns = pd.DataFrame(list(nodes.values()), index=range(len(nodes)), dtype=object)
     if "pos" in columns and all(np.shape(point) == (2,) for point in columns["pos"]):

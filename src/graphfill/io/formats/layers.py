@@ -117,7 +117,8 @@ def _point_or_line(geometry: dict[str, Any]) -> shapely.Geometry | None:
 
     def line(positions: list[Any]) -> shapely.LineString:
         points = np.array([(position[0], position[1]) for position in positions], float)
-        return shapely.linestrings(points[[0, 0]] if len(points) == 1 else points)
+        with np.errstate(invalid="ignore"):  # The layer names a line with NaN in it.
+            return shapely.linestrings(points[[0, 0]] if len(points) == 1 else points)
 
     match geometry.get("type"), geometry.get("coordinates", []):
         case "Point", position:

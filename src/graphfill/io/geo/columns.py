@@ -48,17 +48,26 @@ class Layer:
     @property
     def points(self) -> Floats:
         """Shape (n_rows, 2), and NaN for rows that are no points."""
-        centres = shapely.centroid(np.where(self.dimensions == 0, self.geometries, np.array(None)))
-        return np.column_stack([shapely.get_x(centres), shapely.get_y(centres)])
+        return _x_and_y(shapely.centroid(self.only(0)))
+
+    def along_lines(self, share: float) -> Floats:
+        return _x_and_y(shapely.line_interpolate_point(self.only(1), share, normalized=True))
+
+    def only(self, dimension: int) -> Geometries:
+        return np.where(self.dimensions == dimension, self.geometries, np.array(None))
 
 
 @dataclass(frozen=True, eq=False)
 class Positions:
-    """Where a table's rows lie, the system that it states, and the columns that say so."""
+    """Where a table's rows lie, the system that it states, and the columns that say so.
+
+    Rows that are lines lie at their middle, and `behind` has a point shortly before that.
+    """
 
     points: Floats
     crs: str | None
     columns: list[str]
+    behind: Floats | None = None
 
 
 def shape_column(frame: pd.DataFrame) -> str | None:
@@ -99,12 +108,20 @@ def layer_of(table: Table) -> Layer | None:
     return Layer(replace(table, crs=f"EPSG:{number}" if number else crs), geometries, column)
 
 
+def has_places(table: Table) -> bool:
+    has_axes = table.named(names.X) and table.named(names.Y)
+    return bool(has_axes or table.named(names.POSITION) or shape_column(table.frame))
+
+
 def positions_in(table: Table) -> Positions | None:
-    """From a column of points, a column for each axis, or one of latitude and longitude."""
+    """From a column of shapes, a column for each axis, or one of latitude and longitude."""
     x, y = table.named(names.X), table.named(names.Y)
     axes = [x, y] if x and y else []
     if (layer := layer_of(table)) and layer.column and (layer.dimensions == 0).any():
         return Positions(layer.points, layer.crs(None), [layer.column, *axes])
+    if layer and layer.column and (layer.dimensions == 1).any() and not axes:
+        middle, behind = layer.along_lines(0.5), layer.along_lines(0.45)
+        return Positions(middle, layer.crs(None), [layer.column], behind)
     if axes:
         points = np.column_stack([table.numbers(axis) for axis in axes])
         in_degrees = names.plain(axes[1]) in names.LATITUDE
@@ -118,3 +135,7 @@ def positions_in(table: Table) -> Positions | None:
     in_degrees &= could_be_degrees(points) or could_be_degrees(points[:, ::-1])
     crs = LONGITUDE_LATITUDE if in_degrees else system_of(points, table.crs, None)
     return Positions(points, crs, axes)
+
+
+def _x_and_y(points: Geometries) -> Floats:
+    return np.column_stack([shapely.get_x(points), shapely.get_y(points)])

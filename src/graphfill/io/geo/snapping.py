@@ -64,7 +64,10 @@ class Snaps:
 
 
 def snap(network: Network, over: Overlay, counters: pd.DataFrame, *, totals: bool) -> Snaps:
-    """`counters` has the columns x, y, bearing and street. With `totals`, streets are two-way."""
+    """`counters` has the columns x, y, course, bearing and street.
+
+    `totals` is the user's word that counts are of both directions.
+    """
     points = shapely.points(counters[["x", "y"]].to_numpy())
     tree = shapely.STRtree(np.where(network.connectors, np.array(None), over.lines))
     near = _candidates(network, over, tree, points)
@@ -74,6 +77,8 @@ def snap(network: Network, over: Overlay, counters: pd.DataFrame, *, totals: boo
     directions = _directions(network, near, totals=totals)
     way = _ways(network, directions)[edge]
     agreement = np.where(way == BOTH, near["agreement"].abs(), near["agreement"] * way)
+    alongside = np.abs(_cosine(counters["course"].to_numpy()[counter], near["tangent"]))
+    agreement = np.where(np.isnan(agreement), alongside, agreement)
     named = names_agree(pd.Index(counters["street"])[counter], _streets(network)[edge])
     has_name = np.bincount(counter, named, len(counters)) > 0
     turn = np.nan_to_num(np.maximum(1 - agreement / _QUADRANT, 0))

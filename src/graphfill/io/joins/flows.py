@@ -25,7 +25,7 @@ from graphfill.io.tables.table import Table
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
 
-_BESIDE_FLOWS = names.QUALITY + names.IS_GOOD + names.LANE + names.UNIT
+_BESIDE_FLOWS = names.SHAPE + names.QUALITY + names.IS_GOOD + names.LANE + names.UNIT
 
 
 def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
@@ -33,7 +33,7 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     if not len(table):
         return network.noting(f"{table.name} has no readings.")
     table = one_row_per_edge(network, with_lanes_as_rows(table, options), options)
-    keys = keys_or_points(network, table, options)
+    keys = keys_or_points(network, table, options, n_values=1)
     facts = fact_columns(table, options, keys.columns)
     columns = _columns(table, options, [*keys.columns, *facts])
     table = measured(table, columns.flows, options.missing)
@@ -42,6 +42,7 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
         table = summed_over_lanes(table, keys.columns, columns)
     used = [*keys.columns, *columns.flows, *columns.times, columns.error, *facts]
     used += [table.named(names.QUALITY + names.IS_GOOD), table.named(names.LANE)]
+    used.append(table.named(names.SHAPE))
     if unit := unit_of(table, columns.flows):
         used.append(table.named(names.UNIT))
     notes = list(table.notes)

@@ -1,6 +1,6 @@
 """Find the edge that each row of a table names, by its id or by its end nodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,8 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
         return table.named(usual) or (table.lookup(chosen) if has_choice else None)
 
     network = network.whole
+    if table.named(names.SHAPE) == table.columns[-1] != table.columns[0]:
+        table = replace(table, frame=table.frame.iloc[:, :-1])
     sources, targets = names.of_ends(table.columns)
     source = find(options.source_column, sources, 2)
     target = find(options.target_column, targets, 2)

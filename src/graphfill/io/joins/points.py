@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from graphfill.errors import InputError
-from graphfill.io.geo.columns import Positions, positions_in
-from graphfill.io.geo.overlay import OffTheMapError, Overlay, overlay
+from graphfill.io.geo.columns import Positions, has_places, positions_in
+from graphfill.io.geo.overlay import Overlay, overlay
 from graphfill.io.geo.shapes import edge_lines
 from graphfill.io.ids import spelled
 from graphfill.io.joins.keys import n_named
@@ -38,22 +38,25 @@ class Points:
         return [*self.placed.columns, *filter(None, (self.site, self.heading, self.street))]
 
 
-def keys_or_points(network: Network, table: Table, options: ReadOptions) -> Keys | Points:
+def keys_or_points(
+    network: Network, table: Table, options: ReadOptions, n_values: int
+) -> Keys | Points:
     """Keys outrank places, but a layer's own serial numbers only look like keys."""
-    keys = None
+    keys = edge = None
     with suppress(InputError):
-        keys = key_columns(network, table, options, n_values=1)
+        keys = key_columns(network, table, options, n_values)
     if keys and _surely_name_edges(network, table, keys, options):
         return keys
-    if (placed := positions_in(table)) is None:
-        return keys or key_columns(network, table, options, n_values=1)
-    edge = None
-    if keys and keys.id_column and not _numbers_sites(network, table, keys.id_column):
+    if not has_places(table):
+        return keys or key_columns(network, table, options, n_values)
+    if keys and (keys.ends or not _numbers_sites(network, table, keys.id_column)):
         with suppress(InputError):
             edge = match_edges(network, table, keys)[0]
     try:
+        if (placed := positions_in(table)) is None:
+            return keys or key_columns(network, table, options, n_values)
         over = overlay(network, table, placed, options)
-    except OffTheMapError:
+    except InputError:
         if keys and edge is not None:
             return keys
         raise
@@ -78,8 +81,9 @@ def _surely_name_edges(network: Network, table: Table, keys: Keys, options: Read
     return is_named and n_named(keys.edge_ids, table.frame[keys.id_column]) > 0
 
 
-def _numbers_sites(network: Network, table: Table, column: str) -> bool:
+def _numbers_sites(network: Network, table: Table, column: str | None) -> bool:
     """Whether a column that was taken for edge ids by its values alone holds plain numbers."""
+    assert column is not None
     is_named = column in network.edge_columns or names.plain(column) in names.EDGE_ID
     return not is_named and bool(spelled(table.frame[column]).str.isdecimal().all())
 
