@@ -20,7 +20,7 @@ _REASONS = {
     "input": "as the input says",
     "twins": "since most rows have an opposite twin and no reading is negative",
     "circuits": "since they join up as one-way roads do and no reading is negative",
-    "readings": "since many edges have a reading and none is negative",
+    "readings": "since none of the many readings is negative",
 }
 
 

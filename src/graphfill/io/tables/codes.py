@@ -36,6 +36,7 @@ _USUAL = [
 ]
 _BEYOND_METERS = 1e20
 _FAR, _RARELY = 3, 0.01
+_FEW, _MOST_TYPOS = 0.15, 5
 _OPC_GOOD, _OPC_BAD = "192", [str(code) for code in range(64)]
 _BAD_QUALITY = r"bad|invalid|missing|no ?data|(comm\w* ?|sensor ?)fail|i/o timeout"
 
@@ -54,8 +55,9 @@ def measured(table: Table, columns: Sequence[str], missing: Sequence[Code] | Non
     for code in _usual_codes(values):
         row, column = np.argwhere(values == code)[0]
         cause = f"{spell(code)} ({columns[column]}) looks like a code. {IF_NONE}"
-        # One that is too large may be a gross error, which the method sets aside and names.
-        if int(code) in _NINES and np.sum(values == code) == 1:
+        # A few that are too large may be gross errors, which Auto sets aside and names.
+        n_few = max(1, _FEW * np.sum(~np.isnan(values)))
+        if int(code) in _NINES and np.sum(values == code) <= min(n_few, _MOST_TYPOS):
             table = table.noting(str(table.error(row, cause)))
         else:
             raise table.error(row, f"{cause} {IF_TRUE}")
