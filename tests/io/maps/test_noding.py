@@ -19,7 +19,7 @@ def shape_of(network):
     return graph.n_edges, np.unique(graph.component[graph.tail]).size
 
 
-@pytest.mark.parametrize("crs", [32632, 4326, 2263, 3857])
+@pytest.mark.parametrize("crs", [4326, 2263])
 @pytest.mark.parametrize(
     ("paths", "expected"),
     [

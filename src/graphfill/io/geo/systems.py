@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -44,9 +45,7 @@ def transformed(points: Floats, source: str | None, target: str | None) -> Float
     """The points in another system, NaN where it has no place for them. x is always east."""
     if source == target or not (is_on_earth(source) and is_on_earth(target)):
         return points
-    from pyproj import Transformer
-
-    transformer = Transformer.from_crs(source, target, always_xy=True)
+    transformer = _transformer(source, target)
     moved = np.column_stack(transformer.transform(points[:, 0].copy(), points[:, 1].copy()))
     return np.column_stack([np.where(np.isfinite(moved), moved, np.nan), points[:, 2:]])
 
@@ -115,6 +114,15 @@ def _geodesics(start: Floats, end: Floats, crs: str | None) -> tuple[Floats, Flo
     return np.radians(heading), np.array(metres)
 
 
+@lru_cache(16)
+def _transformer(source: str, target: str) -> Any:
+    """Finding the way between two datums can take a third of a second."""
+    from pyproj import Transformer
+
+    return Transformer.from_crs(source, target, always_xy=True)
+
+
+@lru_cache(16)
 def _parsed(crs: str) -> Any:
     from pyproj import CRS, exceptions
 
