@@ -93,7 +93,7 @@ def draw_chosen(
         badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": RED}
         for rank, path in enumerate(segments[chosen], start=1):
             axes.annotate(
-                str(rank), _halfway(path)[0], ha="center", va="center", size=7, bbox=badge
+                str(rank), tuple(_halfway(path)[0]), ha="center", va="center", size=7, bbox=badge
             )
     return handles
 
