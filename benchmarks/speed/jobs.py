@@ -4,7 +4,7 @@ from functools import partial
 
 from references import nodes as references
 
-from benchmarks.speed import commands, files, flows, inputs, maps, nodes
+from benchmarks.speed import commands, files, flows, inputs, maps, nodes, series
 from benchmarks.speed.inputs import MEASURED_SHARE
 from benchmarks.speed.model import Check, Contender, Job
 
@@ -49,6 +49,20 @@ RB = Job(
     Check(flows.pieces_gap, 0.05),
 )
 AUTO_FLOWS = Job("auto-flows", "Auto, for flows", inputs.flow_table, partial(flows.impute, "Auto"))
+AUTO_SERIES = Job(
+    "auto-series",
+    "Auto on readings over time",
+    series.hourly,
+    partial(series.impute, "Auto"),
+    (Contender("LSQR on each period", series.impute_by_lsqr, comparable=False),),
+)
+SERIES_COMMAND = Job(
+    "command-series",
+    "Auto on readings over time, from CSV to CSV",
+    series.hourly_files,
+    commands.run,
+    repeated=False,
+)
 AUTO_SENSORS = Job(
     "auto-sensors", "Auto, for sensors", inputs.flow_table, partial(flows.choose, "Auto", 0.01)
 )

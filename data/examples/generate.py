@@ -134,6 +134,40 @@ def water(rng):
     return table
 
 
+def mains(rng):
+    """A tree of mains, so each carries what the districts beyond it draw."""
+    ends = (
+        "works-hill hill-north hill-bridge bridge-east bridge-ring ring-south ring-mill mill-port"
+    )
+    tree = nx.DiGraph(links := [pair.split("-") for pair in ends.split()])
+    pipes = pd.DataFrame(links, columns=["from", "to"]).rename(lambda row: f"M{row + 1}")
+    save(pipes.reset_index(names="id"), "mains.csv")
+
+    times = pd.date_range("2025-03-03", periods=14 * 24, freq="h")
+    sizes = pd.Series({"north": 22, "east": 35, "south": 18, "mill": 9, "port": 14})
+    hour = times.hour.to_numpy() - 2 * (times.weekday >= 5)
+    usual = 0.45 + np.exp(-(((hour - 7.5) / 2.2) ** 2)) + 0.8 * np.exp(-(((hour - 18) / 3.5) ** 2))
+    weather = (
+        pd.DataFrame(rng.normal(0, 0.25, (len(times), 6))).ewm(halflife=6).mean().clip(-0.2, 0.2)
+    )
+    factors = np.exp(weather.to_numpy()[:, :1] + weather.to_numpy()[:, 1:])
+    demand = pd.DataFrame(usual[:, None] * factors, times, sizes.index) * sizes
+
+    beyond = {
+        pipe: sizes.index.isin([end, *nx.descendants(tree, end)])
+        for pipe, end in pipes["to"].items()
+    }
+    log = pd.DataFrame({pipe: demand @ beyond[pipe] for pipe in ("M1", "M2", "M3", "M5", "M6")})
+    log *= rng.normal(1, 0.01, log.shape)
+    log.loc["2025-03-14":, "M6"] = log.at[pd.Timestamp("2025-03-13 23:00"), "M6"]
+    log = log.mask(rng.random(log.shape) < 0.08)
+    log.loc["2025-03-07":"2025-03-08", "M2"] = np.nan
+    stamps = pd.Index(times.strftime("%Y-%m-%d %H:%M"), name="time")
+    save(log.set_axis(stamps).round(1).reset_index(), "loggers.csv")
+    drawn = pd.DataFrame({"node": "mill", "time": stamps, "demand": demand["mill"].to_numpy()})
+    save(drawn.round(1), "mill.csv")
+
+
 def market(rng):
     """Growers deal with traders and seldom with each other; shops deal mostly with shops."""
     roles = ["grower", "trader", "shop"]
@@ -162,5 +196,5 @@ def quotes(rng):
 
 
 if __name__ == "__main__":
-    for example in roads, street_map, water, market, quotes:
+    for example in roads, street_map, water, mains, market, quotes:
         example(np.random.default_rng(0))

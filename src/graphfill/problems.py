@@ -147,6 +147,13 @@ class FlowProblem:
         return (n_edges,) if self.n_periods == 1 else (self.n_periods, n_edges)
 
     @property
+    def chronology(self) -> Ints:
+        """The periods in order of time. Those that are only names come last, as they were given."""
+        if self.timeline is None:
+            return np.arange(self.n_periods)
+        return self.timeline.elapsed.argsort(kind="stable")
+
+    @property
     def flow(self) -> Floats:
         """Each edge's reading, its half of a sum, or 0 if it is `shut`; NaN elsewhere."""
         flow = self._on_edges(self.readings.value / (1 + self.readings.is_sum))

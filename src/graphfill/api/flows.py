@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from graphfill.io.destinations import paths_among
 from graphfill.io.geo.shapes import Shapes, edge_shapes
 from graphfill.io.load import read_network
 from graphfill.io.network import Network
+from graphfill.io.selections import as_selection, read_edge_set
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters
@@ -72,6 +74,32 @@ class FlowResult(Result):
         """Set flow, low, high and status on the edges of a networkx graph, and return it."""
         set_edge_attributes(graph, self.table, ["flow", "low", "high", "status"])
         return graph
+
+    def plot(self, path: str | PathLike[str] | None = None, edges: Any = None) -> "Figure":
+        """Draw a map, or the flow over time on `edges`: ids, or pairs of end nodes.
+
+        The picture is written to `path` if one is given.
+        """
+        return self._plotted(self._figure if edges is None else lambda: self._series(edges), path)
+
+    def _series(self, edges: Any) -> "Figure":
+        from graphfill.plots.series import MOST_PANELS, EdgeSeries, series_figure
+
+        network = self._network
+        if network.problem.n_periods == 1:
+            raise InputError("The readings are of one time, so an edge has no series to draw.")
+        chosen = np.flatnonzero(read_edge_set(network, as_selection(edges)))
+        if not 0 < chosen.size <= MOST_PANELS:
+            raise InputError(f"Name 1 to {MOST_PANELS} edges to draw, not {chosen.size:,}.")
+
+        def series(edge: int) -> EdgeSeries:
+            rows = self._unedited.iloc[edge :: network.graph.n_edges]
+            flow, low, high = rows[["flow", "low", "high"]].to_numpy().T
+            name = network.describe_edge(edge).replace("the edge", "Edge", 1)
+            given = rows["status"].eq("given").to_numpy()
+            return EdgeSeries(name, flow, low, high, given, rows.index.isin(self._suspects))
+
+        return series_figure(network, list(map(series, chosen)), f"Flows by {self.method}")
 
     def _figure(self) -> "Figure":
         from graphfill.plots.results import flows_figure

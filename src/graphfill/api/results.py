@@ -2,6 +2,7 @@
 
 import html
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -58,13 +59,16 @@ class Result(ABC):
             raise InputError("The input has no coordinates, so the result has no shapes.")
         return self.table.copy() if is_geoframe(self.table) else as_geoframe(self.table, shapes)
 
-    @restoring_warning_filters
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """Draw the result, and write the picture to `path` if one is given."""
+        return self._plotted(self._figure, path)
+
+    @restoring_warning_filters
+    def _plotted(self, draw: Callable[[], "Figure"], path: str | PathLike[str] | None) -> "Figure":
         from graphfill.plots.style import save_figure
 
         destination = None if path is None else checked_picture(path, self.inputs)
-        figure = self._figure()
+        figure = draw()
         if destination is not None:
             save_figure(figure, destination)
         return figure

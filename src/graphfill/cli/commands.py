@@ -51,6 +51,7 @@ def program() -> None:
 @options.flow_nodes
 @options.output
 @options.plot
+@options.plot_edge
 @options.file("--suspects", help="Write the readings that contradict the others.")
 @options.file("--snaps", help="Write the line and the distance of each count given as a point.")
 @options.parameters

@@ -130,6 +130,9 @@ output = file(
     "coordinates, .geojson, .gpkg or .shp.",
 )
 plot = file("--plot", help="Draw the result: .png, .pdf or .svg.")
+plot_edge = selection(
+    "--plot-edge", "Draw these edges over time, in place of the map: ids, or else FROM,TO."
+)
 readings = file("--readings", help="Measured flows, by edge id, by end nodes or at points.")
 flow_nodes = file(
     "--nodes", help="A table of nodes, with any of x, y, boundary, supply, demand and supply_error."

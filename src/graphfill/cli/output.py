@@ -23,11 +23,14 @@ def run_job(
     output: Path | None,
     plot: Path | None,
     parameters: dict[str, Any],
+    plot_edge: Path | list[str] | None = None,
     **arguments: Any,
 ) -> None:
     """Each of `side_tables` is a file, or None, and what takes its table from the result."""
-    files = paths_among(*(value for value in arguments.values() if isinstance(value, Path)))
+    files = paths_among(*(v for v in (*arguments.values(), plot_edge) if isinstance(v, Path)))
     output = None if output in (None, Path("-")) else checked_table(output, files)
+    if plot_edge and not plot:
+        raise InputError("--plot-edge chooses what --plot draws. Name a picture with --plot.")
     plot = plot and checked_picture(plot, files)
     sides = [(checked_table(path, files, maps=False), of) for path, of in side_tables if path]
     tables = [path for path in (output, *(path for path, _ in sides)) if path]
@@ -46,7 +49,7 @@ def run_job(
                 result.save(output)
         if plot:
             with _writing(plot):
-                result.plot(plot)
+                result.plot(plot, **({"edges": plot_edge} if plot_edge else {}))
     if not output:
         _print_table(result.table)
     print(result.summary, file=sys.stderr)

@@ -57,7 +57,10 @@ def read_edge_set(network: Network, source: Any, options: ReadOptions = DEFAULTS
         if _is_one_line(table) and _are_edge_ids(network, table.frame.iloc[0]):
             return read_edge_set(network, list(table.frame.iloc[0]), options)
     else:
-        column = pd.Series(list(source), dtype=object)
+        named = list(source)
+        if network.edge_ids is None and len(named) % 2 == 0 and all(map(np.isscalar, named)):
+            named = list(zip(named[::2], named[1::2], strict=True))  # A,B is one edge's ends.
+        column = pd.Series(named, dtype=object)
         table = with_pairs_split(Table.of("The list of edges", pd.DataFrame({0: column})))
     chosen = np.zeros(network.graph.n_edges, dtype=bool)
     if len(table):

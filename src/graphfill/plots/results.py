@@ -16,19 +16,19 @@ from graphfill.plots.canvas import Canvas
 from graphfill.plots.maps import MOST_LINES, draw_chosen, draw_classes, draw_flows, name_nodes
 from graphfill.plots.matrices import draw_compatibility
 from graphfill.plots.placement import place_nodes
-from graphfill.plots.style import RED, house_style
+from graphfill.plots.style import RED, house_style, shortened
 from graphfill.support.arrays import Floats, Ints, Mask
 
 _MOST_NODES_NAMED = 60
 _MOST_PERIODS = 6
 _MOST_LEGEND_ENTRIES = 56
-_LONGEST_NAME = 24
 
 
 @house_style()
 def flows_figure(network: Network, flow: Floats, given: Mask, title: str) -> Figure:
     """`flow` and `given` have a row per period. Of many periods, six evenly spaced are shown."""
     shown = np.linspace(0, len(flow) - 1, min(len(flow), _MOST_PERIODS)).round().astype(int)
+    shown = network.problem.chronology[shown]
     n_columns = 3 if len(shown) > 4 else min(len(shown), 2)
     n_rows = math.ceil(len(shown) / n_columns)
     places, bends, caveat = _places(network)
@@ -93,7 +93,7 @@ def classes_figure(
 ) -> Figure:
     """Each node's class and, if there is one, the compatibility matrix."""
     places, bends, caveat = _places(network)
-    names = _shortened(class_names)
+    names = shortened(class_names)
     figure, axes, side = _map_and_side(places, with_side=compatibility is not None)
     handles = draw_classes(axes, network.graph, places, classes, names, given=given, bends=bends)
     _name_if_few(axes, network, places)
@@ -135,11 +135,7 @@ def _map_and_side(places: Floats, *, with_side: bool) -> tuple[Figure, Axes, Axe
 
 def _name_if_few(axes: Axes, network: Network, places: Floats) -> None:
     if network.graph.n_nodes <= _MOST_NODES_NAMED:
-        name_nodes(axes, places, _shortened(spelled(network.node_ids)))
-
-
-def _shortened(names: Sequence[str]) -> list[str]:
-    return [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names]
+        name_nodes(axes, places, shortened(spelled(network.node_ids)))
 
 
 def _finish(figure: Figure, title: str, handles: list[Line2D]) -> None:

@@ -1,6 +1,6 @@
 """One look for every figure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
@@ -30,8 +30,13 @@ _STYLE: dict[Any, Any] = {
     "savefig.dpi": 150,
     "text.parse_math": False,  # Ids and names are the user's text, even `$x^2$`.
 }
+_LONGEST_NAME = 24
 # Matplotlib's settings are global, so threads take turns to draw.
 _DRAWING = RLock()
+
+
+def shortened(names: Iterable[str]) -> list[str]:
+    return [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names]
 
 
 @contextmanager

@@ -62,7 +62,7 @@ def prior_as_it_is(problem: FlowProblem) -> FlowEstimate:
 def linear_interpolation(problem: FlowProblem) -> FlowEstimate:
     """A straight line through each gap in an edge's readings, and a level one at either end."""
     when, flow = _timeline(problem).elapsed, np.atleast_2d(problem.flow)
-    order = np.argsort(when)
+    order = problem.chronology
     for series in flow.T:
         if (read := order[~np.isnan(series + when)[order]]).size:
             series[:] = np.interp(when, when[read], series[read])

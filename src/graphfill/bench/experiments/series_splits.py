@@ -26,7 +26,7 @@ def gap_case(truth: FlowProblem, among: Mask, split: Split, rng: Generator) -> F
     assert truth.timeline is not None and split.share is not None
     readings = truth.readings
     length = 1 if split.gaps == "scattered" else split.outage or usual_outage(truth.timeline)
-    rank = truth.timeline.elapsed.argsort(kind="stable").argsort()
+    rank = truth.chronology.argsort()
     sites, site = np.unique(readings.site, return_inverse=True)
     position = (rank[readings.period] + rng.integers(length, size=sites.size)[site]) // length
     _, first, run = np.unique(
