@@ -37,7 +37,9 @@ def run_commands(script):
     return printed
 
 
-@pytest.mark.parametrize("page", ["traffic", "maps", "water", "classes", "python", "command-line"])
+@pytest.mark.parametrize(
+    "page", ["traffic", "maps", "water", "series", "classes", "python", "command-line"]
+)
 def test_a_pages_examples_run_and_print_what_it_shows(page):
     text = (DOCS / f"{page}.md").read_text("utf-8")
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)

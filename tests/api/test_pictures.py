@@ -78,3 +78,19 @@ def test_the_layout_keeps_components_and_nodes_apart():
     graph = as_graph(nx.disjoint_union_all(parts))
     distances = pdist(place_nodes(graph))
     assert distances.min() > 0.5
+
+
+@pytest.mark.parametrize("edges", [[("a", "b")], ["a", "b"]])
+def test_an_edges_series_runs_in_order_of_time_with_its_readings_marked(edges):
+    log = pd.DataFrame({"from": ["a", "b"], "to": ["b", "c"], "10:00": 7, "8:00": [None, 5]})
+    result = impute_flows(log.assign(**{"9:00": 6}), "flowssl")
+    (axes,) = result.plot(edges=edges).axes
+    drawn = {line.get_label(): line.get_ydata() for line in axes.lines}
+    assert_allclose(drawn["flow"], result.table["flow"][[2, 4, 0]])
+    assert drawn["reading"].tolist() == [6, 7]
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["8:00", "9:00", "10:00"]
+
+
+def test_readings_of_one_time_have_no_series():
+    with pytest.raises(ValueError, match="of one time"):
+        impute_flows(EDGES, "flowssl").plot(edges=[("a", "b")])

@@ -43,10 +43,7 @@ def write_table(
 def write_delimited(table: pd.DataFrame, stream: BinaryIO, delimiter: str = ",") -> None:
     """UTF-8 text in which every number keeps all of its digits."""
     header = list(map(str, table.columns))
-    columns = [
-        pa.array(column if column.dtype.kind in "iuf" else column.astype("str"))
-        for _, column in table.items()
-    ]
+    columns = [_as_numbers_or_text(column) for _, column in table.items()]
     texts = [column for column in columns if pa.types.is_large_string(column.type)]
     options = csv.WriteOptions(
         delimiter=delimiter,
@@ -56,9 +53,16 @@ def write_delimited(table: pd.DataFrame, stream: BinaryIO, delimiter: str = ",")
     csv.write_csv(pa.table(columns, header), stream, options)
 
 
+def _as_numbers_or_text(column: pd.Series) -> pa.Array:
+    if column.dtype.kind in "Mm" or isinstance(column.dtype, pd.PeriodDtype):
+        which, times = pd.factorize(column, use_na_sentinel=False)  # Each is spelled only once.
+        return pa.array(times.astype("str").array).take(which)
+    return pa.array(column if column.dtype.kind in "iuf" else column.astype("str"))
+
+
 def _quoting(texts: list[pa.Array], delimiter: str) -> str:
     """Arrow quotes either all text or none."""
-    special = (pc.match_substring_regex(text, f'[{delimiter}"\r\n]') for text in texts)
+    special = (pc.match_substring_regex(text.unique(), f'[{delimiter}"\r\n]') for text in texts)
     return "needed" if any(pc.any(found).as_py() for found in special) else "none"
 
 

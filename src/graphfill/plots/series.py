@@ -82,3 +82,4 @@ def _draw_series(axes: Axes, when: Any, edge: EdgeSeries) -> None:
     axes.set_title(edge.name, loc="left")
     axes.margins(x=0.01)
     axes.grid()
+    axes.set_axisbelow(True)

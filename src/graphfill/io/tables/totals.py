@@ -42,8 +42,10 @@ def without_totals(table: Table, ids: pd.Index | None) -> Table:
 
 
 def _is_subtotal(frame: pd.DataFrame, ids: pd.Index) -> Mask:
-    first = frame.iloc[:, 0].fillna(frame.iloc[:, 1])
-    found = np.array(first.str.fullmatch(_TOTAL, case=False), bool)
+    first, second = frame.iloc[:, 0], frame.iloc[:, 1]
+    first = first.fillna(second) if first.hasnans else first
+    distinct = first.drop_duplicates()
+    found = np.array(first.isin(distinct[distinct.str.fullmatch(_TOTAL, case=False)]), bool)
     found[found] = [not _names_an_id(row, ids) for _, row in frame[found].iterrows()]
     return found
 
