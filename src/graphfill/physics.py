@@ -29,7 +29,7 @@ class Physics:
         switchable: Pumps, valves and other edges that may well be in another state than modelled.
         group: For each node, a number that it shares with those whose demand follows one pattern.
         generation: The part of each node's supply that is generated there.
-        dissipation: An edge may lose this times its flow's square, which the model leaves out.
+        refined: The flows under a finer model, such as the AC power flow beside the DC one.
         gauged: The head that was read at each node, or NaN.
         gauge_error: Its standard deviation, where one is stated.
         metre: The length of one in the unit of heads.
@@ -46,7 +46,7 @@ class Physics:
     switchable: Mask
     group: Ints
     generation: Floats | None = None
-    dissipation: Floats | None = None
+    refined: Floats | None = None
     gauged: Floats | None = None
     gauge_error: Floats | None = None
     metre: float = 1.0

@@ -32,13 +32,14 @@ class PhysicsPriors:
     """How wrong a water or a power model may be. docs/auto-physics.md places each number.
 
     Attributes:
-        group_share: The error that the demands of one pattern share, over each one's own.
+        common_share: Each of two errors that all demands share, over each one's own error.
+        group_share: Likewise for the error that the demands of one pattern share.
         stray_supply: The standard deviation of every node's supply, over the mean demand.
         stray_flow: That of the flow which an edge's law misses, over the mean flow.
+        refinement_sd: That of the multiple of a finer model's correction, whose mean is 1.
         meter_floor: That of every flow reading, over the mean flow.
         gauge_error: That of a reading of a head, in metres.
         scale_sd: Of the logarithm of the factor by which any one kind of error differs from this.
-        common_scale_sd: Likewise for a factor on all kinds.
         scale_df: While faults are sought, the errors' scale counts as so many readings.
         misfit_df: Degrees of freedom of the Student's t that a misfit follows without a fault.
         switch_share: The probability that a pump or a valve is in another state than modelled.
@@ -48,13 +49,14 @@ class PhysicsPriors:
         leak_size: The median size of either, as a share of all demand.
     """
 
+    common_share: PositiveFloat = 0.5
     group_share: PositiveFloat = 0.3
     stray_supply: PositiveFloat = 0.05
     stray_flow: PositiveFloat = 0.003
+    refinement_sd: PositiveFloat = 0.3
     meter_floor: PositiveFloat = 0.003
     gauge_error: PositiveFloat = 0.1
     scale_sd: PositiveFloat = 0.8
-    common_scale_sd: PositiveFloat = 0.5
     scale_df: PositiveFloat = 6.0
     misfit_df: PositiveFloat = 30.0
     switch_share: Probability = 0.1

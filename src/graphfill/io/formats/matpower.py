@@ -11,6 +11,7 @@ from graphfill.io.edge_lists import assemble
 from graphfill.io.files import File
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
+from graphfill.io.power.ac_flow import Complex, Grid, ac_flow
 from graphfill.io.power.conversions import Conversions
 from graphfill.io.power.dc_flow import dc_flow, slack_buses
 from graphfill.io.tables import layout
@@ -32,7 +33,8 @@ _MATRICES = {
         5,
     ),
 }
-_ISOLATED = 4
+_PQ, _ISOLATED = 1, 4
+_SWITCH_IMPEDANCE = 1e-6j
 _USUAL_BASE = 100.0
 # Standard deviations, as shares: of a load or a generator's output, and of the DC law.
 _SUPPLY_ERROR, _LAW_ERROR = 0.1, 0.03
@@ -46,19 +48,17 @@ class Case:
         self.tables = {name: _matrix(file.name, code, name) for name in _MATRICES}
         headers = {name: header.split() for name, (header, _) in _MATRICES.items()}
         conversions = Conversions(code, headers, lambda name, c: _numbers(self.tables[name], c))
-        self._factors = conversions.factors
+        self._conversions = conversions
         self.base = conversions.scalars.get("baseMVA", _USUAL_BASE)
         self.is_understood = self.base > 0
-        self.is_converted = bool(self._factors)
+        self.is_converted = bool(conversions.multiples)
 
     def column(self, matrix: str, name: str) -> Floats:
         """Zeros if the case leaves it out. Reading a column that code may change is remembered."""
-        table = self.tables[matrix]
+        table, (name, factor) = self.tables[matrix], self._conversions.of(matrix, name)
         values = _numbers(table, name) if name in table.columns else np.zeros(len(table))
-        if np.isnan(factor := self._factors.get((matrix, name), 1.0)):
-            self.is_understood = False
-            return values
-        return factor * values
+        self.is_understood &= not np.isnan(factor)
+        return np.nan_to_num(factor, nan=1.0) * values
 
 
 def read_matpower(file: File, options: ReadOptions) -> Network:
@@ -97,7 +97,6 @@ def _with_dc_model(network: Network, case: Case, closed: Mask) -> Network:
     reactance = case.column("branch", "BR_X") * np.where(tap == 0, 1.0, tap)
     shift = case.base * np.radians(case.column("branch", "SHIFT"))
     angle = np.where(slack, case.base * np.radians(case.column("bus", "VA")), np.nan)
-    dissipation = case.column("branch", "BR_R") / (case.base or np.nan)
 
     is_open = slack & ~is_dead
     network = network.knowing(
@@ -135,9 +134,36 @@ def _with_dc_model(network: Network, case: Case, closed: Mask) -> Network:
         switchable=nowhere,
         group=pd.factorize(case.column("bus", "BUS_AREA"))[0],
         generation=generation,
-        dissipation=dissipation,
+        refined=_ac_flow(network, case, closed, slack | is_dead, generation, angles),
     )
     return network.knowing(prior=flow, physics=physics)
+
+
+def _ac_flow(
+    network: Network, case: Case, closed: Mask, slack: Mask, generation: Floats, angles: Floats
+) -> Floats | None:
+    def pair(matrix: str, real: str, imaginary: str) -> Complex:
+        return case.column(matrix, real) + 1j * case.column(matrix, imaginary)
+
+    graph, in_service = network.graph, ~closed
+    impedance, tap = pair("branch", "BR_R", "BR_X"), case.column("branch", "TAP")
+    running = case.column("gen", "GEN_STATUS") > 0
+    bus = _buses(case.tables["gen"], "GEN_BUS", network.node_ids)[running]
+    held = np.zeros(graph.n_nodes)
+    held[bus] = case.column("gen", "VG")[running]
+    reactive = np.bincount(bus, case.column("gen", "QG")[running], graph.n_nodes)
+    grid = Grid(
+        series=in_service / np.where(impedance == 0, _SWITCH_IMPEDANCE, impedance),
+        charging=in_service * case.column("branch", "BR_B"),
+        ratio=np.where(tap == 0, 1.0, tap) * np.exp(1j * np.radians(case.column("branch", "SHIFT"))),
+        shunt=pair("bus", "GS", "BS") / case.base,
+        power=(generation + 1j * reactive - pair("bus", "PD", "QD")) / case.base,
+        slack=slack,
+        regulated=(held > 0) & (case.column("bus", "BUS_TYPE") != _PQ),
+    )
+    magnitude = np.where(grid.regulated, held, 1.0)
+    flow = ac_flow(graph, grid, magnitude, angles / case.base) if case.is_understood else None
+    return None if flow is None else case.base * flow
 
 
 def _generation(case: Case, node_ids: pd.Index) -> tuple[Floats, Mask]:

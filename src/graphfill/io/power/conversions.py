@@ -18,6 +18,7 @@ _STATEMENT = re.compile(
     r"(?:^|(?<=;))[ \t]*([\w.]+(?:\s*\([^=\n]{0,200}\))?)\s*=([^=;\n]{1,300})", re.M
 )
 _TARGET = re.compile(r"mpc\.(\w+)\((.*?),(\[.*\]|[^,]*)\)")
+_SCALED = re.compile(r"mpc\.(\w+)\(:,(\[.*?\]|[^,)]*)\)\.?([*/].*)")
 _CELL = re.compile(r"mpc\.(\w+)\(([1-9]\d{0,8}),(\w+)\)")
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -31,29 +32,41 @@ _NOT_UNDERSTOOD = (SyntaxError, LookupError, ValueError)
 
 
 class Conversions:
-    """Attributes:
-    factors: What each (matrix, column) is multiplied by. NaN if it changes in some other way.
-    scalars: The numbers that the code names, such as baseMVA.
+    """What a case's code does to its matrices.
+
+    Attributes:
+        multiples: The columns that it changes. See `of`.
+        scalars: The numbers that it names, such as baseMVA.
     """
 
     def __init__(
         self, code: str, headers: Mapping[str, list[str]], numbers: Callable[[str, str], Floats]
     ) -> None:
         self._headers, self._numbers = headers, numbers
-        self.factors: dict[tuple[str, str], float] = {}
+        self.multiples: dict[tuple[str, str], tuple[str, float]] = {}
         self.scalars: dict[str, float] = {}
         for statement in _STATEMENT.findall(re.sub(r"\.\.\..*\n", " ", code)):
             target, expression = (re.sub(r"\s+", "", _with_commas(side)) for side in statement)
             if (part := _TARGET.fullmatch(target)) and part[1] in headers:
-                scaled = part[2] == ":" and re.fullmatch(
-                    re.escape(target) + r"\.?([*/].*)", expression
-                )
-                factor = self._value("1" + scaled[1], is_product=True) if scaled else np.nan
-                for column in self._columns(part[1], part[3]):
-                    key = part[1], column
-                    self.factors[key] = self.factors.get(key, 1.0) * factor
+                self._assign(part, expression)
             else:
                 self.scalars[target.removeprefix("mpc.")] = self._value(expression)
+
+    def _assign(self, target: re.Match[str], expression: str) -> None:
+        matrix, columns = target[1], self._columns(target[1], target[3])
+        scaled = _SCALED.fullmatch(expression)
+        sources = self._columns(matrix, scaled[2]) if scaled and scaled[1] == matrix else []
+        if not (scaled and target[2] == ":" and len(sources) == len(columns)):
+            sources, factor = columns, np.nan
+        else:
+            factor = self._value("1" + scaled[3], is_product=True)
+        found = [self.of(matrix, source) for source in sources]
+        for column, (source, before) in zip(columns, found, strict=True):
+            self.multiples[matrix, column] = source, before * factor
+
+    def of(self, matrix: str, column: str) -> tuple[str, float]:
+        """The column of the table that this one is a multiple of, and the factor, or NaN."""
+        return self.multiples.get((matrix, column), (column, 1.0))
 
     def _columns(self, matrix: str, text: str) -> list[str]:
         """The named or numbered columns, or all of them if that can't be told."""
@@ -69,8 +82,8 @@ class Conversions:
     def _value(self, expression: str, is_product: bool = False) -> float:
         def cell(found: re.Match[str]) -> str:
             (column,) = self._columns(found[1], found[3])
-            value = self._numbers(found[1], column)[int(found[2]) - 1]
-            return f"({value * self.factors.get((found[1], column), 1.0)})"
+            source, factor = self.of(found[1], column)
+            return f"({factor * self._numbers(found[1], source)[int(found[2]) - 1]})"
 
         with suppress(*_NOT_UNDERSTOOD), np.errstate(all="ignore"):
             text = _CELL.sub(cell, expression).replace("mpc.", "").replace("^", "**")

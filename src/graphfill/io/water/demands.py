@@ -9,7 +9,7 @@ from graphfill.io.water.engine import EN, Engine
 from graphfill.support.arrays import Floats, Ints
 
 # A modelled demand is an estimate even at a known hour.
-RELATIVE_ERROR = 0.2
+_RELATIVE_ERROR = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +74,6 @@ class Demands:
             factors = [pattern[[step % pattern.size]] for pattern in factors]
         mean, spread = np.array([(values.mean(), values.std()) for values in factors]).T
         demand = self.base * mean[self.pattern]
-        error = np.hypot(self.base * spread[self.pattern], RELATIVE_ERROR * demand)
+        error = np.hypot(self.base * spread[self.pattern], _RELATIVE_ERROR * demand)
         supply, error = (1.0 * np.bincount(self.node, v, self.n_nodes) for v in (-demand, error))
         return supply, error

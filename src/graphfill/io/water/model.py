@@ -8,7 +8,7 @@ import numpy as np
 from graphfill.errors import InputError
 from graphfill.flows.incidence import gradient
 from graphfill.graph import Graph
-from graphfill.io.water.demands import RELATIVE_ERROR, Demands
+from graphfill.io.water.demands import Demands
 from graphfill.io.water.engine import (
     EN,
     Engine,
@@ -31,7 +31,9 @@ FOOT = 0.3048
 _ESSENTIAL = ("JUNCTIONS", "DEMANDS", "PATTERNS", "TIMES", "OPTIONS")
 # Standard deviations: of a pipe's head loss and of a pump's or a valve's, as a share of it; of a
 # tank's level, as a share of its range; and of a reservoir's, in metres.
-_PIPE_ERROR, _DEVICE_ERROR, _TANK_ERROR, _RESERVOIR_ERROR = 0.15, 0.03, 0.1, 0.1
+_PIPE_ERROR, _DEVICE_ERROR, _TANK_ERROR, _RESERVOIR_ERROR = 0.15, 0.03, 0.2, 0.1
+# That of one junction's demand at one moment, as a share.
+_DEMAND_ERROR = 0.35
 _ACTIVE = 2
 
 
@@ -188,7 +190,7 @@ class WaterModel:
             group=self.demands.groups,
             metre=self.metre,
         )
-        error = RELATIVE_ERROR * np.abs(supply)
+        error = _DEMAND_ERROR * np.abs(supply)
         return {"prior": run.flow, "supply": supply, "supply_error": error, "physics": physics}
 
     def _resistance(self, run: Run, graph: Graph, relative: Floats, exponent: float) -> Floats:

@@ -18,7 +18,7 @@ from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, 
 from graphfill.flows.auto.physics.linearised import Assumptions, Linearised, linearise
 from graphfill.support.arrays import Floats, Ints
 
-MOST_PERIODS, MOST_READINGS, MOST_ENTRIES = 8, 700, 2e7
+MOST_PERIODS, MOST_READINGS, MOST_ENTRIES, TUNING_READINGS = 8, 1000, 2e7, 450
 ROUNDS, TUNING_STEPS = 2, 30
 # In a longer series, a leak may start at so many times.
 ONSETS = 4
@@ -100,8 +100,17 @@ class _Pool:
         self._numbers = dict(zip(parts, map(range, starts, starts[1:]), strict=False))
 
         # The scales are as well told from a sample, which bounds the time and the memory.
-        self._sample = np.arange(0, self._value.size, -(-self._value.size // MOST_READINGS))
-        self._effects, self._known = self._effects_by_kind()
+        stride = -(-self._value.size // TUNING_READINGS)
+        self._sample = np.flatnonzero(np.unique_inverse(self._instrument)[1] % stride == 0)
+        effects, known = self._effects_by_kind()
+        self._kernels = np.array([effect @ effect.T for effect in effects])
+        # Devices switch from one period to the next, so each period's own verdict stands.
+        fits = [model.fit(model.period, x) for model, x in zip(models, expected, strict=True)]
+        switches = [
+            block[:, fit.switched] * np.sqrt(fit.switch_variance)
+            for block, fit in zip(self._blocks, fits, strict=True)
+        ]
+        self._known = known + block_diag(*(each @ each.T for each in switches))
 
     def _effects_by_kind(self) -> tuple[list[Floats], Floats]:
         """For each kind, a matrix whose Gram matrix is the covariance that it gives the readings
@@ -168,14 +177,13 @@ class _Pool:
         )
 
     def faults(self, scales: Floats) -> list[Fault]:
-        covariance = self._known.copy()
-        for effect, lasting, passing in zip(self._effects, *scales.reshape(2, -1), strict=True):
-            covariance += effect @ effect.T * (lasting + passing * self._same_period)
+        lasting, passing = np.tensordot(scales.reshape(2, -1), self._kernels, 1)
+        covariance = self._known + lasting + passing * self._same_period
         precision, priors = inverse(covariance)[0], self._assumed.priors
         return find_faults(precision, self._residual, self._columns, self._hypotheses, priors)[0]
 
     def tune(self, scales: Floats, faults: list[Fault]) -> Floats:
-        """The mode of the scales' posterior. Their logarithms are normal, with a common part."""
+        """The mode of the scales' posterior. Their logarithms are normal."""
         rows = np.setdiff1d(self._sample, [fault.number for fault in faults])
         rows = rows[~np.isin(self._instrument[rows], self._among("meters", faults))]
         if not rows.size:
@@ -185,13 +193,10 @@ class _Pool:
             if fault.number >= self._value.size:
                 column = self._columns[rows, fault.number - self._value.size]
                 known += fault.variance * np.outer(column, column)
-        kernels = np.array([(effect[rows] @ effect[rows].T).ravel() for effect in self._effects])
+        kernels = self._kernels[:, rows[:, None], rows].reshape(N_KINDS, -1)
         residual, priors = self._residual[rows], self._assumed.priors.physics
         of_kind = np.tile(np.eye(N_KINDS), (2, 2))
-        prior = (
-            2 * priors.scale_sd**2 * (np.eye(scales.size) + of_kind) + 4 * priors.common_scale_sd**2
-        )
-        root = np.linalg.cholesky(prior)
+        root = np.linalg.cholesky(2 * priors.scale_sd**2 * (np.eye(scales.size) + of_kind))
 
         def scales_at(scores: Floats) -> Floats:
             return 0.5 * np.exp(np.clip(root @ scores, -12, 12))
@@ -220,7 +225,7 @@ class _Pool:
         trusted[:, self._among("meters", faults)] = False
         single = [fault.number for fault in faults if fault.number < self._value.size]
         trusted[self._period[single], self._instrument[single]] = False
-        leaks, losses, turn = [], [], np.argsort(self._in_time)
+        leaks, offsets, turn = [], assumed.offsets, np.argsort(self._in_time)
         for fault in faults:
             if fault.number in (numbers := self._numbers["outages"]):
                 edge = numbers.index(fault.number)
@@ -231,11 +236,11 @@ class _Pool:
                 place = fault.rivals.reshape(-1, n_nodes).sum(axis=0)
                 lasting[equations.nodes] += fault.size**2 * place
                 loss = np.append(np.zeros(equations.n_edges), fault.size * place)
-                losses.append((turn >= turn[since], loss))
+                offsets += ((turn >= turn[since], -loss),)
                 nodes = np.argsort(-place.round(9), kind="stable")
                 nodes = nodes[: 1 + np.searchsorted(np.cumsum(place[nodes]), CREDIBLE)]
                 size, error = equations.flow_unit * np.array([fault.size, fault.error])
                 leaks.append(Leak(size, error, nodes, place[nodes], int(since) if onset else None))
-        assumed = replace(assumed, trusted=trusted, lasting=lasting, leaks=tuple(losses))
+        assumed = replace(assumed, trusted=trusted, lasting=lasting, offsets=offsets)
         models = {model.period: model for model in self._models}
         return Calibration(assumed, leaks, self._among("outages", faults), models)

@@ -5,6 +5,7 @@ an edge obeys its law or holds its setting, and a node balances or keeps its hea
 may be off by an error. Flows are in units of the model's mean flow, and heads of its mean loss.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,16 @@ class Equations:
         )
         named = False if problem.named_boundary is None else problem.named_boundary
         self.is_open = self.by_period(np.isnan(problem.supply) | named) & ~self.is_fixed
+
+    @cached_property
+    def refinement(self) -> Floats:
+        """The errors in the equations that turn the model's flows into the finer model's."""
+        if self.physics.refined is None:
+            return np.zeros(self.size)
+        flow = self.modelled[0, self.edges]
+        change = self.physics.refined / self.flow_unit - flow
+        imbalance = ~self.is_fixed * (self.graph.incidence @ change)
+        return np.append(self._loss(flow + change) - self._loss(flow), imbalance)
 
     def by_period(self, values: Any) -> Any:
         return np.broadcast_to(values, (self.n_periods, values.shape[-1]))

@@ -67,19 +67,14 @@ def model_errors(
         *map(on_edges, (law, stray_flow)),
     ]
 
-    dissipation = 0.0 if physics.dissipation is None else physics.dissipation
-    lost = dissipation * equations.flow_unit * flow**2
-    # A flow is that at the edge's tail, so its head bears the loss, and its law holds midway.
-    losses = np.append(
-        form.obeys * equations.gradient(flow) * lost / 2,
-        is_free * -np.bincount(graph.head, lost, graph.n_nodes),
-    )
     by_group = np.bincount(physics.group, equations.mean_demand)
     groups = np.argsort(-by_group, kind="stable")[:MOST_GROUPS]
     shared = [
-        *map(on_nodes, (demand, generation, level)),
+        # Generators may follow the demand, or leave that to the slack bus.
+        *(on_nodes(assumed.common_share * each) for each in (demand, demand + generation)),
+        on_nodes(level),
         on_edges(law * ~physics.switchable),
-        losses,
+        assumed.refinement_sd * equations.refinement,
         *(on_nodes(assumed.group_share * demand * (physics.group == group)) for group in groups),
     ]
     kind = N_OWN + np.minimum(np.arange(len(shared)), N_SHARED - 1)

@@ -50,7 +50,7 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     flow, variance = np.empty((2, problem.n_periods, equations.n_edges))
     held_out = np.full(instruments.value.shape, np.nan)
     is_gross = ~np.isnan(instruments.value) & ~assumed.trusted
-    n_switched = np.zeros(equations.n_edges)
+    is_switched = np.zeros(flow.shape, bool)
     for model, periods in _regimes(calibration):
         posterior = _best_read(model, periods, INTERVAL_DRAWS)
         for period, expected in zip(periods, model.expected(periods), strict=True):
@@ -59,17 +59,18 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
             flow[period] = expected[equations.edges] + change
             held_out[period] = _held_out(assumed, period, flow[period], fit)
             is_gross[period, fit.gross] = True
-            n_switched[fit.switched] += 1
+            is_switched[period, fit.switched] = True
 
     readings = problem.readings
     at = readings.period, instruments.column
     predicted = equations.flow_unit * held_out[at]
     suspects, error = np.flatnonzero(is_gross[at]), np.nan
-    miss, sound = np.abs(predicted - readings.value), ~is_gross[at]
+    miss = np.abs(predicted - readings.value)
+    # Only its own meter can tell that a device has switched.
+    sound = ~is_gross[at] & ~is_switched[readings.period, readings.edge]
     if np.unique(readings.site).size >= FEWEST_TO_VALIDATE and readings.value[sound].any():
         error = typical(miss[sound]) / typical(readings.value[sound])
-    df = priors.physics.scale_df + np.count_nonzero(assumed.trusted.any(axis=0))
-    margin = stdtrit(df, (1 + COVERAGE) / 2) * np.sqrt(variance)
+    margin = stdtrit(priors.physics.scale_df, (1 + COVERAGE) / 2) * np.sqrt(variance)
     flow, low, high = _as_given(
         problem, equations.flow_unit * (flow + [[[0]], [[-1]], [[1]]] * margin)
     )
@@ -84,7 +85,7 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
         leaks=tuple(calibration.leaks),
         suspect_gauges=instruments.reads[instruments.is_gauge & is_gross.any(axis=0)]
         - equations.n_edges,
-        switched=np.union1d(calibration.outages, np.flatnonzero(n_switched)),
+        switched=np.union1d(calibration.outages, np.flatnonzero(is_switched.any(axis=0))),
     )
 
 

@@ -70,7 +70,7 @@ def inverse(covariance: Floats) -> tuple[Floats, float]:
     factor, _ = lapack.dpotrf(covariance + np.diag(1e-12 * np.diag(covariance)))
     log_determinant = 2 * np.log(np.diag(factor)).sum()
     upper, _ = lapack.dpotri(factor)
-    return upper + np.triu(upper, 1).T, log_determinant
+    return upper + upper.T - np.diag(np.diag(upper)), log_determinant
 
 
 def find_faults(

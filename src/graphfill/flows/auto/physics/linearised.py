@@ -16,6 +16,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 MOST_STEPS = 10
 # Steps end once flows move by less than this share of their size.
 TOLERANCE = 2e-3
+# Readings within this share of the mean flow from the model's are copies of them.
+ROUNDING = 1e-3
 # The size of a gross error in a head, in metres.
 GROSS_HEAD = 5.0
 
@@ -28,7 +30,7 @@ class Assumptions:
         trusted: The readings to use, like the instruments' values.
         scales: The variance of each kind of error, over the one that the priors give it.
         lasting: The variance that faults add to each equation.
-        leaks: For each, its share in each period, and its expected part in each equation.
+        offsets: Errors that are expected in the equations, each with the periods that have it.
     """
 
     equations: Equations
@@ -37,7 +39,7 @@ class Assumptions:
     trusted: Mask
     scales: Floats
     lasting: Floats
-    leaks: tuple[tuple[Mask, Floats], ...] = ()
+    offsets: tuple[tuple[Mask, Floats], ...]
 
     @classmethod
     def at_first(
@@ -49,7 +51,11 @@ class Assumptions:
         backwards = one_way[instruments.reads] & (instruments.value < -tolerance)
         trusted = ~np.isnan(instruments.value) & ~backwards
         lasting = np.zeros(equations.size)
-        return cls(equations, instruments, priors, trusted, np.ones(N_KINDS), lasting)
+        # A real grid follows the finer model, but readings may come from the model itself.
+        misses = np.abs(instruments.value - equations.modelled[:, instruments.reads])[trusted]
+        is_real = np.full(equations.n_periods, misses.size > 0 and np.median(misses) > ROUNDING)
+        offsets = ((is_real, equations.refinement),)
+        return cls(equations, instruments, priors, trusted, np.ones(N_KINDS), lasting, offsets)
 
     def noise(self, period: int) -> Floats:
         """The variance of each instrument's reading."""
@@ -113,8 +119,8 @@ class Linearised:
         equations = self.assumed.equations
         state = equations.modelled[periods] + (self.state - equations.modelled[self.period])
         misfit = equations.misfit(periods, state, self.form)
-        for is_open, loss in self.assumed.leaks:
-            misfit += np.multiply.outer(is_open[periods], loss)
+        for has_it, errors in self.assumed.offsets:
+            misfit -= np.multiply.outer(has_it[periods], errors)
         return state - self.response(misfit)
 
     def fit(self, period: int, expected: Floats) -> Fit:
