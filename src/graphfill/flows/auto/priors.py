@@ -58,10 +58,10 @@ class PhysicsPriors:
     gauge_error: PositiveFloat = 0.1
     scale_sd: PositiveFloat = 0.8
     scale_df: PositiveFloat = 6.0
-    misfit_df: PositiveFloat = 30.0
+    misfit_df: PositiveFloat = 50.0
     switch_share: Probability = 0.1
     outage_chance: Probability = 0.03
-    leak_chance: Probability = 0.2
+    leak_chance: Probability = 0.5
     inflow_chance: Probability = 0.01
     leak_size: PositiveFloat = 0.05
 

@@ -16,6 +16,8 @@ from graphfill.support.arrays import Floats, Ints
 
 # No fault is adopted that lowers χ² by less, so most periods need no closer look.
 LEAST_EXPLAINED = 4.0
+# So many faults may mask each other.
+LOOKAHEAD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,15 +85,17 @@ def find_faults(
     count, faults = residual.size, list[Fault]()
     information = np.append(np.diag(precision), (columns * (precision @ columns)).sum(axis=0))
     least = 1e-9 * information
-    while len(faults) < count:
+    certain, df = (0, precision), priors.physics.scale_df
+    while len(faults) < min(count, certain[0] + LOOKAHEAD):
         weights = precision @ residual
         score = np.append(weights, weights @ columns)
-        misfit = float(residual @ weights), count - len(faults)
-        fault = _likeliest(
-            score, np.where(information > least, information, 0), misfit, hypotheses, priors
-        )
-        if fault is None:
+        seen = np.where(information > least, information, 0)
+        if (fault := _likeliest(score, seen, hypotheses, priors)) is None:
             break
+        # If much is left unexplained, all errors are larger than was assumed, or more faults follow.
+        left = residual @ weights - (fault.size / fault.error) ** 2
+        inflation = max((df + left) / (df + count - len(faults) - 1), 1.0)
+        stands_out = _likeliest(score / inflation, seen / inflation, hypotheses, priors)
         if is_reading := fault.number < count:
             response = precision[fault.number]
         else:
@@ -103,15 +107,13 @@ def find_faults(
         if is_reading:
             precision[fault.number] = precision[:, fault.number] = 0.0
         faults.append(fault)
-    return faults, precision
+        if stands_out:
+            certain = len(faults), precision
+    return faults[: certain[0]], certain[1]
 
 
 def _likeliest(
-    score: Floats,
-    information: Floats,
-    misfit: tuple[float, int],
-    hypotheses: Hypotheses,
-    priors: FlowPriors,
+    score: Floats, information: Floats, hypotheses: Hypotheses, priors: FlowPriors
 ) -> Fault | None:
     is_seen = information > 0
     information = np.where(is_seen, information, 1.0)
@@ -119,11 +121,7 @@ def _likeliest(
     explained = size * score
     if explained.max() < LEAST_EXPLAINED:
         return None
-    # If much is left unexplained, all errors are larger than was assumed.
-    df = priors.physics.scale_df
-    inflation = max((df + misfit[0] - explained.max()) / (df + misfit[1] - 1), 1.0)
-    variance, explained = inflation / information, explained / inflation
-
+    variance = 1 / information
     spread = hypotheses.scale**2 + variance
     density = 0.5 * np.log(2 / np.pi * variance * spread) - np.log(spread + size**2)
     off_flipped = np.nan_to_num((size - hypotheses.flipped) ** 2 / variance, nan=np.inf)
