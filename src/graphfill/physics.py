@@ -56,6 +56,14 @@ class Physics:
         """The number of readings of heads."""
         return 0 if self.gauged is None else int(np.count_nonzero(~np.isnan(self.gauged)))
 
+    def with_flows_times(self, factor: float) -> Self:
+        """The same laws, for flows in another unit."""
+        generation, refined = (
+            v if v is None else factor * v for v in (self.generation, self.refined)
+        )
+        resistance = self.resistance / factor**self.exponent
+        return replace(self, resistance=resistance, generation=generation, refined=refined)
+
     def at_one_time(self, of_rows: Callable[[Floats], Floats]) -> Self:
         """Reduce each array that has a row per period. A device takes its nearest state."""
         reduced: dict[str, Any] = {}

@@ -23,6 +23,7 @@ from graphfill.io.geo.shapes import map_notes
 from graphfill.io.gmns import with_one_boundary_column
 from graphfill.io.ids import lookalikes
 from graphfill.io.joins.flows import join_readings
+from graphfill.io.joins.heads import with_gauge_periods, with_heads
 from graphfill.io.joins.labels import join_labels, own_labels
 from graphfill.io.joins.node_periods import with_node_periods
 from graphfill.io.joins.node_tables import join_nodes
@@ -85,11 +86,11 @@ def read_network(
         )
     points = node_positions(network.problem) if network.coordinates is None else network.coordinates
     network = with_sites(network, options).knowing(coordinates=points)
-    network = with_node_periods(network)
+    network = with_node_periods(with_gauge_periods(network))
     if network.water_model is not None:
         from graphfill.io.water.moments import with_water_model
 
-        network = with_water_model(network, options)
+        network = with_heads(with_water_model(network, options))
     network = plausible(_noting_lookalikes(network), options, nonnegative)
     network = with_kind_of_flow(network, options, nonnegative)
     network = with_rows_for_lines(network.noting(*map_notes(network)), options)

@@ -20,6 +20,7 @@ from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
 from graphfill.support.arrays import Floats, Geometries, Ints, Mask
 
 if TYPE_CHECKING:
+    from graphfill.io.water.gauges import Gauges
     from graphfill.io.water.model import WaterModel
 
 LONGITUDE_LATITUDE = "EPSG:4326"
@@ -71,6 +72,7 @@ class Network:
         snaps: For counts that were given as points, where each was put.
         centroids: Nodes that stand for a traffic zone, and are no junction.
         water_model: An EPANET model that has yet to be run at the times of the readings.
+        gauges: Readings of its heads, which wait for that too.
         is_power_grid: Whether capacities are ratings, and branches may be metered at both ends.
         readings_unit: The unit that the table of readings itself names.
         notes: Sentences on what was ignored or assumed.
@@ -102,6 +104,7 @@ class Network:
     snaps: pd.DataFrame | None = None
     centroids: Mask | None = None
     water_model: "WaterModel | None" = None
+    gauges: "tuple[Gauges, ...]" = ()
     is_power_grid: bool = False
     unit: str | None = None
     readings_unit: str | None = None

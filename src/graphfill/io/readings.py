@@ -17,7 +17,7 @@ from graphfill.io.times.periods import Periods
 from graphfill.io.times.surveys import is_survey, taken_together
 from graphfill.io.times.tables import NO_PERIOD, periods_of_headers, periods_of_rows, time_columns
 from graphfill.problems import Readings
-from graphfill.support.arrays import Ints
+from graphfill.support.arrays import Ints, Mask
 from graphfill.support.wording import counted
 
 HOW_TO_SUM = "To have them added up, tell them apart by a column called lane, among the readings."
@@ -86,7 +86,7 @@ def attach_readings(
     elif columns.times:
         period, times = periods_of_rows(table, columns.times, edge, is_read[0], options)
         counted_rows = is_read[0] | (period != NO_PERIOD)
-        wants_periods = options.time_column or network.node_series
+        wants_periods = options.time_column or network.node_series or network.gauges
         if times is not None and len(times) > 1 and not wants_periods:
             pooled = is_survey(edge[counted_rows], period[counted_rows])
         period = period[row]
@@ -97,7 +97,9 @@ def attach_readings(
     readings = Readings.on(edge[row], values[column, row], period=period)
     if columns.error:
         readings = replace(readings, error=table.numbers(columns.error, nonnegative=True)[row])
-    readings = _in_order(network, table, readings, row, times)
+    # A branch may be metered at both ends. The reading at its tail comes last, and so is shown.
+    at_tail = np.broadcast_to(sign, edge.shape)[row] > 0 if network.is_power_grid else True
+    readings = _in_order(network, table, readings, row, times, at_tail)
     if pooled:
         network = network.noting(_survey_note(table, readings, columns.times[0]))
         readings, times = taken_together(readings), None
@@ -113,14 +115,19 @@ def attach_readings(
 
 
 def _in_order(
-    network: Network, table: Table, readings: Readings, row: Ints, times: Periods | None
+    network: Network,
+    table: Table,
+    readings: Readings,
+    row: Ints,
+    times: Periods | None,
+    at_tail: Mask | bool,
 ) -> Readings:
     """Sort by period and edge, and refuse two readings in one place."""
-    slot = readings.period * network.graph.n_edges + readings.edge
+    slot = 2 * (readings.period * network.graph.n_edges + readings.edge) + at_tail
     if np.all(np.diff(slot) > 0):
         return readings
     if repeat := first_repeat(slot):
-        period, edge = divmod(slot[repeat[0]], network.graph.n_edges)
+        period, edge = divmod(slot[repeat[0]] // 2, network.graph.n_edges)
         when = (
             f"at {spell(times.names[period])}."
             if times is not None and period != NO_PERIOD

@@ -46,6 +46,7 @@ class PhysicsPriors:
         outage_chance: The probability that some other edge is.
         leak_chance: The probability that flow goes missing at some node.
         inflow_chance: Likewise that it enters.
+        passing_share: The chance of such a fault in a single period, over that of a lasting one.
         leak_size: The median size of either, as a share of all demand.
     """
 
@@ -63,6 +64,7 @@ class PhysicsPriors:
     outage_chance: Probability = 0.03
     leak_chance: Probability = 0.5
     inflow_chance: Probability = 0.01
+    passing_share: Probability = 0.1
     leak_size: PositiveFloat = 0.05
 
 

@@ -155,7 +155,8 @@ def _ac_flow(
     grid = Grid(
         series=in_service / np.where(impedance == 0, _SWITCH_IMPEDANCE, impedance),
         charging=in_service * case.column("branch", "BR_B"),
-        ratio=np.where(tap == 0, 1.0, tap) * np.exp(1j * np.radians(case.column("branch", "SHIFT"))),
+        ratio=np.where(tap == 0, 1.0, tap)
+        * np.exp(1j * np.radians(case.column("branch", "SHIFT"))),
         shunt=pair("bus", "GS", "BS") / case.base,
         power=(generation + 1j * reactive - pair("bus", "PD", "QD")) / case.base,
         slack=slack,

@@ -22,6 +22,7 @@ from graphfill.io.tables import names
 from graphfill.io.tables.codes import measured
 from graphfill.io.tables.missing import blanked
 from graphfill.io.tables.table import Table
+from graphfill.io.water.gauges import without_gauges
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
 
@@ -30,8 +31,10 @@ _BESIDE_FLOWS = names.SHAPE + names.QUALITY + names.IS_GOOD + names.LANE + names
 
 def join_readings(network: Network, table: Table, options: ReadOptions) -> Network:
     network = replace(network, readings_name=table.name)
+    if network.water_model is not None and len(table):
+        network, table = without_gauges(network, table, options)
     if not len(table):
-        return network.noting(f"{table.name} has no readings.")
+        return network.noting(f"{table.name} has no readings{' of flow' * bool(network.gauges)}.")
     table = one_row_per_edge(network, with_lanes_as_rows(table, options), options)
     keys = keys_or_points(network, table, options, n_values=1)
     facts = fact_columns(table, options, keys.columns)

@@ -106,12 +106,5 @@ def in_unit(network: Network, unit: str, table: Table) -> tuple[Network, list[st
         unit=unit,
     )
     if (grid := known.physics) is not None:  # A water model is solved later, in the new unit.
-        assert grid.generation is not None and grid.dissipation is not None
-        scaled = replace(
-            grid,
-            head=factor * grid.head,
-            generation=factor * grid.generation,
-            dissipation=grid.dissipation / factor,
-        )
-        converted = converted.knowing(physics=scaled)
+        converted = converted.knowing(physics=grid.with_flows_times(factor))
     return converted, [f"{network.name} was converted from {network.unit} to the readings' {unit}."]

@@ -15,6 +15,7 @@ from graphfill.io.tables import names
 from graphfill.io.tables.table import Table, first_repeat
 from graphfill.io.times.node_series import NodeSeries, named_time
 from graphfill.io.times.tables import NO_PERIOD, periods_of_rows, time_columns
+from graphfill.io.water.gauges import without_gauge_columns
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.wording import counted
 
@@ -48,6 +49,12 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
     table, node = table.rows(present), node[present]
     table = replace(table, frame=table.frame.drop(columns=column))
     times = time_columns(table, named_time(table, options), ())
+    if network.water_model is not None:
+        network, table = without_gauge_columns(network, table, node, options)
+        if network.gauges and all(
+            c in times or names.plain(c) in names.ERROR for c in table.columns
+        ):
+            return network
     if times and first_repeat(node):
         network, used = _with_series(network, table, times, node, options)
     else:

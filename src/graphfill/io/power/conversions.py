@@ -45,6 +45,7 @@ class Conversions:
         self._headers, self._numbers = headers, numbers
         self.multiples: dict[tuple[str, str], tuple[str, float]] = {}
         self.scalars: dict[str, float] = {}
+        self._is_plain = not re.search(r"(?m)^\s*(if|for|while|switch)\b", code)
         for statement in _STATEMENT.findall(re.sub(r"\.\.\..*\n", " ", code)):
             target, expression = (re.sub(r"\s+", "", _with_commas(side)) for side in statement)
             if (part := _TARGET.fullmatch(target)) and part[1] in headers:
@@ -56,7 +57,7 @@ class Conversions:
         matrix, columns = target[1], self._columns(target[1], target[3])
         scaled = _SCALED.fullmatch(expression)
         sources = self._columns(matrix, scaled[2]) if scaled and scaled[1] == matrix else []
-        if not (scaled and target[2] == ":" and len(sources) == len(columns)):
+        if not (scaled and self._is_plain and target[2] == ":" and len(sources) == len(columns)):
             sources, factor = columns, np.nan
         else:
             factor = self._value("1" + scaled[3], is_product=True)

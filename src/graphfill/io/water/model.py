@@ -87,15 +87,16 @@ class WaterModel:
                     return cls._of(engine, sections, text, fault, *names)
             except EngineError as error:
                 for line, complaint in error.lines.items():
-                    message = f"line {line}: {sections.restored(complaint)}"
+                    message = f"line {line}: {sections.restored(' '.join(complaint.split()))}"
                     if sections.section_of(line) in _ESSENTIAL:
                         raise InputError(f"{sections.name}, {message}.") from None
                     fault = fault or message
-                # The engine's complaints about rules name no line.
-                lines = error.lines.keys() or dict(sections.rows["RULES"]).keys()
-                fault = fault or sections.restored(str(error))
+                lines = set(error.lines)
+                # A rule that has lost a line is no rule.
+                if lines & (rules := dict(sections.rows["RULES"]).keys()):
+                    lines |= rules
                 if lines <= refused:
-                    raise InputError(f"EPANET can't read {sections.name}: {fault}.") from None
+                    raise InputError(f"EPANET can't read {sections.name}: {error}.") from None
                 refused |= lines
 
     @classmethod

@@ -17,6 +17,7 @@ from graphfill.timeline import DAY, HOUR, WEEK
 
 # A longer series of readings repeats the simulation, unless the model's own duration is longer.
 _LONGEST_RUN = 2 * WEEK
+_ABSURD_HEAD = 1e5
 _MOST_CANDIDATES = 200
 # Readings without a time are of the model's start, unless another moment fits this much better.
 _BETTER_FIT = 1.5
@@ -94,8 +95,13 @@ def _solved(
     if n_unbalanced := np.count_nonzero(~run.balanced):
         notes.append(f"EPANET's solution is rough in {counted(n_unbalanced, 'period')}.")
     facts = model.facts(run, problem.graph, problem.resistance, problem.resistance_exponent)
-    unserved = np.abs(facts["supply"]) < 0.01 * factor * np.abs(run.demand)
-    if (cut_off := (unserved & (np.abs(run.demand) > 1e-3 * run.demand.max())).any(axis=0)).any():
+    demand = factor * np.where(np.isnan(facts["supply"]), 0.0, np.abs(run.demand))
+    unserved = (np.abs(facts["supply"]) < 0.01 * demand) & (demand > 1e-3 * demand.max())
+    # Where links close all around a demand, the engine still serves it, at an absurd head.
+    unserved |= (demand > 0) & (np.abs(run.head - model.elevation) > _ABSURD_HEAD * model.metre)
+    if demand[unserved].sum() > demand.sum() / 2:
+        raise EngineError("most of its demand is cut off from every source")
+    if (cut_off := unserved.any(axis=0)).any():
         notes.append(
             f"Closed links cut off {counted(cut_off.sum(), 'junction')} with a demand from every "
             f"source, such as {network.node_ids[cut_off.argmax()]!r}."
@@ -109,18 +115,18 @@ def _best_fitting(problem: FlowProblem, flows: Floats) -> Ints:
     misses = np.abs(np.abs(readings.value) - sizes[:, readings.edge])
     misses += np.abs(readings.value - flows[:, readings.edge])
     misfit = np.array([np.bincount(readings.period, row, problem.n_periods) for row in misses])
-    best = np.where(misfit[0] <= _BETTER_FIT * misfit.min(axis=0), 0, misfit.argmin(axis=0))
+    misfit = np.vstack([misfit[0] / _BETTER_FIT, *misfit[1:]])
+    # Of moments that differ only by the engine's rounding, the first is taken.
+    best = np.argmax(misfit <= misfit.min(axis=0) + 1e-4 * sizes.mean(), axis=0)
     usual = np.abs(sizes - sizes.mean(axis=0)).sum(axis=1).argmin()
     return np.where(np.isin(np.arange(problem.n_periods), readings.period), best, usual)
 
 
 def _on_moments(model: WaterModel, seconds: Floats, is_read: bool) -> str:
     hours = np.unique(seconds + model.clock) / HOUR
-    moment = f"hour {hours[0]:.4g}" if hours.size == 1 else "the hour"
-    why = "that fits best, since readings have no time of day" if is_read else "its most usual"
-    joint = ", " if hours.size == 1 else " "
-    why = f"the one {why}" if is_read and hours.size == 1 else why
-    return f"The model is taken at {moment}{joint}{why}. Give one with {how_to_set('hour')}."
+    moment = f"hour {hours[0]:.4g}, which" if hours.size == 1 else "the hour that"
+    why = "best fits the readings without a time of day" if is_read else "is its most usual"
+    return f"The model is taken at {moment} {why}. Give one with {how_to_set('hour')}."
 
 
 def _unsolved(

@@ -13,9 +13,10 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 
 from graphfill.estimates import Leak
+from graphfill.flows.auto.physics.equations import Equations
 from graphfill.flows.auto.physics.errors import N_KINDS, N_OWN, N_SHARED, reading_errors
 from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, inverse
-from graphfill.flows.auto.physics.linearised import Assumptions, Linearised, linearise
+from graphfill.flows.auto.physics.linearised import OUTAGES, Assumptions, Linearised, linearise
 from graphfill.support.arrays import Floats, Ints
 
 MOST_PERIODS, MOST_READINGS, MOST_ENTRIES, TUNING_READINGS = 8, 1000, 2e7, 450
@@ -25,7 +26,6 @@ ONSETS = 4
 # The nodes that are named for a leak hold this much of its probability.
 CREDIBLE = 0.99
 GOLDEN_RATIO = (1 + 5**0.5) / 2
-_LEAKS, _OUTAGES = range(2)
 
 
 class Calibration(NamedTuple):
@@ -52,6 +52,14 @@ def calibrate(assumed: Assumptions, in_time: Ints) -> Calibration:
         scales = pool.tune(scales, faults)
     assumed = replace(assumed, scales=scales.reshape(2, -1).sum(axis=0))
     return pool.conclusions(assumed, faults or [])
+
+
+def as_leak(fault: Fault, equations: Equations, since: int | None) -> Leak:
+    place = fault.rivals.reshape(-1, equations.graph.n_nodes).sum(axis=0)
+    nodes = np.argsort(-place.round(9), kind="stable")
+    nodes = nodes[: 1 + np.searchsorted(np.cumsum(place[nodes]), CREDIBLE)]
+    unit = equations.flow_unit
+    return Leak(-unit * fault.size, unit * fault.error, nodes, place[nodes], since)
 
 
 def _representatives(assumed: Assumptions, in_time: Ints) -> Ints:
@@ -83,6 +91,7 @@ class _Pool:
         reads = instruments.reads[self._instrument]
         self._residual = self._value - np.array(expected)[self._model, reads]
         self._blocks = [model.sensitivity[rows] for model, rows in zip(models, used, strict=True)]
+        self._devices = np.flatnonzero(assumed.equations.physics.switchable)
         self._same_period = self._model[:, None] == self._model
 
         gross = [
@@ -106,8 +115,13 @@ class _Pool:
         self._kernels = np.array([effect @ effect.T for effect in effects])
         # Devices switch from one period to the next, so each period's own verdict stands.
         fits = [model.fit(model.period, x) for model, x in zip(models, expected, strict=True)]
+        may_switch = np.flatnonzero(
+            assumed.equations.at_tank | assumed.equations.physics.switchable
+        )
         switches = [
-            block[:, fit.switched] * np.sqrt(fit.switch_variance)
+            (block[:, fit.broken] * np.sqrt([f.variance for f in fit.breaches]))[
+                :, np.isin(fit.broken, may_switch)
+            ]
             for block, fit in zip(self._blocks, fits, strict=True)
         ]
         self._known = known + block_diag(*(each @ each.T for each in switches))
@@ -139,9 +153,9 @@ class _Pool:
         return effects, unknown @ unknown.T * self._same_period + np.diag(stated)
 
     def _switches(self) -> tuple[Floats, Hypotheses]:
-        models = self._models
-        columns = block_diag(*(block[:, models[0].devices] for block in self._blocks))
-        return columns, sum((model.switches for model in models[1:]), models[0].switches)
+        columns = block_diag(*(block[:, self._devices] for block in self._blocks))
+        first, *others = (model.breaches[self._devices] for model in self._models)
+        return columns, sum(others, first)
 
     def _meters(self) -> tuple[Floats, Hypotheses]:
         """A meter that is off by one factor in all periods."""
@@ -153,34 +167,27 @@ class _Pool:
 
     def _outages(self) -> tuple[Floats, Hypotheses]:
         """An edge that is closed although the model has it open, or the reverse."""
-        equations = self._assumed.equations
-        scaled = zip(self._blocks, self._models, strict=True)
-        columns = np.vstack([block[:, equations.edges] * m.switch_scale for block, m in scaled])
-        chance = self._assumed.priors.physics.outage_chance / equations.n_edges
-        chances = chance * ~equations.physics.switchable
-        return columns, Hypotheses.of(np.ones(equations.n_edges), chances, family=_OUTAGES)
+        edges, scaled = self._assumed.equations.edges, zip(self._blocks, self._models, strict=True)
+        columns = np.vstack([block[:, edges] * m.breaches.scale[edges] for block, m in scaled])
+        outages = self._models[0].breaches[edges]
+        share = (outages.family == OUTAGES) / self._assumed.priors.physics.passing_share
+        return columns, replace(outages.times(share), scale=np.ones(share.size))
 
     def _leaks(self) -> tuple[Floats, Hypotheses]:
-        equations, priors = self._assumed.equations, self._assumed.priors
+        nodes = self._assumed.equations.nodes
         n_onsets = min(ONSETS, len(self._models)) if self._in_time.size > MOST_PERIODS else 1
         self._onsets = np.arange(n_onsets) * len(self._models) // n_onsets
-        loss = -np.vstack([block[:, equations.nodes] for block in self._blocks])
-        columns = np.hstack([loss * (self._model >= onset)[:, None] for onset in self._onsets])
-        is_free = np.tile(~equations.is_fixed, n_onsets)
-        share = priors.has("leaks") * is_free / max(is_free.sum(), 1)
-        return columns, Hypotheses.of(
-            np.full(share.size, priors.physics.leak_size * equations.total_demand),
-            0.0,
-            chance_up=priors.physics.leak_chance * share,
-            chance_down=priors.physics.inflow_chance * share,
-            family=_LEAKS,
-        )
+        supply = np.vstack([block[:, nodes] for block in self._blocks])
+        columns = np.hstack([supply * (self._model >= onset)[:, None] for onset in self._onsets])
+        share = 1 / n_onsets / self._assumed.priors.physics.passing_share
+        leaks = self._models[0].breaches[nodes].times(share)
+        return columns, sum([leaks] * (n_onsets - 1), leaks)
 
     def faults(self, scales: Floats) -> list[Fault]:
         lasting, passing = np.tensordot(scales.reshape(2, -1), self._kernels, 1)
         covariance = self._known + lasting + passing * self._same_period
         precision, priors = inverse(covariance)[0], self._assumed.priors
-        return find_faults(precision, self._residual, self._columns, self._hypotheses, priors)[0]
+        return find_faults(precision, self._residual, self._columns, self._hypotheses, priors)
 
     def tune(self, scales: Floats, faults: list[Fault]) -> Floats:
         """The mode of the scales' posterior. Their logarithms are normal."""
@@ -223,24 +230,19 @@ class _Pool:
         equations, n_nodes = assumed.equations, assumed.equations.graph.n_nodes
         trusted, lasting = assumed.trusted.copy(), np.zeros(equations.size)
         trusted[:, self._among("meters", faults)] = False
-        single = [fault.number for fault in faults if fault.number < self._value.size]
-        trusted[self._period[single], self._instrument[single]] = False
         leaks, offsets, turn = [], assumed.offsets, np.argsort(self._in_time)
         for fault in faults:
             if fault.number in (numbers := self._numbers["outages"]):
                 edge = numbers.index(fault.number)
-                lasting[edge] = fault.variance * self._models[0].switch_scale[edge] ** 2
+                lasting[edge] = fault.variance * self._models[0].breaches.scale[edge] ** 2
             if fault.number in (numbers := self._numbers["leaks"]):
                 onset = self._onsets[numbers.index(fault.number) // n_nodes]
                 since = self._models[onset].period if onset else self._in_time[0]
                 place = fault.rivals.reshape(-1, n_nodes).sum(axis=0)
                 lasting[equations.nodes] += fault.size**2 * place
-                loss = np.append(np.zeros(equations.n_edges), fault.size * place)
-                offsets += ((turn >= turn[since], -loss),)
-                nodes = np.argsort(-place.round(9), kind="stable")
-                nodes = nodes[: 1 + np.searchsorted(np.cumsum(place[nodes]), CREDIBLE)]
-                size, error = equations.flow_unit * np.array([fault.size, fault.error])
-                leaks.append(Leak(size, error, nodes, place[nodes], int(since) if onset else None))
+                supply = np.append(np.zeros(equations.n_edges), fault.size * place)
+                offsets += ((turn >= turn[since], supply),)
+                leaks.append(as_leak(fault, equations, int(since) if onset else None))
         assumed = replace(assumed, trusted=trusted, lasting=lasting, offsets=offsets)
         models = {model.period: model for model in self._models}
         return Calibration(assumed, leaks, self._among("outages", faults), models)

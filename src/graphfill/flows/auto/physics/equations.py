@@ -41,6 +41,8 @@ class Equations:
         self.holds_head = self.by_period(physics.holds_head)
 
         self.is_fixed = ~np.isnan(physics.head_error)
+        has_level = physics.head_error > 0
+        self.at_tank = has_level[self.graph.tail] | has_level[self.graph.head]
         self.supply = self.by_period(np.nan_to_num(problem.supply) / self.flow_unit)
         self.mean_demand = np.maximum(-self.supply, 0.0).mean(axis=0)
         self.total_demand = max(self.mean_demand.sum(), 1.0)

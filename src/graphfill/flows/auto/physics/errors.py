@@ -10,7 +10,7 @@ from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints
 
 # No reading is exact, or two that disagree could not both be true.
-RESOLUTION = 1e-5
+RESOLUTION = 1e-4
 # So many patterns, those with the most demand, may each be off by a factor of their own.
 MOST_GROUPS = 12
 N_OWN, N_SHARED, N_NOISE = 6, 6, 3

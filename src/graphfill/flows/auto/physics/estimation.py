@@ -7,9 +7,10 @@ from scipy.special import stdtrit
 
 from graphfill.estimates import COVERAGE, FlowEstimate, SensorPlan
 from graphfill.flows.auto.observations import FEWEST_TO_VALIDATE, typical
-from graphfill.flows.auto.physics.calibration import Calibration, calibrate
+from graphfill.flows.auto.physics.calibration import Calibration, as_leak, calibrate
 from graphfill.flows.auto.physics.equations import Equations
 from graphfill.flows.auto.physics.errors import N_NOISE
+from graphfill.flows.auto.physics.faults import Fault
 from graphfill.flows.auto.physics.instruments import find_instruments
 from graphfill.flows.auto.physics.linearised import Assumptions, Fit, Linearised, linearise
 from graphfill.flows.auto.physics.uncertainty import Posterior, best_meters
@@ -23,6 +24,9 @@ USES = ("boundary", "supply", "reading_error", "resistance", "prior")
 MOST_INSTRUMENTS, MOST_ENTRIES = 4000, 1e8
 # Longer series share so many linearisations, each among the periods most like it.
 MOST_REGIMES = 32
+# A leak that does not last is reported if it is large, and so many standard deviations, since
+# many periods have many chances to show one.
+PLAIN_BURST = 6
 INTERVAL_DRAWS, DESIGN_DRAWS = 128, 600
 
 
@@ -50,16 +54,18 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     flow, variance = np.empty((2, problem.n_periods, equations.n_edges))
     held_out = np.full(instruments.value.shape, np.nan)
     is_gross = ~np.isnan(instruments.value) & ~assumed.trusted
-    is_switched = np.zeros(flow.shape, bool)
+    is_broken = np.zeros((problem.n_periods, equations.size), bool)
+    bursts: list[tuple[Fault, int]] = []
     for model, periods in _regimes(calibration):
         posterior = _best_read(model, periods, INTERVAL_DRAWS)
-        for period, expected in zip(periods, model.expected(periods), strict=True):
-            fit = model.fit(period, expected)
+        for period, roughly in zip(periods, model.expected(periods), strict=True):
+            expected, fit = model.careful_fit(period, roughly)
             change, variance[period] = posterior.given(fit)
             flow[period] = expected[equations.edges] + change
             held_out[period] = _held_out(assumed, period, flow[period], fit)
             is_gross[period, fit.gross] = True
-            is_switched[period, fit.switched] = True
+            is_broken[period, fit.broken] = True
+            bursts += [(f, period) for f in fit.breaches if _is_burst(f, assumed)]
 
     readings = problem.readings
     at = readings.period, instruments.column
@@ -67,13 +73,20 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     suspects, error = np.flatnonzero(is_gross[at]), np.nan
     miss = np.abs(predicted - readings.value)
     # Only its own meter can tell that a device has switched.
-    sound = ~is_gross[at] & ~is_switched[readings.period, readings.edge]
+    sound = ~is_gross[at] & ~is_broken[readings.period, readings.edge]
     if np.unique(readings.site).size >= FEWEST_TO_VALIDATE and readings.value[sound].any():
         error = typical(miss[sound]) / typical(readings.value[sound])
     margin = stdtrit(priors.physics.scale_df, (1 + COVERAGE) / 2) * np.sqrt(variance)
     flow, low, high = _as_given(
         problem, equations.flow_unit * (flow + [[[0]], [[-1]], [[1]]] * margin)
     )
+    switched = np.flatnonzero(
+        is_broken[:, equations.edges].any(axis=0) & equations.physics.switchable
+    )
+    leaks = calibration.leaks
+    if bursts and not leaks:
+        worst, period = max(bursts, key=lambda burst: -burst[0].size / burst[0].error)
+        leaks = [as_leak(worst, equations, int(period) if problem.n_periods > 1 else None)]
     return FlowEstimate(
         flow=flow,
         low=low,
@@ -82,10 +95,10 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
         cross_validated_error=error,
         suspects=suspects[np.argsort(-miss[suspects], kind="stable")],
         uses=USES,
-        leaks=tuple(calibration.leaks),
+        leaks=tuple(leaks),
         suspect_gauges=instruments.reads[instruments.is_gauge & is_gross.any(axis=0)]
         - equations.n_edges,
-        switched=np.union1d(calibration.outages, np.flatnonzero(is_switched.any(axis=0))),
+        switched=np.union1d(calibration.outages, switched),
     )
 
 
@@ -102,6 +115,12 @@ def plan_meters(problem: SensorProblem, priors: FlowPriors) -> SensorPlan:
     noise += floor * priors.physics.meter_floor**2
     edges, totals = best_meters(posterior.deviations, noise, problem.candidates, problem.budget)
     return SensorPlan(edges, np.sqrt(totals[1:] / totals[0]) if totals[0] else totals[1:] + 1, USES)
+
+
+def _is_burst(fault: Fault, assumed: Assumptions) -> bool:
+    usual = assumed.priors.physics.leak_size * assumed.equations.total_demand
+    is_plain = -fault.size > max(PLAIN_BURST * fault.error, usual)
+    return fault.number >= assumed.equations.n_edges and is_plain
 
 
 def _calibrated(problem: FlowProblem, priors: FlowPriors) -> Calibration:
@@ -146,14 +165,12 @@ def _held_out(assumed: Assumptions, period: int, flow: Floats, fit: Fit) -> Floa
     """What the other sites predict for each meter."""
     instruments = assumed.instruments
     predicted = flow[np.where(instruments.is_gauge, 0, instruments.reads)]
-    rows = np.flatnonzero(np.diag(fit.precision) > 0)
-    sound = fit.used[rows]
-    miss = fit.weights[rows] / np.diag(fit.precision)[rows]
+    precision = fit.precision - fit.effects @ fit.size_covariance @ fit.effects.T
+    miss = fit.weights / np.maximum(np.diag(precision), 1e-9 * np.diag(fit.precision))
     for site in instruments.shared_sites:
-        if (together := instruments.site[sound] == site).any():
-            block = fit.precision[np.ix_(rows[together], rows[together])]
-            miss[together] = np.linalg.lstsq(block, fit.weights[rows[together]])[0]
-    predicted[sound] = instruments.value[period, sound] - miss
+        if (rows := instruments.site[fit.used] == site).any():
+            miss[rows] = np.linalg.lstsq(precision[np.ix_(rows, rows)], fit.weights[rows])[0]
+    predicted[fit.used] = instruments.value[period, fit.used] - miss
     return predicted
 
 

@@ -5,7 +5,7 @@ Cauchy. The likeliest fault is adopted, and the rest are judged again, until non
 not. A gross error in one reading, a leak and a pump that is off differ only in their columns.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,6 +18,8 @@ from graphfill.support.arrays import Floats, Ints
 LEAST_EXPLAINED = 4.0
 # So many faults may mask each other.
 LOOKAHEAD = 4
+# Of a like period's information on a fault, a period is taken to have at least this share.
+_LEAST_SHARE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,20 @@ class Hypotheses:
         arrays = {name: np.broadcast_to(v, scale.shape) for name, v in (usual | details).items()}
         return cls(scale, **arrays)
 
+    def times(self, factor: Floats | float) -> Self:
+        """With all chances multiplied."""
+        return replace(
+            self, chance_up=factor * self.chance_up, chance_down=factor * self.chance_down
+        )
+
+    def with_chance(self, which: Ints, chance: float) -> Self:
+        up, down = self.chance_up.copy(), self.chance_down.copy()
+        up[which] = down[which] = chance / 2
+        return replace(self, chance_up=up, chance_down=down)
+
+    def __getitem__(self, which: Ints | slice) -> Self:
+        return type(self)(*(getattr(self, each.name)[which] for each in fields(self)))
+
     def __add__(self, other: Self) -> Self:
         names = [each.name for each in fields(self)]
         return type(self)(*(np.append(getattr(self, n), getattr(other, n)) for n in names))
@@ -75,41 +91,61 @@ def inverse(covariance: Floats) -> tuple[Floats, float]:
     return upper + upper.T - np.diag(np.diag(upper)), log_determinant
 
 
+def information_on(precision: Floats, columns: Floats) -> Floats:
+    """The precision with which the residuals tell the multiple of each column."""
+    return np.einsum("ic,ic->c", columns, precision @ columns)
+
+
+def may_have_fault(
+    precision: Floats,
+    residual: Floats,
+    columns: Floats,
+    information: Floats,
+    hypotheses: Hypotheses,
+    priors: FlowPriors,
+) -> bool:
+    """A quick test that errs towards yes, given roughly the `information` on the columns."""
+    weights = precision @ residual
+    score = np.append(weights, weights @ columns)
+    seen = np.append(np.diag(precision), _LEAST_SHARE * information)
+    return _likeliest(score, seen, hypotheses, priors) is not None
+
+
 def find_faults(
     precision: Floats, residual: Floats, columns: Floats, hypotheses: Hypotheses, priors: FlowPriors
-) -> tuple[list[Fault], Floats]:
-    """The faults, worst first, and the residuals' precision once they are allowed for.
+) -> list[Fault]:
+    """The faults, worst first.
 
     The first hypotheses are that one reading is grossly wrong, and the others have `columns`.
     """
     count, faults = residual.size, list[Fault]()
-    information = np.append(np.diag(precision), (columns * (precision @ columns)).sum(axis=0))
+    information = np.append(np.diag(precision), information_on(precision, columns))
     least = 1e-9 * information
-    certain, df = (0, precision), priors.physics.scale_df
-    while len(faults) < min(count, certain[0] + LOOKAHEAD):
+    n_certain, df = 0, priors.physics.scale_df
+    while len(faults) < min(count, n_certain + LOOKAHEAD):
         weights = precision @ residual
         score = np.append(weights, weights @ columns)
         seen = np.where(information > least, information, 0)
         if (fault := _likeliest(score, seen, hypotheses, priors)) is None:
             break
-        # If much is left unexplained, all errors are larger than was assumed, or more faults follow.
+        # If much is left unexplained, all errors are larger than assumed, or more faults follow.
         left = residual @ weights - (fault.size / fault.error) ** 2
         inflation = max((df + left) / (df + count - len(faults) - 1), 1.0)
         stands_out = _likeliest(score / inflation, seen / inflation, hypotheses, priors)
-        if is_reading := fault.number < count:
-            response = precision[fault.number]
-        else:
-            response = precision @ columns[:, fault.number - count]
-        response = response / np.sqrt(information[fault.number] + (not is_reading) / fault.variance)
+        is_reading = fault.number < count
+        column = (
+            np.eye(1, count, fault.number)[0] if is_reading else columns[:, fault.number - count]
+        )
+        response = precision @ column / np.sqrt(information[fault.number])
         precision = precision - np.outer(response, response)
         information = information - np.append(response, response @ columns) ** 2
         information[fault.number] = 0.0
-        if is_reading:
-            precision[fault.number] = precision[:, fault.number] = 0.0
+        # This changes nothing but the rounding, which a huge fault would make large.
+        residual = residual - fault.size * column
         faults.append(fault)
         if stands_out:
-            certain = len(faults), precision
-    return faults[: certain[0]], certain[1]
+            n_certain = len(faults)
+    return faults[:n_certain]
 
 
 def _likeliest(
@@ -119,7 +155,7 @@ def _likeliest(
     information = np.where(is_seen, information, 1.0)
     size = is_seen * score / information
     explained = size * score
-    if explained.max() < LEAST_EXPLAINED:
+    if explained.max(initial=0) < LEAST_EXPLAINED:
         return None
     variance = 1 / information
     spread = hypotheses.scale**2 + variance

@@ -6,20 +6,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphfill.flows.auto.physics.equations import Equations, Form
+from graphfill.flows.auto.physics.equations import TRICKLE, Equations, Form
 from graphfill.flows.auto.physics.errors import N_KINDS, N_NOISE, model_errors, reading_errors
-from graphfill.flows.auto.physics.faults import Hypotheses, find_faults, inverse
+from graphfill.flows.auto.physics.faults import (
+    Fault,
+    Hypotheses,
+    find_faults,
+    information_on,
+    inverse,
+    may_have_fault,
+)
 from graphfill.flows.auto.physics.instruments import Instruments
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints, Mask
 
-MOST_STEPS = 10
-# Steps end once flows move by less than this share of their size.
-TOLERANCE = 2e-3
+MOST_STEPS, CHORD_STEPS = 10, 3
+# Steps end once flows move by less than the first share of their size. If the last step is
+# longer than the second, they diverge, and the first linearisation stands.
+TOLERANCE, NEAR = 5e-3, 0.1
 # Readings within this share of the mean flow from the model's are copies of them.
 ROUNDING = 1e-3
 # The size of a gross error in a head, in metres.
 GROSS_HEAD = 5.0
+LEAKS, OUTAGES = range(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,26 +76,36 @@ class Fit(NamedTuple):
     """What one period's readings say.
 
     Attributes:
-        used: The instruments that were trusted, which the next two arrays are about.
-        precision: Of their residuals. The rows of gross errors are 0.
-        weights: The precision times the residuals.
+        used: The instruments whose readings are sound, which the next three arrays are about.
+        precision: Of their residuals, without the breaches.
+        weights: The precision times what the breaches leave of the residuals.
+        effects: The precision times each breach's column.
         gross: The instruments whose readings are gross errors, worst first.
-        switched: The edges in another state than modelled.
-        switch_variance: What that adds to their equations.
+        breaches: The faults in the equations, under their equations' numbers.
+        sizes: Those of the breaches, estimated together.
+        size_covariance: How uncertain that leaves them.
     """
 
     used: Ints
     precision: Floats
     weights: Floats
+    effects: Floats
     gross: Ints
-    switched: Ints
-    switch_variance: Floats
+    breaches: list[Fault]
+    sizes: Floats
+    size_covariance: Floats
+
+    @property
+    def broken(self) -> Ints:
+        return np.array([fault.number for fault in self.breaches], np.int64)
 
 
 class Linearised:
-    """Attributes:
-    sensitivity: How each instrument's reading responds to an error in each equation.
-    covariance: That of the true values which the instruments read.
+    """The model about one `state`.
+
+    Attributes:
+        sensitivity: How each instrument's reading responds to an error in each equation.
+        covariance: That of the true values which the instruments read.
     """
 
     def __init__(self, assumed: Assumptions, period: int, state: Floats, shut: Mask) -> None:
@@ -102,6 +121,7 @@ class Linearised:
             [self.sensitivity * np.sqrt(self.variance), self.sensitivity @ self.shared.T]
         )
         self.covariance = effects @ effects.T
+        self._information: dict[bytes, Floats] = {}
 
     def response(self, errors: Floats) -> Floats:
         """How the state changes with these errors in the equations, or with each row of them."""
@@ -114,34 +134,82 @@ class Linearised:
         """The errors' covariance times `weights`, or times each row of them."""
         return self.variance * weights + (weights @ self.shared.T) @ self.shared
 
-    def expected(self, periods: Any) -> Floats:
-        """The state before any reading. Each period is linearised as far from its model as this."""
+    def expected(self, periods: Any, state: Floats | None = None) -> Floats:
+        """The state before any reading, by one step from `state`.
+
+        Unless that is given, each period is taken to be as far from its model as this one is.
+        """
         equations = self.assumed.equations
-        state = equations.modelled[periods] + (self.state - equations.modelled[self.period])
+        if state is None:
+            state = equations.modelled[periods] + (self.state - equations.modelled[self.period])
         misfit = equations.misfit(periods, state, self.form)
         for has_it, errors in self.assumed.offsets:
             misfit -= np.multiply.outer(has_it[periods], errors)
         return state - self.response(misfit)
 
+    def careful_fit(self, period: int, expected: Floats) -> tuple[Floats, Fit]:
+        """In a period that is unlike this one, a fault may be only the linearisation's error."""
+        fit = self.fit(period, expected)
+        for _ in range(CHORD_STEPS):
+            if not (count := self._n_surprises(fit)):
+                break
+            nearer = self.expected(period, self.corrected(expected, fit))
+            if self._n_surprises(again := self.fit(period, nearer)) >= count:
+                break
+            expected, fit = nearer, again
+        return expected, fit
+
+    def _n_surprises(self, fit: Fit) -> int:
+        return fit.gross.size + int(np.sum(self.breaches.family[fit.broken] >= 0))
+
     def fit(self, period: int, expected: Floats) -> Fit:
-        assumed, instruments = self.assumed, self.assumed.instruments
-        used = np.flatnonzero(assumed.trusted[period])
-        covariance = self.covariance[np.ix_(used, used)] + np.diag(assumed.noise(period)[used])
-        residual = (instruments.value[period] - expected[instruments.reads])[used]
-        hypotheses = self.gross_errors(period, expected, used) + self.switches
-        columns = self.sensitivity[np.ix_(used, self.devices)]
-        faults, precision = find_faults(
-            inverse(covariance)[0], residual, columns, hypotheses, assumed.priors
+        instruments, used = self.assumed.instruments, np.flatnonzero(self.assumed.trusted[period])
+        covariance = self.covariance + np.diag(self.assumed.noise(period))
+        residual = instruments.value[period] - expected[instruments.reads]
+        precision = inverse(covariance[np.ix_(used, used)])[0]
+        faults = self._faults(period, expected, used, precision, residual[used])
+        gross = used[[fault.number for fault in faults if fault.number < used.size]]
+        breaches = [
+            f._replace(number=f.number - used.size) for f in faults if f.number >= used.size
+        ]
+        if gross.size:
+            used = np.setdiff1d(used, gross)
+            precision = inverse(covariance[np.ix_(used, used)])[0]
+        columns = self.sensitivity[:, [fault.number for fault in breaches]][used]
+        effects = precision @ columns
+        spread = inverse(columns.T @ effects + np.diag([1 / f.variance for f in breaches]))[0]
+        sizes = spread @ (residual[used] @ effects)
+        weights = precision @ (residual[used] - columns @ sizes)
+        return Fit(used, precision, weights, effects, gross, breaches, sizes, spread)
+
+    def _faults(
+        self, period: int, expected: Floats, used: Ints, precision: Floats, residual: Floats
+    ) -> list[Fault]:
+        priors, key = self.assumed.priors, used.tobytes()
+        breaches = self.breaches.with_chance(
+            self._stilled(period, used), priors.physics.switch_share
         )
-        numbers = np.array([fault.number for fault in faults], np.int64) - used.size
-        variances = np.array([fault.variance for fault in faults])
-        gross, switched = used[numbers[numbers < 0]], self.devices[numbers[numbers >= 0]]
-        return Fit(used, precision, precision @ residual, gross, switched, variances[numbers >= 0])
+        hypotheses = self.gross_errors(period, expected, used) + breaches
+        columns = self.sensitivity[used] if used.size < len(self.sensitivity) else self.sensitivity
+        # The columns' information is costly, and much the same in periods with the same readings.
+        if key not in self._information:
+            self._information[key] = information_on(precision, columns)
+        if not may_have_fault(
+            precision, residual, columns, self._information[key], hypotheses, priors
+        ):
+            return []
+        return find_faults(precision, residual, columns, hypotheses, priors)
+
+    def _stilled(self, period: int, used: Ints) -> Ints:
+        """The links to a tank whose meters read nothing, as when it is full or empty."""
+        equations, instruments = self.assumed.equations, self.assumed.instruments
+        is_still = np.abs(instruments.value[period, used]) < TRICKLE
+        edges = instruments.reads[used[is_still & ~instruments.is_gauge[used]]]
+        return edges[equations.at_tank[edges]]
 
     def corrected(self, expected: Floats, fit: Fit) -> Floats:
-        weights = fit.weights @ self.sensitivity[fit.used]
-        errors = self.errors_from(weights)
-        errors[fit.switched] += fit.switch_variance * weights[fit.switched]
+        errors = self.errors_from(fit.weights @ self.sensitivity[fit.used])
+        errors[fit.broken] += fit.sizes
         return expected + self.response(errors)
 
     def gross_errors(self, period: int, expected: Floats, used: Ints) -> Hypotheses:
@@ -157,21 +225,27 @@ class Linearised:
         )
 
     @cached_property
-    def devices(self) -> Ints:
-        return np.flatnonzero(self.assumed.equations.physics.switchable)
-
-    @cached_property
-    def switch_scale(self) -> Floats:
-        """The error in each edge's equation that would open it, or close it."""
-        equations = self.assumed.equations
+    def breaches(self) -> Hypotheses:
+        """That each equation fails in this period: an edge opens or closes, or a node leaks."""
+        equations, priors = self.assumed.equations, self.assumed.priors.physics
+        is_device = equations.physics.switchable
         drop = np.abs(equations.drop(equations.modelled[self.period]))
         head = np.maximum(drop, np.quantile(drop, 0.99))
-        return np.where(self.form.holds_flow, equations.total_demand / 2, head)
-
-    @cached_property
-    def switches(self) -> Hypotheses:
-        share = self.assumed.priors.physics.switch_share
-        return Hypotheses.of(self.switch_scale[self.devices], share)
+        outage = priors.passing_share * priors.outage_chance / equations.n_edges
+        on_edges = Hypotheses.of(
+            np.where(self.form.holds_flow, equations.total_demand / 2, head),
+            np.where(is_device, priors.switch_share, outage),
+            family=np.where(is_device, -1, OUTAGES),
+        )
+        may_leak = ~equations.is_fixed & self.assumed.priors.has("leaks")
+        share = priors.passing_share * may_leak / max(may_leak.sum(), 1)
+        return on_edges + Hypotheses.of(
+            np.full(share.size, priors.leak_size * equations.total_demand),
+            0.0,
+            chance_up=priors.inflow_chance * share,
+            chance_down=priors.leak_chance * share,
+            family=LEAKS,
+        )
 
     def _units(self, entries: Ints) -> Floats:
         units = np.zeros((entries.size, self.assumed.equations.size))
@@ -184,15 +258,18 @@ def linearise(assumed: Assumptions, period: int, start: Linearised | None = None
     equations = assumed.equations
     state = equations.modelled[period] if start is None else start.state
     shut = np.zeros(equations.n_edges, bool)
+    model = first = Linearised(assumed, period, state, shut)
     for _ in range(MOST_STEPS):
-        model = Linearised(assumed, period, state, shut)
         expected = model.expected(period)
         before, state = state, model.corrected(expected, model.fit(period, expected))
         flow = state[equations.edges]
         moved = np.linalg.norm(flow - before[equations.edges]) / (np.linalg.norm(flow) or 1.0)
         # The first steps may overshoot, so an edge closes only once the others have settled.
-        backwards = equations.physics.one_way & ~shut & (flow < -TOLERANCE) & (moved < 0.1)
+        backwards = equations.physics.one_way & ~shut & (flow < -TOLERANCE) & (moved < NEAR)
         if moved < TOLERANCE and not backwards.any():
+            return model
+        if not np.isfinite(moved):
             break
         shut = shut | backwards
-    return model
+        model = Linearised(assumed, period, state, shut)
+    return model if moved < NEAR else first

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphfill.flows.auto.physics.faults import inverse
+from graphfill.flows.auto.physics.faults import information_on, inverse
 from graphfill.flows.auto.physics.linearised import Fit, Linearised
 from graphfill.support.arrays import Floats, Ints, Mask
 
@@ -38,14 +38,14 @@ class Posterior:
 
     def given(self, fit: Fit) -> tuple[Floats, Floats]:
         """The change in the flows and their variance, with those or fewer or worse readings."""
-        model, cross, prior = self._model, self.cross[fit.used], self._prior
-        if fit.switched.size:
-            response = model.response_to(fit.switched)[:, model.assumed.equations.edges]
-            seen = model.sensitivity[np.ix_(fit.used, fit.switched)]
-            cross = cross + (seen * fit.switch_variance) @ response
-            prior = prior + fit.switch_variance @ response**2
-        explained = np.einsum("ie,ie->e", fit.precision @ cross, cross)
-        return fit.weights @ cross, np.maximum(prior - explained, 0.0)
+        model, cross = self._model, self.cross[fit.used]
+        change = fit.weights @ cross
+        variance = np.maximum(self._prior - information_on(fit.precision, cross), 0.0)
+        if fit.breaches:
+            response = model.response_to(fit.broken)[:, model.assumed.equations.edges]
+            change += fit.sizes @ response
+            variance += information_on(fit.size_covariance, response - fit.effects.T @ cross)
+        return change, variance
 
 
 def best_meters(

@@ -1,0 +1,179 @@
+"""Auto on water models. The truth is the engine's solution of a changed model."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from graphfill import FlowPriors, impute_flows, select_sensors
+from graphfill.flows.auto.imputation import impute
+from graphfill.flows.auto.physics.equations import Equations, Form
+from graphfill.flows.auto.physics.instruments import find_instruments
+from graphfill.flows.auto.physics.linearised import Assumptions, linearise
+from graphfill.flows.auto.physics.uncertainty import Posterior, best_meters
+from graphfill.io.load import read_network
+from graphfill.io.options import ReadOptions
+from graphfill.problems import Readings
+
+EXAMPLE = Path(__file__).parents[2] / "data/examples/town.inp"
+DEVICES = """[RESERVOIRS]\nWell 20\n[JUNCTIONS]\nLow 0 3 day\n[PUMPS]\nPump Well J21 HEAD c
+[CURVES]\nc 20 42\n[VALVES]\nValve J4 Low 100 PRV 20\n[PIPES]\nCheck J2 J6 250 100 120 0 CV\n"""
+TOWN = EXAMPLE.read_text().replace("[END]", DEVICES)
+AT_SEVEN = ReadOptions(hour=7)
+
+
+@pytest.fixture
+def solved(tmp_path):
+    def solve(text=TOWN):
+        (tmp_path / "town.inp").write_text(text)
+        return read_network(tmp_path / "town.inp", AT_SEVEN)
+
+    return solve
+
+
+def with_other_demands(seed, spread=0.3):
+    rng = np.random.default_rng(seed)
+    scale = lambda found: f"{1.1 * float(found[1]) * rng.lognormal(0, spread)} day"  # noqa: E731
+    return re.sub(r"([\d.]+) day", scale, TOWN)
+
+
+def metered(network, flow, step=3):
+    """Every so many links are read, and those at the sources."""
+    read = (np.arange(flow.size) % step == 0) | network.edge_ids.isin(["P34", "Pump"])
+    return network.problem.reading(Readings.of(np.where(read, flow, np.nan))), ~read
+
+
+def error(found, truth):
+    return np.linalg.norm(found - truth) / np.linalg.norm(truth)
+
+
+def test_an_exact_model_with_exact_readings_comes_back(solved):
+    town = solved()
+    estimate = impute(metered(town, town.problem.prior)[0])
+    assert error(estimate.flow, town.problem.prior) < 1e-4
+    assert not (estimate.suspects.size or estimate.leaks or estimate.switched.size)
+
+
+def test_the_equations_give_the_engines_flows_for_other_demands(solved):
+    town, real = solved().problem, solved(with_other_demands(0)).problem
+    town = replace(town, supply=real.supply)
+    level = replace(town.physics, gauged=np.where(town.boundary, real.physics.head, np.nan))
+    found = impute(replace(town, physics=level, supply_error=0 * town.supply_error)).flow
+    assert error(found, real.prior) < 0.1 * error(town.prior, real.prior)
+
+
+def test_the_jacobian_is_the_slope_of_the_misfit(solved):
+    equations = Equations(solved().problem)
+    state, form = equations.modelled[0], Form(equations, 0, np.zeros(equations.n_edges, bool))
+    step = 1e-6 * np.random.default_rng(0).standard_normal(state.size)
+    change = equations.misfit(0, state + step, form) - equations.misfit(0, state, form)
+    assert error(equations.jacobian(state, form).solve(change), step) < 0.02
+
+
+def test_readings_correct_the_model_and_intervals_cover(solved):
+    town, errors, covered = solved(), [], []
+    for seed in range(8):
+        truth = solved(with_other_demands(seed)).problem.prior
+        problem, hidden = metered(town, truth)
+        estimate = impute(problem)
+        errors.append([error(f[hidden], truth[hidden]) for f in (estimate.flow, problem.prior)])
+        covered.append(((estimate.low <= truth + 1e-6) & (truth <= estimate.high + 1e-6))[hidden])
+        assert (estimate.low[town.problem.physics.one_way] >= 0).all()
+    ours, models = np.mean(errors, axis=0)
+    assert ours < 0.5 * models
+    assert np.mean(covered) >= 0.85
+
+
+def test_a_flipped_meter_is_named_and_left_out(solved):
+    town, truth = solved(), solved(with_other_demands(1)).problem.prior
+    problem, hidden = metered(town, truth)
+    value = problem.readings.value
+    flipped = impute(problem.reading(replace(problem.readings, value=np.r_[-value[0], value[1:]])))
+    assert flipped.suspects.tolist() == [0]
+    absent = impute(problem.reading(problem.readings[1:]))
+    assert error(flipped.flow[hidden], absent.flow[hidden]) < 0.005
+
+
+@pytest.mark.parametrize("wrong", [1e9, 99999, 0])
+def test_a_gross_error_of_any_size_is_named(solved, wrong):
+    town = solved()
+    flow = town.problem.prior.copy()
+    flow[0] = wrong
+    estimate = impute(metered(town, flow, 2)[0])
+    assert estimate.suspects.tolist() == [0]
+    assert error(estimate.flow[1:], flow[1:]) < 0.01
+
+
+@pytest.mark.parametrize("stopped_in_truth", [True, False])
+def test_a_pump_in_another_state_is_no_bad_meter(solved, stopped_in_truth):
+    running, stopped = solved(), solved(TOWN + "[STATUS]\nPump Closed")
+    town, real = (running, stopped) if stopped_in_truth else (stopped, running)
+    problem, hidden = metered(town, real.problem.prior)
+    estimate = impute(problem)
+    assert (list(town.edge_ids[estimate.switched]), estimate.suspects.size) == (["Pump"], 0)
+    truth = real.problem.prior[hidden]
+    assert error(estimate.flow[hidden], truth) < 0.3 * error(problem.prior[hidden], truth)
+
+
+def test_a_leak_is_reported_and_no_meter_is_blamed(solved, tmp_path):
+    real = solved(TOWN + "[DEMANDS]\nJ14 1.4 day\nJ14 15")
+    flows = dict(zip(real.edge_ids[::2], real.problem.prior[::2], strict=True))
+    heads = real.problem.physics.head[2:24:4]
+    nodes = {"node": real.node_ids[2:24:4], "head": heads}
+    (model := tmp_path / "model.inp").write_text(TOWN)
+    result = impute_flows(model, readings=flows, nodes=pd.DataFrame(nodes), hour=7)
+    assert result.suspects.empty
+    assert result.leaks["node"][0] == "J14"
+    assert result.leaks["size"][0] == pytest.approx(15, rel=0.15)
+    assert "goes missing" in result.summary
+
+
+def test_a_long_series_shares_linearisations_and_dates_a_leak(solved):
+    town, leaking = solved(), solved(TOWN + "[DEMANDS]\nJ14 1.4 day\nJ14 25")
+    truth = np.repeat([town.problem.prior, leaking.problem.prior], 30, axis=0)
+    rng, is_read = np.random.default_rng(0), np.arange(truth.shape[1]) % 2 == 0
+    readings = np.where(is_read, truth * rng.normal(1, 0.01, truth.shape), np.nan)
+    readings[5] = np.nan
+    estimate = impute(replace(town.problem, n_periods=60, readings=Readings.of(readings)))
+    assert error(estimate.flow, truth) < 0.02
+    assert 30 <= estimate.leaks[0].since < 45
+    widths = (estimate.high - estimate.low)[:, ~is_read].sum(axis=1)
+    assert widths[5] > widths[4]
+
+
+def test_the_posterior_and_the_best_meters_are_those_of_dense_algebra(solved):
+    problem = metered(town := solved(), town.problem.prior, 6)[0]
+    equations = Equations(problem)
+    assumed = Assumptions.at_first(equations, find_instruments(problem, equations), FlowPriors())
+    model, reads, noise = linearise(assumed, 0), assumed.instruments.reads, assumed.noise(0)
+    effects = model.response(np.vstack([np.diag(model.variance**0.5), model.shared]))
+    prior = (effects.T @ effects)[equations.edges, equations.edges]
+
+    def after(covariance, edges, noise):
+        among = covariance[np.ix_(edges, edges)] + np.diag(noise)
+        return covariance - covariance[:, edges] @ np.linalg.solve(among, covariance[edges])
+
+    covariance = after(prior, reads, noise)
+    deviations = Posterior(model, np.arange(reads.size), noise, 100).deviations
+    assert_allclose(deviations.T @ deviations, covariance, atol=1e-8)
+    edges, totals = best_meters(deviations, np.full(len(prior), 1e-4), ~problem.measured, 3)
+    for edge, total in zip(edges, totals[1:], strict=True):
+        options = [after(covariance, [each], [1e-4]) for each in range(len(prior))]
+        covariance = options[edge]
+        assert_allclose([total, np.trace(covariance)], min(map(np.trace, options)))
+
+
+def test_planned_meters_beat_random_ones(solved):
+    town, rng = solved(), np.random.default_rng(0)
+    planned = select_sensors(town, 5).table["row"].to_numpy() - 1
+    errors = []
+    for seed in range(6):
+        truth = solved(with_other_demands(seed)).problem.prior
+        choices = planned, rng.choice(truth.size, 5, replace=False)
+        problems = [town.problem.reading(Readings.on(edges, truth[edges])) for edges in choices]
+        errors.append([error(impute(problem).flow, truth) for problem in problems])
+    assert np.less(*np.mean(errors, axis=0))
