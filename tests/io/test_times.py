@@ -53,6 +53,8 @@ FORMATS = (
     "times",
     [
         *(TIMES.strftime(format) for format in FORMATS.split("|")),
+        TIMES.strftime("%y-%m-%d %H:%M Europe/Berlin"),
+        (TIMES - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1),
         TIMES,
         TIMES.tz_localize("Asia/Tokyo"),
         TIMES.to_period("h"),
@@ -80,6 +82,7 @@ def test_any_spelling_gives_the_same_times(times):
         {"date": TIMES.strftime("%Y%m%d"), "time": 100 * TIMES.hour},
         {"date": TIMES.strftime("%d/%m/%Y 00:00"), "time": TIMES - TIMES.normalize()},
         {"year": 2024, "month": 3, "day": TIMES.day, "hour": TIMES.hour, "minute": 0},
+        {"year": 2024, "day": TIMES.dayofyear, "hour": 100 * TIMES.hour},
         {"timestamp": TIMES, "day": TIMES.day_name(), "hour": TIMES.hour, "month": 3},
     ],
     ids=" ".join,
@@ -127,9 +130,11 @@ def test_steps_and_months_have_no_clock(times, elapsed):
     ("columns", "clock", "origin", "time_of_day"),
     [
         ({"hour": [8, 9.5]}, [8, 9.5], "midnight", True),
+        ({"hour": [1000, 1001]}, [1000, 1001], "start", True),
         ({"hour": [8, 30]}, [8, 30], "start", True),
         ({"time": ["0800", "0930"]}, [8, 9.5], "midnight", True),
         ({"time": ["08:00-09:00", "09:00-10:00"]}, [8, 9], "midnight", True),
+        ({"time": ["6-9", "9-12"]}, [6, 9], "midnight", True),
         ({"time": ["23:00", "00:00", "01:00"]}, [23, 24, 25], "midnight", True),
         ({"time": pd.to_timedelta(["1h", "49h"])}, [1, 49], "start", True),
         ({"time": ["Tue 08:00", "Mon 9am"]}, [32, 9], "monday", True),
@@ -146,7 +151,7 @@ def test_the_clock_says_what_it_counts_from(columns, clock, origin, time_of_day)
     assert (timeline.origin, timeline.time_of_day) == (origin, time_of_day)
 
 
-@pytest.mark.parametrize("names", [["AM", "PM"], ["before", "after"], ["plan 1", "plan 2"]])
+@pytest.mark.parametrize("names", [["AM", "PM"], ["before", "after"], ["p1", "p2"]])
 def test_bare_names_have_no_time(names):
     network = read(logged(names))
     assert network.periods == tuple(names)

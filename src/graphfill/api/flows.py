@@ -99,7 +99,7 @@ class FlowResult(Result):
             given = rows["status"].eq("given").to_numpy()
             return EdgeSeries(name, flow, low, high, given, rows.index.isin(self._suspects))
 
-        return series_figure(network, list(map(series, chosen)), f"Flows by {self.method}")
+        return series_figure(network, [series(int(e)) for e in chosen], f"Flows by {self.method}")
 
     def _figure(self) -> "Figure":
         from graphfill.plots.results import flows_figure

@@ -39,7 +39,7 @@ def series_figure(network: Network, edges: Sequence[EdgeSeries], title: str) -> 
     order, when = _time_axis(panels[-1], network)
     handles: dict[str, Any] = {}
     for axes, edge in zip(panels, edges, strict=True):
-        _draw_series(axes, when, EdgeSeries(edge.name, *(values[order] for values in edge[1:])))
+        _draw_series(axes, when, EdgeSeries._make([edge.name, *(each[order] for each in edge[1:])]))
         axes.set_ylabel(network.unit or "Flow")
         handles |= {
             label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)

@@ -170,4 +170,4 @@ def is_of_pipes(name: str) -> bool:
 
 def is_known(name: str) -> bool:
     """Whether this word is likelier a column's name than a node's, as x, y, u and v are not."""
-    return len(word := plain(name)) > 1 and word in _KNOWN
+    return not name[:1].isdigit() and len(word := plain(name)) > 1 and word in _KNOWN

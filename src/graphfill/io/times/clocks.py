@@ -35,8 +35,8 @@ def with_stated_offsets(local: Floats, offset: Floats) -> tuple[Floats, Floats]:
 
 def _alternate(when: Floats, ahead: Floats) -> bool:
     changes = np.flatnonzero(np.diff(ahead))
-    at_once = when[changes] == when[changes + 1]
-    return bool(at_once.any() or np.any(np.diff(when[changes]) < _SHORTEST_SEASON))
+    is_odd = (when[changes] == when[changes + 1]) | (np.abs(np.diff(ahead))[changes] > HOUR)
+    return bool(is_odd.any() or np.any(np.diff(when[changes]) < _SHORTEST_SEASON))
 
 
 def across_clock_changes(local: Floats, stamp: Ints, meter: Ints) -> Floats | None:

@@ -56,10 +56,11 @@ def _unambiguous(texts: pd.Series) -> Floats:
     no_year = texts.str.fullmatch(rf"(\d\d?\W*)?{_MONTH}\.?|{_MONTH}\W*\d\d?")
     texts = texts.mask(no_year, texts + f" {NO_YEAR}")
     texts = texts.str.replace(r"^(\d{4})-?w(\d\d?)$", r"\1-W\2-1", regex=True)
+    texts = texts.str.replace(r"^(\d{4})-d(\d+)$", r"\1-D\2", regex=True)
     for quarter, month in enumerate(("jan", "apr", "jul", "oct"), start=1):
         texts = texts.str.replace(f"q{quarter}", f" {month} ")
     is_date = texts.str.contains(rf"(?:\b|\d){_MONTH}|\d{{4}}[/.W-]|[/.-]\d{{4}}|^\d{{8}}$")
-    return _parsed(texts.where(is_date), "%G-W%V-%u", "mixed")
+    return _parsed(texts.where(is_date), "%G-W%V-%u", "%Y-D%j", "mixed")
 
 
 def _day_and_month(texts: pd.Series, day_first: bool | None) -> Dates:
@@ -72,6 +73,11 @@ def _day_and_month(texts: pd.Series, day_first: bool | None) -> Dates:
         for one, other in ((by_day, by_month), (by_month, by_day))
     )
     option = how_to_set("day_first")
+    if day_first is None and texts.str.fullmatch(r"\d\d-\d\d-\d\d").all():
+        by_year = _parsed(texts, "%y-%m-%d")
+        if not np.isnan(by_year).any() and texts.str[:2].nunique() < texts.str[-2:].nunique():
+            note = f"took {texts.iloc[0]!r} to have the year first. If not, set {option}."
+            return Dates(by_year, note=note)
     if day_first is not None:
         misfits = only_month if day_first else only_day
         doubt = f"the date {misfits[0]!r} contradicts {option}." if misfits else None

@@ -1,5 +1,6 @@
 """Number the periods of a table: rows of one time are one period, however it is spelled."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -93,6 +94,8 @@ def number_periods(stamps: Stamps, stamp: Ints, meter: Ints, is_read: Mask) -> t
     if timed.any() and not timed.all():
         name = spell(stamps.names[stamp[timed.argmin()]])
         notes.append(f"{name!r} is not a time like the others, so it is only a period's name.")
+    elif not timed.any() and re.search(r"\d:\d\d", name := spell(stamps.names[0])):
+        notes.append(f"{name!r} is only a period's name. For a time, write 2024-03-02 13:00.")
 
     period = pd.factorize(np.where(timed, pd.factorize(elapsed)[0], -1 - stamp))[0]
     first = first_of_each(period)

@@ -25,9 +25,13 @@ _ZONE_HOURS = {
     **{"mesz": 2, "eet": 2, "eest": 3, "jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
     **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
 }
-# Rarer ways to write a time of day, and the same with colons.
-_WITH_COLONS = {
+# Rarer ways to write a time, and the usual one. A zone's name only shows in its clock changes.
+_RESPELLINGS = {
     r"^(flow|count|volume) ?": "",
+    r" ?\[?[a-z]+/[a-z ]+\]?$": "",
+    r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]": r"\1-\2-\3",
+    r"(\d) to (\d)": r"\1-\2",
+    r"^(\d\d?) ?[–-] ?\d\d?( ?h| uhr)?$": r"\1:00",
     r"\bday (\d)": r"day\1",
     r"(\d)t(\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",
     r"(\d{8}|\d-\d\d)[t ](\d\d)(\d\d)($|[z+-])": r"\1 \2:\3\4",
@@ -48,7 +52,7 @@ _NUMBER = (
     r"^(?:(t|time|step|period|q|h|hr|hour|minute|d|day|w|week|month|year) ?)?(-?\d+(?:[.,]\d+)?)$"
 )
 _UNITS = {"h": "hour", "hr": "hour", "d": "day", "w": "week"}
-_DURATION = r"pt?\d.*|\d+(\.\d+)? ?(days?|hours?|h|minutes?|min|seconds?|sec|s)"
+_DURATION = r"pt?\d+[dhms].*|\d+(\.\d+)? ?(days?|hours?|h|minutes?|min|seconds?|sec|s)"
 _PACKED_DATES = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 # Seconds since 1970, from 1985 to 2100. Smaller numbers count steps.
 _EPOCH_RANGE = 4.7e8, 4.1e9
@@ -74,11 +78,11 @@ def read_parts(cells: pd.Index, name: str, day_first: bool | None) -> Parts:
         return Parts(_of_datetimes(cells))
     texts = pd.Series(spelled(cells)).str.lower().str.replace(r"[\s_\pZ]+", " ", regex=True)
     texts = texts.str.strip()
-    if (packed := _packed_datetimes(texts)) is not None:
+    if (packed := _packed_datetimes(texts, name)) is not None:
         return Parts(_of_datetimes(packed))
-    for rare, usual in _WITH_COLONS.items():
+    for rare, usual in _RESPELLINGS.items():
         texts = texts.str.replace(rare, usual, regex=True)
-    rest, clock, offset = _without_clock(_with_leading_zeros_as_clock(texts, name))
+    rest, clock, offset = _without_clock(_with_digits_as_clock(texts, name))
     which, distinct = pd.factorize(rest)
     days = _of_days(pd.Series(distinct), name, day_first)
     frame = days.frame.take(which).reset_index(drop=True)
@@ -100,8 +104,12 @@ def _of_datetimes(times: pd.DatetimeIndex) -> pd.DataFrame:
     return frame
 
 
-def _packed_datetimes(texts: pd.Series) -> pd.DatetimeIndex | None:
-    """Times that are one number each: 202401020800, or seconds or their fractions since 1970."""
+def _packed_datetimes(texts: pd.Series, name: str) -> pd.DatetimeIndex | None:
+    """Times that are one number each: 202401020800, seconds since 1970, or a spreadsheet's days."""
+    if texts.str.fullmatch(r"[3-6]\d{4}([.,]\d+)?").all():
+        days = texts.str.replace(",", ".").astype(float)
+        if "date" in name or (days % 1).any():
+            return pd.DatetimeIndex(pd.to_datetime(days, unit="D", origin="1899-12-30")).round("s")
     if not texts.str.fullmatch(r"\d{6,}(\.\d+)?|\d(\.\d+)?e\+\d\d").all():
         return None
     format = _PACKED_DATES.get(texts.str.len().max())
@@ -116,12 +124,18 @@ def _packed_datetimes(texts: pd.Series) -> pd.DatetimeIndex | None:
     return None
 
 
-def _with_leading_zeros_as_clock(texts: pd.Series, name: str) -> pd.Series:
-    """0800 and 08.00 are times of day, though 800 and 8.5 are numbers."""
+def _with_digits_as_clock(texts: pd.Series, name: str) -> pd.Series:
+    """0800 and 08.00 are times of day, and so are the hours 800 and 815. 8.5 is a number."""
     clock = r"^([01]\d|2[0-4])\.?([0-5]\d)$"
-    if name in ("day", "week") or not (texts.str.match(clock).all() and texts.str.match("0").any()):
+    if name == "hour":
+        in_quarters = texts.str.fullmatch(r"\d{0,2}(00|15|30|45)|0").all()
+        is_clock = in_quarters and texts.str.len().max() > 2
+        digits = texts.str.zfill(4)
+    else:
+        is_clock, digits = name not in ("day", "week") and texts.str.match("0").any(), texts
+    if not (is_clock and digits.str.match(clock).all()):
         return texts
-    return texts.str.replace(clock, r"\1:\2", regex=True)
+    return digits.str.replace(clock, r"\1:\2", regex=True)
 
 
 def _without_clock(texts: pd.Series) -> tuple[pd.Series, Floats, Floats]:

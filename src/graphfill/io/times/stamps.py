@@ -68,7 +68,7 @@ def first_of_each(numbers: Ints) -> Ints:
 
 
 def _with_one_date(when: pd.DataFrame) -> dict[str, pd.Series | pd.Index]:
-    """The columns by their plain names, with a year and its month and day, or week, as one."""
+    """The columns by their plain names, with a year and its month and day, week or day, as one."""
     columns: dict[str, pd.Series | pd.Index] = {}
     for column, cells in when.items():
         name = names.plain(str(column))
@@ -85,6 +85,8 @@ def _with_one_date(when: pd.DataFrame) -> dict[str, pd.Series | pd.Index]:
         columns["year-month"] = taken("year", str(NO_YEAR)) + "-" + month + "-" + taken("day", "1")
     elif are_numbers(["year", "week"]):
         columns["year-week"] = taken("year", "") + "-W" + taken("week", "")
+    elif are_numbers(["year", "day"]):
+        columns["year-day"] = taken("year", "") + "-D" + taken("day", "")
     return columns
 
 
