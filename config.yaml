@@ -9,6 +9,7 @@ skip:
   smoke: [power-grid, balerma, internet, barcelona, winnipeg, chicago, lastfm-songs, lastfm-artists,
           activsg200, citeseer, movielens, pubmed, polblogs, texas, chameleon, minesweeper,
           email-eu, adjnoun, facebook-pages, github, spectral-energy, statistics-by-classes,
+          net3, ky4, activsg200-ac,
           la-traffic, eu-power, roanoke, england-motorways, us-interchange,
           fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
 
@@ -386,6 +387,49 @@ datasets:
     sha256: bd8af494586c55fe0302ad81bd2c3e54f86229ef1b23fb660db332134a5e4695
     credit: US Energy Information Administration, form 930, through gridemissions (de Chalendar)
     terms: US government data, in a repository under the MIT licence
+
+  # Water and power models. The real network behind each is simulated.
+  net3:
+    title: EPANET's example 3
+    <<: &simulated {task: flows, flows: simulated}
+    optional: true
+    folder: formats
+    url: https://raw.githubusercontent.com/USEPA/WNTR/388958845c3209ace9a5bd1b105097977eec2d67/examples/networks/Net3.inp
+    sha256: ea3e825c4fef0b5cba47fb06301bc85253f18b6364dc96c44d9fb492c40faa52
+    credit: Rossman 2000 (US EPA), through WNTR
+    terms: BSD-3-Clause (repository)
+
+  ky4:
+    title: Kentucky water network 4
+    <<: *simulated
+    optional: true
+    folder: formats
+    url: https://raw.githubusercontent.com/USEPA/WNTR/388958845c3209ace9a5bd1b105097977eec2d67/examples/networks/ky4.inp
+    sha256: ca137e2cfa21faf32bf6115979e04387439db9abb1144860d6a9b5eb9a020bfc
+    credit: Jolly, Lothes, Bryson and Ormsbee 2014, through WNTR
+    terms: BSD-3-Clause (repository)
+
+  activsg200-ac:
+    title: ACTIVSg200 power grid, under other loads
+    <<: *simulated
+    optional: true
+    folder: activsg200
+    url: https://raw.githubusercontent.com/MATPOWER/matpower/95d5a6fabb663167cf7eaff7f67acb41cddbad94/data/case_ACTIVSg200.m
+    sha256: 579a07884b01e71a90a6ebf4cb28ef7c4a4f3f93032a9910de0f74903a54dd38
+    credit: Birchfield, Xu, Gegner, Shetye and Overbye 2017
+    terms: CC BY 4.0
+
+  case14:
+    builtin: case14
+    <<: &from_pypower
+      <<: *simulated
+      opt_in: true
+      credit: Zimmerman, Murillo-Sánchez and Thomas 2011, through PYPOWER
+      terms: BSD-3-Clause
+  case30: {builtin: case30, <<: *from_pypower}
+  case39: {builtin: case39, <<: *from_pypower}
+  case57: {builtin: case57, <<: *from_pypower}
+  case118: {builtin: case118, <<: *from_pypower}
 
   # Other networks from neither paper.
   activsg200:

@@ -75,6 +75,68 @@ comparisons:
     scores: [rmse, coverage]
     across: method
 
+  water-models:
+    title: Water networks, beside the model run as it is
+    caption: >-
+      EPANET simulates the real network, with each junction's demand times 1.1 and a lognormal
+      factor of spread 0.3, and each roughness off by up to 10%. Meters are off by 2%, and are read
+      at 03:00, 07:00, 13:00 and 19:00. Pumps and the links at tanks and reservoirs are metered, and
+      then a random share of the rest. With the exact model, the meters are exact too.
+    datasets: [net3, ky4]
+    opt_in: *not_at_smoke
+    splits:
+      Sources only: &at_sources {sources: true, noise: 0.02}
+      10% more: &tenth {<<: *at_sources, share: 0.1}
+      30% more: {<<: *at_sources, share: 0.3}
+      10% more, one sign flipped: {<<: *tenth, gross_error: -1}
+      10% more, exact model: {sources: true, share: 0.1, exact: true, trials: 1}
+    trials: {standard: 5, paper: 20}
+    methods:
+      The model as it is: {imputer: Prior}
+      Auto: {imputer: Auto}
+    scores: [hidden_error, coverage, width_over_mae, error_over_clean]
+
+  water-leaks:
+    title: A leak of 5% of the demand
+    caption: >-
+      The networks are simulated and metered as before, on their sources and 10% of the other links.
+      The pressure is read at 5% of the junctions, to within 0.1 m. The leak is steady, and at a
+      random junction.
+    datasets: [net3, ky4]
+    opt_in: *not_at_smoke
+    splits:
+      With the leak: {<<: *tenth, gauges: 0.05, leak: true}
+      Without it: {<<: *tenth, gauges: 0.05}
+    trials: {standard: 5, paper: 20}
+    methods: {Auto: {imputer: Auto}}
+    scores: [leak_reported, leak_hops, sound_readings_accused, hidden_error]
+
+  power-grids: &power
+    title: A power grid, beside the DC state estimate
+    caption: >-
+      The truth is the AC power flow, with each load times 1.05 and 10% of noise. Meters are off by
+      2% plus 0.5 MW. The state estimate is by weighted least squares. It is told the meters' errors,
+      and takes the case's injections as uncertain by 10%. Errors are in MW.
+    datasets: [activsg200-ac]
+    opt_in: *not_at_smoke
+    splits:
+      10% read: &scada {share: 0.1, noise: 0.02, noise_floor: 0.5}
+      30% read: {<<: *scada, share: 0.3}
+      70% read: {<<: *scada, share: 0.7}
+    trials: {standard: 10, paper: 20}
+    methods:
+      The DC model as it is: {imputer: Prior}
+      DC state estimate: {imputer: StateEstimate}
+      Auto: {imputer: Auto}
+    scores: [rmse, coverage, width_over_mae]
+
+  pypower-cases:  # Needs the extra `power`.
+    <<: *power
+    title: PYPOWER's cases, beside the DC state estimate
+    datasets: [case14, case30, case39, case57, case118]
+    opt_in: true
+    trials: 20
+
   random-counts:
     title: Modelled traffic, read at random
     caption: >-

@@ -49,11 +49,17 @@ class Split(Section):
         two_way: Opposite links are counted together.
         noise: The relative standard deviation of each reading, which no method is told.
         gross_error: The factor on one reading from the busiest tenth.
+        sources: In a simulated network, the pumps and the links at its sources are read, and then
+            `share` of the rest.
+        noise_floor: There, this amount adds to each reading's standard deviation.
+        gauges: There, the share of junctions whose pressure is read.
+        leak: There, the network leaks.
+        exact: There, the network is just as its model says.
         trials: Replaces the comparison's.
         datasets: Split only these so.
     """
 
-    share: Annotated[float, Field(gt=0, le=1)] | None = None
+    share: Annotated[float, Field(ge=0, le=1)] | None = None
     count: PositiveInt | None = None
     folds: Annotated[int, Field(ge=2)] | None = None
     seed_sets: bool = False
@@ -64,12 +70,24 @@ class Split(Section):
     two_way: bool = False
     noise: float = Field(default=0, ge=0)
     gross_error: float | None = None
+    sources: bool = False
+    noise_floor: float = Field(default=0, ge=0)
+    gauges: float = Field(default=0, ge=0, le=1)
+    leak: bool = False
+    exact: bool = False
     trials: PositiveInt | None = None
     datasets: Names = ()
 
+    @property
+    def needs_simulation(self) -> bool:
+        return any((self.sources, self.noise_floor, self.gauges, self.leak, self.exact))
+
     @model_validator(mode="after")
     def _says_how_much(self) -> Self:
-        if sum(map(bool, (self.share, self.count, self.folds, self.seed_sets))) != 1:
+        if (
+            sum(map(bool, (self.share or self.sources, self.count, self.folds, self.seed_sets)))
+            != 1
+        ):
             raise ValueError("needs exactly one of `share`, `count`, `folds` and `seed_sets`")
         if self.folds and self.pick != "random":
             raise ValueError("folds are random, so leave out `pick`")

@@ -8,7 +8,15 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    model_validator,
+)
 
 from graphfill.bench.config.fields import OneOrMore
 from graphfill.bench.experiments.converters import CONVERTERS
@@ -118,6 +126,22 @@ class Source(BaseModel, frozen=True):
         return None if overridden or self.sha256 == UNPINNED else self.sha256
 
 
+class Simulation(BaseModel, frozen=True, extra="forbid"):
+    """How the real network behind a water or a power model differs from it.
+
+    Attributes:
+        demands: The factor on all demands, and the spread of each one's own factor.
+        roughness: Each pipe's is off by up to this share.
+        hours: Those on a water model's clock at which the meters are read.
+        leak: The share of all demand that leaks at a random node, where a split asks for that.
+    """
+
+    demands: tuple[PositiveFloat, NonNegativeFloat] | None = None
+    roughness: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    hours: Annotated[tuple[NonNegativeFloat, ...], OneOrMore, Field(min_length=1)] = (3, 7, 13, 19)
+    leak: PositiveFloat = 0.05
+
+
 class Dataset(Source, ReadOptions, frozen=True):
     """A network to benchmark on.
 
@@ -126,14 +150,14 @@ class Dataset(Source, ReadOptions, frozen=True):
 
     Attributes:
         task: Fill in flows on edges, classes on nodes, or fair exchange rates.
-        builtin: A network that needs no file.
+        builtin: A network that needs no file: minnesota, or one of PYPOWER's cases to simulate.
         converter: Makes tables of a benchmark whose files follow no format.
         extra_files: What the converter takes besides the network's file, each with its checksum.
         readings: Flows, if the network's file does not hold them.
         labels: Classes, if the network's file does not hold them.
         nodes: A node table, with coordinates for instance.
         seed_sets: Lists of node ids, each a fixed set of labeled nodes.
-        flows: Whether flows are measured, or drawn as in the flow paper.
+        flows: Whether flows are measured, drawn as in the flow paper, or simulated from a model.
         net: For the sweep, merge the rows between two nodes into one edge, as the flow paper does.
             Left out, they are merged unless that would lose readings or a key `describes_rows`.
         boundary: Nodes where flow may enter or leave, besides the file's own.
@@ -146,7 +170,7 @@ class Dataset(Source, ReadOptions, frozen=True):
     """
 
     task: Literal["flows", "nodes", "rates"]
-    builtin: Literal["minnesota"] | None = None
+    builtin: Annotated[str, Field(pattern=r"^(minnesota|case\d\w*)$")] | None = None
     converter: Annotated[str, AfterValidator(_converter)] | None = None
     extra_files: tuple[Source, ...] = ()
     readings: Source | None = None
@@ -154,7 +178,8 @@ class Dataset(Source, ReadOptions, frozen=True):
     nodes: Source | None = None
     seed_sets: tuple[Source, ...] = ()
 
-    flows: Literal["measured", "synthetic"] = "measured"
+    flows: Literal["measured", "synthetic", "simulated"] = "measured"
+    simulation: Simulation = Simulation()
     net: bool | None = None  # type: ignore[assignment]
     attributes: Annotated[tuple[Column, ...], OneOrMore] | None = None
     missing: Annotated[tuple[Code, ...], OneOrMore] | None = None
@@ -170,6 +195,13 @@ class Dataset(Source, ReadOptions, frozen=True):
     credit: str = ""
     terms: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _simulations_get_no_sweep(cls, value: object) -> object:
+        if isinstance(value, dict) and value.get("flows") == "simulated":
+            return value | {"sweep": False}
+        return value
+
     def _check_origin(self) -> None:
         if not self.is_builtin:
             super()._check_origin()
@@ -181,6 +213,8 @@ class Dataset(Source, ReadOptions, frozen=True):
                 raise ValueError(f"`{key}` is for `task: {task}`, but the task is {self.task}")
         if not all(file.checksum for file in self.extra_files):
             raise ValueError("each of `extra_files` needs its `sha256`, as it may be a pickle")
+        if self.is_builtin and (self.builtin != "minnesota") != (self.flows == "simulated"):
+            raise ValueError("of the built-in networks, only PYPOWER's go with `flows: simulated`")
         if self.net and self.two_way:
             raise ValueError("sums of both directions give no net flow: leave out `net`")
         return self
@@ -243,6 +277,7 @@ _TASK_OF_KEY = {
     "extra_files": "flows",
     "readings": "flows",
     "flows": "flows",
+    "simulation": "flows",
     "net": "flows",
     "boundary": "flows",
     "nonnegative": "flows",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from graphfill.bench.experiments.state_estimate import state_estimate
 from graphfill.errors import InputError
 from graphfill.estimates import ClassEstimate, FlowEstimate
 from graphfill.flows.periods import each_period
@@ -102,6 +103,7 @@ FLOW_BASELINES: dict[str, Callable[[FlowProblem], FlowEstimate]] = {
     "ClassMean": class_mean,
     "Forest": random_forest,
     "Prior": prior_as_it_is,
+    "StateEstimate": state_estimate,
     "Interpolation": linear_interpolation,
     "TimeOfDayMean": time_of_day_mean,
 }

@@ -14,6 +14,7 @@ from graphfill.bench.config.comparisons import Comparison, Contender, Split
 from graphfill.bench.experiments.calling import blaming, find_method
 from graphfill.bench.experiments.flow_scores import FlowCase, flow_scores, ratio
 from graphfill.bench.experiments.flow_splits import flow_cases, with_gross_error, with_noise
+from graphfill.bench.experiments.model_splits import model_case
 from graphfill.bench.experiments.node_cases import plant
 from graphfill.bench.experiments.node_scores import accuracy, confidence_scores
 from graphfill.bench.experiments.prepared import Prepared, load_prepared
@@ -96,12 +97,19 @@ def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, flo
         return flow_scores([(case, impute(imputer, case.problem)) for case in cases])
 
     among = data.edges_with(split.among)
-    if split.gaps:
+    if data.simulated is not None:
+        if method.sensors != "Random":
+            raise InputError("A simulated network is read at random, so leave out `sensors`.")
+        case = model_case(data.problem, data.simulated, trial.number, split, trial.rng())
+        cases = [replace(case, problem=replace(case.problem, **withheld))]
+    elif split.needs_simulation:
+        raise InputError(f"The split {trial.label!r} needs a dataset with `flows: simulated`.")
+    elif split.gaps:
         cases = [gap_case(truth, among, split, trial.rng())]
     else:
         cases = flow_cases(truth, among, split, chooser, trial.rng())
     faults = trial.rng("faults")
-    if split.noise:
+    if split.noise and data.simulated is None:
         cases = [with_noise(case, split.noise, faults) for case in cases]
     clean = score(cases)
     if split.gross_error is None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.sparse.csgraph import shortest_path
 
 from graphfill.estimates import COVERAGE, FlowEstimate
 from graphfill.problems import FlowProblem, Readings
@@ -30,6 +31,9 @@ FLOW_SCORES = {
     "gross_errors_named": "Gross errors named",
     "sound_readings_accused": "Sound readings accused",
     "error_over_clean": "Error over the clean run's",
+    "width_over_mae": "Interval width over MAE",
+    "leak_reported": "Leak reported",
+    "leak_hops": "Links from the leak to its likeliest node",
 }
 
 
@@ -41,12 +45,14 @@ class FlowCase:
         truth: Every reading of the dataset, unspoilt.
         hidden: Those of them that `problem` lacks.
         gross: The numbers of the problem's readings that were made grossly wrong.
+        leak_node: Where the network leaks, if it does.
     """
 
     problem: FlowProblem
     truth: Readings
     hidden: Mask
     gross: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    leak_node: int | None = None
 
 
 Fits = Sequence[tuple[FlowCase, FlowEstimate]]
@@ -55,6 +61,8 @@ Fits = Sequence[tuple[FlowCase, FlowEstimate]]
 def flow_scores(fits: Fits) -> dict[str, float]:
     """Each of `FLOW_SCORES`, pooled over the folds of one trial; NaN where a part is lacking."""
     scores = dict.fromkeys(FLOW_SCORES, np.nan) | _errors(fits) | _intervals(fits) | _suspects(fits)
+    scores |= _leaks(fits)
+    scores["width_over_mae"] = ratio(scores["interval_width"], scores["mae"])
     scores["stated_error"] = _mean([estimate.cross_validated_error for _, estimate in fits])
     scores["stated_over_true"] = ratio(scores["stated_error"], scores["hidden_error"])
     estimated = np.concatenate([estimate.flow[~case.problem.given] for case, estimate in fits])
@@ -116,7 +124,9 @@ def _intervals(fits: Fits) -> dict[str, float]:
         return {}
     pooled = np.hstack(parts)
     low, high, truth, is_direction = pooled[:, ~np.isnan(pooled).any(axis=0)]
-    covered = (low <= truth) & (truth <= high)
+    # A solver leaves rounding errors where nothing flows.
+    rounding = 1e-9 * np.abs(truth).max(initial=0)
+    covered = (low - rounding <= truth) & (truth <= high + rounding)
     return {
         "coverage": _mean(covered),
         "direction_coverage": _mean(covered[is_direction > 0]),
@@ -134,6 +144,20 @@ def _suspects(fits: Fits) -> dict[str, float]:
             named.extend(is_suspect[case.gross])
             accused.extend(np.delete(is_suspect, case.gross))
     return {"gross_errors_named": _mean(named), "sound_readings_accused": _mean(accused)}
+
+
+def _leaks(fits: Fits) -> dict[str, float]:
+    reported, hops = [], []
+    for case, estimate in fits:
+        leaks = [leak for leak in estimate.leaks if leak.size > 0]
+        if case.problem.physics is not None and estimate.suspects is not None:
+            reported.append(bool(leaks))
+        if leaks and case.leak_node is not None:
+            away = shortest_path(
+                case.problem.graph.adjacency, unweighted=True, indices=case.leak_node
+            )
+            hops.append(away[leaks[0].nodes[0]])
+    return {"leak_reported": _mean(reported), "leak_hops": _mean(hops)}
 
 
 def _mean(values: Sequence[float] | Floats | Mask) -> float:

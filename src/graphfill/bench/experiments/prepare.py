@@ -13,8 +13,10 @@ from graphfill.bench.downloads import verify
 from graphfill.bench.experiments.converters import CONVERTERS, Tables
 from graphfill.bench.experiments.prepared import Prepared, save_prepared
 from graphfill.bench.experiments.seeding import generator
+from graphfill.bench.experiments.simulation import pypower_case, simulate
 from graphfill.errors import InputError
 from graphfill.flows.synthetic import synthetic_flows
+from graphfill.io.archives import open_file
 from graphfill.io.formats.papers import read_minnesota
 from graphfill.io.ids import spelled
 from graphfill.io.load import read_labeled_network, read_network
@@ -34,7 +36,9 @@ def prepare_dataset(name: str, dataset: Dataset, seed: int, output: Path) -> Non
     try:
         for source in dataset.files():
             verify(source, dataset.locate(name, source))
-        if dataset.task == "flows":
+        if dataset.flows == "simulated":
+            prepared = _prepare_simulation(name, dataset, seed)
+        elif dataset.task == "flows":
             prepared = _prepare_flows(name, dataset, seed)
         elif dataset.task == "nodes":
             prepared = _prepare_nodes(name, dataset)
@@ -83,6 +87,19 @@ def _prepare_flows(name: str, dataset: Dataset, seed: int) -> Prepared:
         as_read=None if network is as_read else as_read.problem,
         categories=_categories(as_read),
     )
+
+
+def _prepare_simulation(name: str, dataset: Dataset, seed: int) -> Prepared:
+    if dataset.is_builtin:
+        file = pypower_case(str(dataset.builtin))
+    else:
+        file = open_file(dataset.locate(name, dataset), dataset.options.member)
+    rng = generator(seed, name, "simulation")
+    network, truths = simulate(
+        file.as_utf8(dataset.encoding), dataset.options, dataset.simulation, rng
+    )
+    _log_notes(network)
+    return Prepared(network.problem, network.coordinates, simulated=truths)
 
 
 def _categories(network: Network) -> dict[str, NDArray[np.str_]]:

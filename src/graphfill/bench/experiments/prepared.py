@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from graphfill.bench.experiments.simulation import Simulated
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.physics import Physics
@@ -30,6 +31,7 @@ class Prepared:
         categories: For each attribute that is a category, the text behind each of its codes.
         coordinates: Shape (n_nodes, 2), if known.
         draws: Synthetic flows, shape (n_draws, n_edges), which stand in for readings.
+        simulated: The true states behind a model, which stand in for readings.
         classes: Each node's position in `class_names`, or `UNKNOWN`.
         seed_sets: Fixed sets of labeled nodes, which come with some benchmarks.
         currencies: The name of each node of a market.
@@ -41,6 +43,7 @@ class Prepared:
     coordinates: Floats | None = None
     draws: Floats | None = None
     as_read: FlowProblem | None = None
+    simulated: Simulated | None = None
     categories: Mapping[str, NDArray[np.str_]] = field(default_factory=dict)
     classes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     class_names: tuple[str, ...] = ()
@@ -113,6 +116,8 @@ def load_prepared(path: str | Path) -> Prepared:
         if "timeline" in facts:
             facts["timeline"] = Timeline(**facts["timeline"])
         tree[name] = FlowProblem(**facts)
+    if "simulated" in tree:
+        tree["simulated"] = Simulated(**tree["simulated"])
     for name in ("class_names", "seed_sets", "currencies"):
         tree[name] = tuple(tree.get(name, {}).values())
     return Prepared(**tree)

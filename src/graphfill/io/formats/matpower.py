@@ -41,7 +41,11 @@ _SUPPLY_ERROR, _LAW_ERROR = 0.1, 0.03
 
 
 class Case:
-    """The matrices of a case file, whose columns are given after the file's conversions."""
+    """The matrices of a case file, whose columns are given after the file's conversions.
+
+    Attributes:
+        replaced: Columns, by matrix and name, that stand in for the file's.
+    """
 
     def __init__(self, file: File) -> None:
         code = re.sub(r"[%#].*", "", re.sub(r"(?ms)^\s*%\{\s*$.*?^\s*%\}\s*$", _blank, file.text))
@@ -49,12 +53,15 @@ class Case:
         headers = {name: header.split() for name, (header, _) in _MATRICES.items()}
         conversions = Conversions(code, headers, lambda name, c: _numbers(self.tables[name], c))
         self._conversions = conversions
+        self.replaced: dict[tuple[str, str], Floats] = {}
         self.base = conversions.scalars.get("baseMVA", _USUAL_BASE)
         self.is_understood = self.base > 0
         self.is_converted = bool(conversions.multiples)
 
     def column(self, matrix: str, name: str) -> Floats:
         """Zeros if the case leaves it out. Reading a column that code may change is remembered."""
+        if (matrix, name) in self.replaced:
+            return self.replaced[matrix, name]
         table, (name, factor) = self.tables[matrix], self._conversions.of(matrix, name)
         values = _numbers(table, name) if name in table.columns else np.zeros(len(table))
         self.is_understood &= not np.isnan(factor)
@@ -62,8 +69,11 @@ class Case:
 
 
 def read_matpower(file: File, options: ReadOptions) -> Network:
+    return read_case(Case(file), options)
+
+
+def read_case(case: Case, options: ReadOptions) -> Network:
     """A branch's id is its row number, from 1, and its flow is PF, the power that enters it."""
-    case = Case(file)
     bus, branch = case.tables["bus"], case.tables["branch"]
     bus_ids = _numbers(bus, "BUS_I")
     if repeat := first_repeat(bus_ids):

@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from graphfill.flows.incidence import subgraph
 from graphfill.graph import Graph
 from graphfill.support.arrays import Floats, Mask
 
@@ -18,7 +17,7 @@ def slack_buses(graph: Graph, closed: Mask, kind: Floats, generates: Mask) -> tu
 
     As in MATPOWER, a reference bus without a running generator gives way to the first PV bus.
     """
-    island = subgraph(graph, ~closed).component
+    island = Graph(graph.n_nodes, graph.tail[~closed], graph.head[~closed]).component
     is_reference = kind == _REFERENCE
     claim = np.select(
         [is_reference & generates, (kind == _PV) & generates, is_reference, generates], [4, 3, 2, 1]

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 
 from graphfill.errors import InputError
-from graphfill.flows.incidence import gradient
 from graphfill.graph import Graph
 from graphfill.io.water.demands import Demands
 from graphfill.io.water.engine import (
@@ -200,7 +199,7 @@ class WaterModel:
         """
         follows_law = (run.status > 0) & ~np.isin(self.kind, [EN.EN_PBV])
         follows_law &= (run.status < _ACTIVE) | (self.kind >= EN.EN_TCV)
-        lost = (np.abs(gradient(graph, run.head.T).T) * follows_law).sum(axis=0)
+        lost = (np.abs(run.head[:, graph.tail] - run.head[:, graph.head]) * follows_law).sum(axis=0)
         carried = (np.abs(run.flow) ** exponent * follows_law).sum(axis=0)
         # On EPANET's curve through one point, a pump has lost a third of the head that it gives.
         lost[self.kind == EN.EN_PUMP] /= 3
