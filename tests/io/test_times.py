@@ -82,7 +82,7 @@ def test_any_spelling_gives_the_same_times(times):
         {"date": TIMES.strftime("%Y%m%d"), "time": 100 * TIMES.hour},
         {"date": TIMES.strftime("%d/%m/%Y 00:00"), "time": TIMES - TIMES.normalize()},
         {"year": 2024, "month": 3, "day": TIMES.day, "hour": TIMES.hour, "minute": 0},
-        {"year": 2024, "day": TIMES.dayofyear, "hour": 100 * TIMES.hour},
+        {"year": 2024, "day": TIMES.day_of_year, "hour": 100 * TIMES.hour},
         {"timestamp": TIMES, "day": TIMES.day_name(), "hour": TIMES.hour, "month": 3},
     ],
     ids=" ".join,

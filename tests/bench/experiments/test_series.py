@@ -11,6 +11,7 @@ from graphfill.bench.experiments.baselines import linear_interpolation, time_of_
 from graphfill.bench.experiments.series_splits import gap_case
 from graphfill.graph import Graph
 from graphfill.problems import FlowProblem, Readings
+from graphfill.support.resources import shipped
 from graphfill.timeline import HOUR, Timeline
 
 HOURS = np.random.default_rng(0).permutation(240)
@@ -49,9 +50,11 @@ def test_the_simple_methods_agree_with_pandas():
     assert_allclose(time_of_day_mean(problem).flow, means.loc[HOURS % 24])
 
 
-def test_only_a_table_of_measured_flows_is_tried_as_a_series():
+def test_only_a_table_of_measured_flows_with_times_is_tried_as_a_series():
+    examples = shipped("data/examples")
     own = {
-        "log": {"task": "flows", "path": "town.inp", "readings": "meters.xlsx"},
+        "log": {"task": "flows", "path": "town.inp", "readings": examples / "meters.xlsx"},
+        "counts": {"task": "flows", "path": "roads.csv", "readings": examples / "counts.csv"},
         "model": {"task": "flows", "path": "city_net.tntp"},
         "drawn": {"task": "flows", "path": "edges.csv", "flows": "synthetic"},
     }

@@ -1,7 +1,7 @@
 """A user's readings over time are scored with gaps and outages, with no config but their entry."""
 
 import pandas as pd
-from projects import ROADS, Project
+from projects import Project
 
 
 def test_a_dataset_with_times_is_compared_and_one_without_is_not(tmp_path):
@@ -9,7 +9,7 @@ def test_a_dataset_with_times_is_compared_and_one_without_is_not(tmp_path):
         f"{ends},{hour},{10 + 2 * hour}\n" for hour in range(20) for ends in ("a,b", "b,c")
     )
     project = Project(tmp_path)
-    project.write(log_csv=log, roads_csv=ROADS)
+    project.write(log_csv=log, roads_csv="source,target,time,flow\na,b,4,10\nb,c,6,10\n")
     project.configure(
         scale="smoke",
         only=["gaps-and-outages"],

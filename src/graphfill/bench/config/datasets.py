@@ -25,7 +25,6 @@ from graphfill.support.wording import suggestion
 
 RAW = Path("data/raw")
 UNPINNED = "unpinned"
-_MODEL_FILE = re.compile(r"\.(tntp|inp|m|mtx|npz)(\.\w+)?$", re.IGNORECASE)
 
 
 def slug(name: str) -> str:
@@ -224,16 +223,6 @@ class Dataset(Source, ReadOptions, frozen=True):
         """Whether a key says something of single rows, which netting would lose."""
         columns = self.attributes, self.prior_column, self.site_column
         return self.two_way or any(column is not None for column in columns)
-
-    @property
-    def may_be_series(self) -> bool:
-        """Whether its readings stand in a table, which may have times. Only reading it tells."""
-        if self.task != "flows" or self.flows != "measured" or self.converter or self.is_builtin:
-            return False
-        source = self.readings or self
-        name = source.path.name if source.path else source.file_name
-        is_table = self.readings or self.format in (None, "table", "excel", "parquet", "gis")
-        return bool(is_table and not _MODEL_FILE.search(name))
 
     @property
     def is_builtin(self) -> bool:

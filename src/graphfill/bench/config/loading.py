@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from graphfill.bench.config.comparisons import Comparison
 from graphfill.bench.config.messages import describe_errors
 from graphfill.bench.config.model import Config, Scale
+from graphfill.bench.config.series import may_be_series
 from graphfill.bench.experiments.converters import CONVERTERS
 from graphfill.errors import InputError
 from graphfill.support.resources import shipped
@@ -77,7 +78,7 @@ def _on_known_datasets(
         datasets += tuple(
             name
             for name, entry in config.datasets.items()
-            if entry.may_be_series and name not in datasets
+            if may_be_series(name, entry) and name not in datasets
         )
     return comparison.model_copy(update={"datasets": datasets})
 
