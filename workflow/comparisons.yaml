@@ -90,11 +90,11 @@ comparisons:
       30% more: {<<: *at_sources, share: 0.3}
       10% more, one sign flipped: {<<: *tenth, gross_error: -1}
       10% more, exact model: {sources: true, share: 0.1, exact: true, trials: 1}
-    trials: {standard: 5, paper: 20}
+    trials: {standard: 4, paper: 20}
     methods:
       The model as it is: {imputer: Prior}
       Auto: {imputer: Auto}
-    scores: [hidden_error, coverage, width_over_mae, error_over_clean]
+    scores: [hidden_error, coverage, width_over_mae, error_over_absent]
 
   water-leaks:
     title: A leak of 5% of the demand

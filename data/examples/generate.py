@@ -11,6 +11,8 @@ import pandas as pd
 import shapely
 import wntr
 
+from graphfill.io.load import read_network
+
 FOLDER = Path(__file__).parent
 
 
@@ -131,7 +133,54 @@ def water(rng):
     meters = table.iloc[::4].round(1).rename_axis("Pipe").reset_index()
     meters.loc[3, "13:00"] = np.nan
     meters.to_excel(FOLDER / "meters.xlsx", index=False, sheet_name="Meters")
+
+    town.reset_initial_values()
+    town.add_pattern("steady", [1.0])
+    town.get_node("J14").add_demand(0.009, "steady")
+    leaking = wntr.sim.WNTRSimulator(town).run_sim()
+    rows = []
+    for hour in (3, 7, 13, 19):
+        time, flow = f"{hour:02}:00", 1000 * leaking.link["flowrate"].loc[3600 * hour]
+        pressure = leaking.node["pressure"].loc[3600 * hour]
+        rows += [(pipe, time, flow[pipe], np.nan) for pipe in [*meters["Pipe"], "P34"]]
+        rows += [(node, time, np.nan, pressure[node]) for node in ("J4", "J15", "J18")]
+    save(pd.DataFrame(rows, columns=["id", "time", "flow", "pressure"]).round(2), "leaking.csv")
     return table
+
+
+def power(rng):
+    """A small grid, and meters on it at a time when its loads are a fifth above the case's."""
+    loads = np.array([0, 0, 45, 70, 30, 55, 0, 60, 40])
+    lines = [(1, 3, 6, 150), (1, 7, 5, 150), (2, 5, 6, 120), (2, 9, 8, 100), (3, 4, 11, 60)]
+    lines += [(4, 5, 12, 60), (5, 6, 10, 60), (6, 7, 9, 60), (7, 8, 7, 60), (8, 9, 14, 60)]
+    lines += [(4, 7, 13, 60), (6, 9, 16, 60)]
+
+    def write(loads):
+        kinds, outputs = [3, 2] + [1] * 7, {1: 170, 2: 130}
+        matrices = {
+            "bus": [
+                (bus + 1, kinds[bus], load, round(0.2 * load), 0, 0, 1, 1, 0, 110, 1, 1.1, 0.9)
+                for bus, load in enumerate(loads)
+            ],
+            "gen": [(bus, mw, 0, 150, -150, 1.04, 100, 1, 300, 0) for bus, mw in outputs.items()],
+            "branch": [
+                (start, end, x / 500, x / 100, 0.02, rating, 0, 0, 0, 0, 1, -360, 360)
+                for start, end, x, rating in lines
+            ],
+        }
+        text = "function mpc = grid\nmpc.version = '2';\nmpc.baseMVA = 100;\n"
+        for name, rows in matrices.items():
+            text += f"mpc.{name} = [\n"
+            text += "".join(f"  {' '.join(map(str, row))};\n" for row in rows) + "];\n"
+        (FOLDER / "grid.m").write_text(text, newline="\n")
+
+    write(loads * rng.normal(1.2, 0.08, loads.size))
+    flow = read_network(FOLDER / "grid.m").problem.physics.refined
+    write(loads)
+    metered = np.array([1, 2, 3, 6, 10])
+    readings = rng.normal(flow[metered - 1], 0.5).round(1)
+    save(pd.DataFrame({"branch": metered, "flow (MW)": readings}), "scada.csv")
+    return flow
 
 
 def mains(rng):
@@ -196,5 +245,5 @@ def quotes(rng):
 
 
 if __name__ == "__main__":
-    for example in roads, street_map, water, mains, market, quotes:
+    for example in roads, street_map, water, power, mains, market, quotes:
         example(np.random.default_rng(0))

@@ -89,6 +89,11 @@ def facts_used(problem: FlowProblem, method: str, uses: Collection[str] | None) 
         lines.append(f"Flow may enter or leave only at the {named} you named.")
     if used := [words for name, words in known.items() if name in uses]:
         lines.append(f"{method} also uses {listed(used)}.")
+    if problem.physics is not None and "prior" in uses and "physics" not in uses:
+        lines.append(
+            "The model's equations, and any pressures, are not used: they take signed flows, and "
+            "at most 4,000 meters, or fewer on a large network."
+        )
     ignored = [words for name, words in known.items() if name not in uses]
     if problem.nonnegative and "nonnegative" not in uses:
         ignored.append("that flows are nonnegative")

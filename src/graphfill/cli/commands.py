@@ -1,6 +1,7 @@
 """The commands. Each hands its arguments to the Python function of the same job."""
 
 import sys
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -53,17 +54,19 @@ def program() -> None:
 @options.plot
 @options.plot_edge
 @options.file("--suspects", help="Write the readings that contradict the others.")
+@options.file("--leaks", help="Write the size and the likeliest nodes of flow that goes missing.")
 @options.file("--snaps", help="Write the line and the distance of each count given as a point.")
 @options.parameters
 @options.reading(options.FLOW_FIELDS)
-def impute(suspects: Path | None, snaps: Path | None, **arguments: Any) -> None:
+def impute(suspects: Path | None, leaks: Path | None, snaps: Path | None, **arguments: Any) -> None:
     """Estimate the flow on every edge from the flows measured on some.
 
     EDGES is a table with the columns source, target and flow, which is empty where it was not
     measured. Or it is any network, graph or model file, and the flows come from --readings.
     A positive flow runs from source to target.
     """
-    sides = (suspects, lambda result: result.suspects), (snaps, lambda result: result.snaps)
+    files = {"suspects": suspects, "leaks": leaks, "snaps": snaps}
+    sides = [(file, attrgetter(name)) for name, file in files.items()]
     run_job(graphfill.impute_flows, *sides, **arguments)
 
 

@@ -13,7 +13,12 @@ from numpy.random import Generator
 from graphfill.bench.config.comparisons import Comparison, Contender, Split
 from graphfill.bench.experiments.calling import blaming, find_method
 from graphfill.bench.experiments.flow_scores import FlowCase, flow_scores, ratio
-from graphfill.bench.experiments.flow_splits import flow_cases, with_gross_error, with_noise
+from graphfill.bench.experiments.flow_splits import (
+    flow_cases,
+    with_gross_error,
+    with_noise,
+    without_gross_errors,
+)
 from graphfill.bench.experiments.model_splits import model_case
 from graphfill.bench.experiments.node_cases import plant
 from graphfill.bench.experiments.node_scores import accuracy, confidence_scores
@@ -111,11 +116,15 @@ def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, flo
     faults = trial.rng("faults")
     if split.noise and data.simulated is None:
         cases = [with_noise(case, split.noise, faults) for case in cases]
-    clean = score(cases)
     if split.gross_error is None:
-        return clean
-    spoilt = score([with_gross_error(case, split.gross_error, faults) for case in cases])
-    return spoilt | {"error_over_clean": ratio(spoilt["rmse"], clean["rmse"])}
+        return score(cases)
+    spoilt = [with_gross_error(case, split.gross_error, faults) for case in cases]
+    scores = score(spoilt)
+    # In a simulated network, one meter may be all that tells whether a pump runs.
+    if data.simulated is not None:
+        absent = score([without_gross_errors(case) for case in spoilt])
+        return scores | {"error_over_absent": ratio(scores["rmse"], absent["rmse"])}
+    return scores | {"error_over_clean": ratio(scores["rmse"], score(cases)["rmse"])}
 
 
 def _labeled(comparison: Comparison, data: Prepared | None, trial: _Trial) -> tuple[Truth, Ints]:

@@ -10,6 +10,8 @@ from graphfill.estimates import COVERAGE, FlowEstimate
 from graphfill.problems import FlowProblem, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
 
+# A smaller share of the flows is what a solver leaves in a simulated truth.
+_ROUNDING = 1e-6
 # Each column of a table of flow scores, and its heading.
 FLOW_SCORES = {
     "correlation": "ρ",
@@ -31,6 +33,7 @@ FLOW_SCORES = {
     "gross_errors_named": "Gross errors named",
     "sound_readings_accused": "Sound readings accused",
     "error_over_clean": "Error over the clean run's",
+    "error_over_absent": "Error over that without the wrong reading",
     "width_over_mae": "Interval width over MAE",
     "leak_reported": "Leak reported",
     "leak_hops": "Links from the leak to its likeliest node",
@@ -62,7 +65,8 @@ def flow_scores(fits: Fits) -> dict[str, float]:
     """Each of `FLOW_SCORES`, pooled over the folds of one trial; NaN where a part is lacking."""
     scores = dict.fromkeys(FLOW_SCORES, np.nan) | _errors(fits) | _intervals(fits) | _suspects(fits)
     scores |= _leaks(fits)
-    scores["width_over_mae"] = ratio(scores["interval_width"], scores["mae"])
+    if scores["hidden_error"] > _ROUNDING:
+        scores["width_over_mae"] = ratio(scores["interval_width"], scores["mae"])
     scores["stated_error"] = _mean([estimate.cross_validated_error for _, estimate in fits])
     scores["stated_over_true"] = ratio(scores["stated_error"], scores["hidden_error"])
     estimated = np.concatenate([estimate.flow[~case.problem.given] for case, estimate in fits])
@@ -124,8 +128,7 @@ def _intervals(fits: Fits) -> dict[str, float]:
         return {}
     pooled = np.hstack(parts)
     low, high, truth, is_direction = pooled[:, ~np.isnan(pooled).any(axis=0)]
-    # A solver leaves rounding errors where nothing flows.
-    rounding = 1e-9 * np.abs(truth).max(initial=0)
+    rounding = _ROUNDING * _mean(np.abs(truth))
     covered = (low - rounding <= truth) & (truth <= high + rounding)
     return {
         "coverage": _mean(covered),

@@ -78,6 +78,12 @@ def with_gross_error(case: FlowCase, factor: float, rng: Generator) -> FlowCase:
     return replace(_scaled(case, factors), gross=wrong)
 
 
+def without_gross_errors(case: FlowCase) -> FlowCase:
+    readings = case.problem.readings
+    sound = readings[np.delete(np.arange(len(readings)), case.gross)]
+    return replace(case, problem=case.problem.reading(sound), gross=case.gross[:0])
+
+
 def _scaled(case: FlowCase, factors: Floats) -> FlowCase:
     readings = case.problem.readings
     spoilt = replace(readings, value=readings.value * factors)

@@ -19,9 +19,9 @@ from graphfill.problems import FlowProblem, SensorProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.progress import track
 
-USES = ("boundary", "supply", "reading_error", "resistance", "prior")
+USES = ("boundary", "supply", "capacity", "reading_error", "resistance", "prior", "physics")
 # The covariances of the instruments with each other and with the state are held in full.
-MOST_INSTRUMENTS, MOST_ENTRIES = 4000, 1e8
+MOST_INSTRUMENTS, MOST_ENTRIES = 4000, 5e7
 # Longer series share so many linearisations, each among the periods most like it.
 MOST_REGIMES = 32
 # A leak that does not last is reported if it is large, and so many standard deviations, since
@@ -35,10 +35,10 @@ def follows_physics(problem: FlowProblem, priors: FlowPriors) -> bool:
     if problem.physics is None or problem.prior is None or problem.supply is None:
         return False
     applies = problem.prior.any() and not (problem.nonnegative or problem.readings.is_sum.any())
-    return bool(applies and priors.has("physics") and not is_too_large(problem))
+    return bool(applies and priors.has("physics") and not _is_too_large(problem))
 
 
-def is_too_large(problem: FlowProblem) -> bool:
+def _is_too_large(problem: FlowProblem) -> bool:
     count, physics = problem.measured.sum(), problem.physics
     if physics is not None and physics.gauged is not None:
         count += np.sum(~np.isnan(np.atleast_2d(physics.gauged)).all(axis=0))

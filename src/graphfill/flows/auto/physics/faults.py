@@ -78,6 +78,7 @@ class Fault(NamedTuple):
     error: float
     variance: float
     rivals: Floats
+    log_odds: float
 
 
 def inverse(covariance: Floats) -> tuple[Floats, float]:
@@ -118,8 +119,31 @@ def find_faults(
 
     The first hypotheses are that one reading is grossly wrong, and the others have `columns`.
     """
-    count, faults = residual.size, list[Fault]()
     information = np.append(np.diag(precision), information_on(precision, columns))
+    faults = _one_by_one(precision, residual, columns, information, hypotheses, priors)
+    if not (faults and priors.has("gross_errors")):
+        return faults
+    # Beside another fault, a wrong sign fits badly at first, and a worse explanation may win.
+    flip = np.nan_to_num(hypotheses.flipped[: residual.size])
+    gain = flip * (precision @ residual) - flip**2 * np.diag(precision) / 2
+    if gain[meter := int(gain.argmax())] <= 0 or meter in [fault.number for fault in faults]:
+        return faults
+    odds = gain[meter] + np.log(priors.gross_share * priors.flipped_share)
+    mended = residual - flip * (np.arange(flip.size) == meter)
+    others = _one_by_one(precision, mended, columns, information, hypotheses, priors)
+    rival = [Fault(meter, flip[meter], 0.0, flip[meter] ** 2, np.empty(0), odds), *others]
+    return max(faults, rival, key=lambda found: sum(fault.log_odds for fault in found))
+
+
+def _one_by_one(
+    precision: Floats,
+    residual: Floats,
+    columns: Floats,
+    information: Floats,
+    hypotheses: Hypotheses,
+    priors: FlowPriors,
+) -> list[Fault]:
+    count, faults = residual.size, list[Fault]()
     least = 1e-9 * information
     n_certain, df = 0, priors.physics.scale_df
     while len(faults) < min(count, n_certain + LOOKAHEAD):
@@ -176,4 +200,11 @@ def _likeliest(
         return None
     is_rival = (hypotheses.family == hypotheses.family[best]) & (hypotheses.family >= 0)
     rivals = np.exp(odds[is_rival] - pooled[best])
-    return Fault(best, size[best], variance[best] ** 0.5, spread[best] + size[best] ** 2, rivals)
+    return Fault(
+        best,
+        size[best],
+        variance[best] ** 0.5,
+        spread[best] + size[best] ** 2,
+        rivals,
+        pooled[best],
+    )

@@ -44,7 +44,9 @@ class Posterior:
         if fit.breaches:
             response = model.response_to(fit.broken)[:, model.assumed.equations.edges]
             change += fit.sizes @ response
-            variance += information_on(fit.size_covariance, response - fit.effects.T @ cross)
+            doubt = information_on(fit.size_covariance, response - fit.effects.T @ cross)
+            # Breaches that mimic each other leave loops free, but only in the linear model.
+            variance += np.minimum(doubt, (np.abs(model.state[: doubt.size]) + 1) ** 2)
         return change, variance
 
 
