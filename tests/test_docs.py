@@ -38,7 +38,18 @@ def run_commands(script):
 
 
 @pytest.mark.parametrize(
-    "page", ["traffic", "maps", "water", "series", "classes", "python", "command-line"]
+    "page",
+    [
+        "traffic",
+        "maps",
+        "water",
+        "power",
+        "auto-physics",
+        "series",
+        "classes",
+        "python",
+        "command-line",
+    ],
 )
 def test_a_pages_examples_run_and_print_what_it_shows(page):
     text = (DOCS / f"{page}.md").read_text("utf-8")

@@ -5,7 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from graphfill import impute_flows
+from graphfill.bench.experiments.simulation import pypower_case
+from graphfill.io.formats.matpower import Case, read_case
 from graphfill.io.load import read_network
+from graphfill.io.options import DEFAULTS
 
 
 def branch(tail, head, r=0, x=0.1, rating=0, tap=0, shift=0, more=""):
@@ -105,6 +108,15 @@ def test_the_ac_flow_of_a_resistive_line_solves_its_quadratic(case):
     """With V₁ = 1 and no reactance, P = (1 − V₂) / r and V₂ (1 − V₂) / r is the load."""
     physics = read_network(case([0, 100], [branch(1, 2, r=0.09, x=1e-9)])).problem.physics
     assert_allclose(physics.refined, [100 * 0.1 / 0.09], rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["case30", "case300"])
+def test_both_power_flows_are_pypowers(name):
+    api = pytest.importorskip("pypower.api")
+    problem = read_case(Case(pypower_case(name)), DEFAULTS).problem
+    for solve, ours in ((api.rundcpf, problem.prior), (api.runpf, problem.physics.refined)):
+        solved, _ = solve(getattr(api, name)(), api.ppoption(VERBOSE=0, OUT_ALL=0))
+        assert_allclose(ours, solved["branch"][:, 13], atol=1e-3)
 
 
 def test_the_ac_flow_is_that_of_a_published_solution(mirror):

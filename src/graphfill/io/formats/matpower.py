@@ -163,7 +163,7 @@ def _ac_flow(
     held[bus] = case.column("gen", "VG")[running]
     reactive = np.bincount(bus, case.column("gen", "QG")[running], graph.n_nodes)
     grid = Grid(
-        series=in_service / np.where(impedance == 0, _SWITCH_IMPEDANCE, impedance),
+        series=(in_service + 0j) / np.where(impedance == 0, _SWITCH_IMPEDANCE, impedance),
         charging=in_service * case.column("branch", "BR_B"),
         ratio=np.where(tap == 0, 1.0, tap)
         * np.exp(1j * np.radians(case.column("branch", "SHIFT"))),

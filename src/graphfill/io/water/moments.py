@@ -17,7 +17,8 @@ from graphfill.timeline import DAY, HOUR, WEEK
 
 # A longer series of readings repeats the simulation, unless the model's own duration is longer.
 _LONGEST_RUN = 2 * WEEK
-_ABSURD_HEAD = 1e5
+# In metres, and in L/s: what the engine leaves of its own rounding in a network that is still.
+_ABSURD_HEAD, _STILL = 1e5, 2e-3
 _MOST_CANDIDATES = 200
 # Readings without a time are of the model's start, unless another moment fits this much better.
 _BETTER_FIT = 1.5
@@ -90,7 +91,7 @@ def _solved(
             notes.append(_on_moments(model, candidates[row[untimed]], len(problem.readings) > 0))
     assert problem.resistance is not None
     run = Run(*(values[row] for values in run))
-    if not run.flow.any():
+    if np.abs(run.flow).max() * (litres_per_second(model.unit) or 1.0) < _STILL * factor:
         raise EngineError("nothing flows in it")
     if n_unbalanced := np.count_nonzero(~run.balanced):
         notes.append(f"EPANET's solution is rough in {counted(n_unbalanced, 'period')}.")

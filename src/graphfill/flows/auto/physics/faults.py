@@ -153,7 +153,7 @@ def _one_by_one(
         if (fault := _likeliest(score, seen, hypotheses, priors)) is None:
             break
         # If much is left unexplained, all errors are larger than assumed, or more faults follow.
-        left = residual @ weights - (fault.size / fault.error) ** 2
+        left = float(residual @ weights) - (fault.size / fault.error) ** 2
         inflation = max((df + left) / (df + count - len(faults) - 1), 1.0)
         stands_out = _likeliest(score / inflation, seen / inflation, hypotheses, priors)
         is_reading = fault.number < count

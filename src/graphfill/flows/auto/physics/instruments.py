@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from graphfill.flows.auto.physics.equations import Equations
 from graphfill.problems import FlowProblem
@@ -40,7 +39,8 @@ class Instruments:
 def find_instruments(problem: FlowProblem, equations: Equations) -> Instruments:
     readings, physics, n_edges = problem.readings, equations.physics, equations.n_edges
     slot = readings.period * n_edges + readings.edge
-    repeat = pd.Series(slot).groupby(slot).cumcount().to_numpy()
+    order, repeat = np.argsort(slot, kind="stable"), np.empty_like(slot)
+    repeat[order] = np.arange(slot.size) - np.searchsorted(slot[order], slot[order])
     meters, first, column = np.unique(
         repeat * n_edges + readings.edge, return_index=True, return_inverse=True
     )
