@@ -111,6 +111,7 @@ def test_dated_readings_start_the_simulation_on_their_first_day(read):
         ("id,flow,pressure / P1,45, / B,,40", None),
         ("pipe,node,time,flow,pressure (bar) / P1,B,07:00,45,3.9206", None),
         ("id,type,value,unit / P1,flow,45,L/s / B,pressure,56.864,psi", None),
+        ("id,flow,pressure,note / P1,45,,new / B,,40,old / C,,,broken", None),
         ("id,value / P1,45 / B,40", None),
         ("id,07:00,08:00 / P1,45,45 / B,40,", None),
         ("time,P1,B / 07:00,45,40", None),

@@ -128,7 +128,8 @@ def _merge(base: Layer, override: Layer) -> dict[str, Any]:
     for key, value in override.items():
         old = base.get(key)
         if isinstance(old, dict) and isinstance(value, dict):
-            is_another_dataset = "converter" in old and "task" in value
+            is_benchmark = "converter" in old or old.get("flows") == "simulated"
+            is_another_dataset = is_benchmark and "task" in value
             merged[key] = value if is_another_dataset else _merge(old, value)
         elif isinstance(old, dict) and key == "methods" and isinstance(value, list):
             merged[key] = _select(old, value)

@@ -67,14 +67,13 @@ def without_gauges(network: Network, table: Table, options: ReadOptions) -> tupl
     key = table.lookup(options.id_column) or table.named((*names.EDGE_ID, "name", "tag"))
     node_column = table.named((*names.NODE, "tank"), [key])
     if (key or node_column) and (columns := _gauge_columns(table, options)):
-        is_gauge = table.frame[columns].notna().any(axis="columns").to_numpy()
-        named = str(node_column or key)
-        node = _nodes(network, table.rows(is_gauge), named)
-        network, rest = without_gauge_columns(network, table.rows(is_gauge), node, options)
-        kept = [column for column in rest.columns if column != node_column or key is None]
-        values = [c for c in kept if c not in (key, named, *times, table.named(names.ERROR))]
-        has_flow = table.frame[values].notna().any(axis="columns").to_numpy()
-        return network, replace(table, frame=table.frame[kept]).rows(~is_gauge | has_flow)
+        has_gauge = table.frame[columns].notna().any(axis="columns").to_numpy()
+        node = _nodes(network, table.rows(has_gauge), str(node_column or key))
+        network, rest = without_gauge_columns(network, table.rows(has_gauge), node, options)
+        kept = [column for column in rest.columns if column != node_column]
+        others = [c for c in kept if c not in (key, *times, table.named(names.ERROR))]
+        has_flow = table.frame[_value_columns(table, key, options) or others].notna().any(axis=1)
+        return network, replace(table, frame=table.frame[kept]).rows(has_flow.to_numpy())
     if key is None and node_column is None and times:
         return _without_logged_nodes(network, table, times, options)
     return _without_node_rows(
@@ -107,8 +106,7 @@ def _without_node_rows(
 ) -> tuple[Network, Table]:
     """Rows that name a node, and whose kind, unit or lack of a namesake link says so."""
     assert network.edge_ids is not None
-    flow = table.lookup(options.flow_column) or table.named(["value"]) or table.named(names.FLOW)
-    values = [flow] if flow else [c for c in table.columns if c != key and names.is_period(c)]
+    flow, values = _flow_column(table, options), _value_columns(table, key, options)
     kind, unit = (
         spelled(table.frame[column]) if column else pd.Index([""] * len(table))
         for column in (table.named(_KIND), table.named(names.UNIT))
@@ -132,6 +130,15 @@ def _without_node_rows(
         parts.append(replace(part, frame=part.frame.assign(_unit=unit[is_gauge], **when)))
     network = _with_gauges(network, _stacked(parts), times if flow else [*times, "time"], options)
     return network, table.rows(~is_gauge)
+
+
+def _flow_column(table: Table, options: ReadOptions) -> str | None:
+    return table.lookup(options.flow_column) or table.named(names.FLOW) or table.named(["value"])
+
+
+def _value_columns(table: Table, key: str | None, options: ReadOptions) -> list[str]:
+    flow = _flow_column(table, options)
+    return [flow] if flow else [c for c in table.columns if c != key and names.is_period(c)]
 
 
 def _gauge_columns(table: Table, options: ReadOptions) -> list[str]:
