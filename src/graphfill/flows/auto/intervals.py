@@ -69,7 +69,7 @@ def _quantiles(
     problem = layout.chains.problem
     # The flows' scale is known from the readings, and from any supplies or model.
     df = max(1, scores.size + 2 * (problem.supply is not None or problem.prior is not None))
-    return np.array([[_quantile(side, settled, level, df, priors)] for side in sides])
+    return np.array([[calibrated_quantile(side, settled, level, df, priors)] for side in sides])
 
 
 def _between_directions(
@@ -96,7 +96,7 @@ def _along_chains(
     return trust * (seen * found.flow) ** 2 + (1 - trust) * modelled
 
 
-def _quantile(scores: Floats, settled: Mask, level: float, df: int, priors: FlowPriors) -> float:
+def calibrated_quantile(scores: Floats, settled: Mask, level: float, df: float, priors: FlowPriors) -> float:
     """The scores' quantile, drawn towards that of Student's t while they are few."""
     count, belief = int(np.count_nonzero(~settled)), priors.quantile_readings
     modelled = float(stdtrit(df, (1 + COVERAGE) / 2))

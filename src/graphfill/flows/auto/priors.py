@@ -21,6 +21,8 @@ Part = Literal[
     "propensity",
     "physics",
     "leaks",
+    "balances",
+    "blending",
 ]
 
 
@@ -190,6 +192,17 @@ class FlowPriors:
     split_sd: NonNegativeFloat = 0.25
 
     physics: PhysicsPriors = PhysicsPriors()
+    pattern_sd: PositiveFloat = 0.1
+    pattern_df: PositiveFloat = 4.0
+    pattern_pooling: PositiveFloat = 20.0
+    departure_sd: PositiveFloat = 0.3
+    departure_df: PositiveFloat = 3.0
+    meter_correlation: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    correlation_pooling: NonNegativeFloat = 0.3
+    volatility_df: tuple[PositiveFloat, PositiveFloat] = (15.0, 5.0)
+    loss_sd: PositiveFloat = 0.3
+    least_drift: PositiveFloat = 0.1
+    drift_log_odds: float = 8.0
 
     def has(self, part: Part) -> bool:
         return part not in self.without

@@ -1,0 +1,90 @@
+"""Find meters that spike, die, stick or drift.
+
+Spikes and flat runs are cheap to see, and are kept from the model while it learns. They are faults
+only if the other meters then fail to bear them out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from graphfill.flows.auto.gross_errors import gross_log_odds
+from graphfill.flows.auto.series.drift import find_drifts
+from graphfill.flows.auto.series.meters import Series
+from graphfill.flows.auto.series.model import SeriesFit
+from graphfill.support.arrays import Floats, Ints, Mask
+
+# A spike is so many times a meter's large steps from its surroundings, or its large flows from 0.
+SPIKE, LARGE = 5.0, 0.85
+# A flat run stands out if it is so many times as long as the meter's third longest.
+STANDS_OUT = 4
+SOUND_SAMPLE = 3000
+# In standard deviations.
+FAR = 3.0
+
+
+class Oddities(NamedTuple):
+    """The spikes, and the flat runs, which are numbered from 1 within each meter."""
+
+    spikes: Mask
+    runs: Ints
+
+    @property
+    def cells(self) -> Mask:
+        return self.spikes | (self.runs > 0)
+
+
+def find_faults(series: Series, odd: Oddities, fit: SeriesFit) -> Mask:
+    """`fit` had none of the odd readings."""
+    faulty = _flat_faults(series, odd.runs, fit) | (find_drifts(fit) & series.read)
+    return faulty | _gross_spikes(series.without(faulty), odd.spikes & ~faulty, fit)
+
+
+def find_oddities(series: Series, is_checked: Mask) -> Oddities:
+    spikes, runs = np.zeros(series.values.shape, bool), np.zeros(series.values.shape, np.int64)
+    for meter, read in enumerate(series.read.T & is_checked[:, None]):
+        if (values := series.values[read, meter]).size < 3:
+            continue
+        steps, sizes = np.abs(np.diff(values)), np.abs(values)
+        if not steps.any():
+            continue
+        jump = np.abs(values - median_filter(values, 5, mode="mirror"))
+        spikes[read, meter] = (jump > SPIKE * _large(steps)) | (sizes > SPIKE * _large(sizes))
+        run = np.cumsum(np.append(1, steps != 0))
+        length = np.bincount(run)
+        is_long = length > STANDS_OUT * max(np.sort(length)[-3], 1)
+        runs[read, meter] = run * (is_long & (length[1:].size > 2))[run]
+    return Oddities(spikes & (runs == 0), runs)
+
+
+def _large(sizes: Floats) -> float:
+    return float(np.quantile(sizes[sizes > 0], LARGE, method="lower"))
+
+
+def _gross_spikes(series: Series, spikes: Mask, fit: SeriesFit) -> Mask:
+    """Each is judged by all other readings, other spikes too, since a flood is seen by many."""
+    if not spikes.any():
+        return spikes
+    judged, sound = spikes.copy(), np.flatnonzero(series.read & ~spikes)
+    judged.flat[sound[:: 1 + sound.size // SOUND_SAMPLE]] = True
+    scale = fit.scale[np.nonzero(judged)[1]]
+    flow, variance = scale.moments(*(table[judged] for table in fit.given(series)))
+    reading, variance = series.values[judged], variance + series.noise[judged]
+    shares = reading / scale.size, flow / scale.size, variance / scale.size**2
+    judged[judged] = gross_log_odds(*shares, fit.priors) > 0
+    return judged & spikes
+
+
+def _flat_faults(series: Series, runs: Ints, fit: SeriesFit) -> Mask:
+    faulty = runs > 0
+    for meter in np.flatnonzero(faulty.any(axis=0)):
+        for number in np.unique(runs[:, meter][faulty[:, meter]]):
+            cells = np.flatnonzero(runs[:, meter] == number), meter
+            reading = fit.scale[meter].of(series.values[cells])
+            miss, departure = reading - fit.from_others[cells], reading - fit.pattern[cells]
+            is_borne_out = np.linalg.norm(miss) < np.linalg.norm(departure) / 2
+            # A flow can rest at 0, so there a run is a fault only if it is far from the prediction.
+            distance = np.sqrt(np.mean(fit.mean[cells] ** 2 / fit.variance[cells]))
+            faulty[cells] = not is_borne_out and (reading.any() or distance > FAR)
+    return faulty

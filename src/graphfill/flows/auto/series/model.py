@@ -1,0 +1,117 @@
+"""The model of the meters' series: a scale, a pattern, and departures that last and move together."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from graphfill.flows.auto.priors import FlowPriors
+from graphfill.flows.auto.series.comovement import Comovement, start_comovement
+from graphfill.flows.auto.series.cycles import Waves, waves
+from graphfill.flows.auto.series.meters import Series
+from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
+from graphfill.flows.auto.series.patterns import Patterns, fit_patterns
+from graphfill.flows.auto.series.persistence import Persistence, fit_persistence
+from graphfill.flows.auto.series.scales import Scale, sizes
+from graphfill.support.arrays import Floats, Ints
+
+POWERS = (1.0, 0.5, 0.0)
+# The power is chosen on at most so many meters.
+POWER_SAMPLE = 16
+# No flow is estimated at more times its meter's size than this multiple of the most that was read.
+HEADROOM = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesFit:
+    """The model, given the readings of `series`.
+
+    Attributes:
+        slot: As in `Waves`.
+        mean: On the scale, what all other readings predict of each cell.
+        variance: The variance of that.
+    """
+
+    series: Series
+    scale: Scale
+    slot: Ints
+    pattern: Floats
+    comovement: Comovement
+    mean: Floats
+    variance: Floats
+    priors: FlowPriors
+
+    @cached_property
+    def in_flows(self) -> tuple[Floats, Floats]:
+        """`mean` and `variance`, in the readings' unit."""
+        return self.scale.moments(self.mean, self.variance)
+
+    @cached_property
+    def from_others(self) -> Floats:
+        """On the scale, what a meter's pattern and the other meters imply, without its own past."""
+        departure = _on_scale(self.series, self.scale).completed(self.mean).values - self.pattern
+        return self.pattern + self.comovement.from_others(departure)
+
+    def given(self, series: Series) -> tuple[Floats, Floats]:
+        """What `mean` and `variance` would be with these readings instead."""
+        scaled = _on_scale(series, self.scale)
+        mean, variance = self.comovement.predict(scaled.values - self.pattern, scaled.noise)
+        return self.pattern + mean, variance
+
+
+def fit_series(
+    series: Series, places: list[Neighbourhood], priors: FlowPriors, rounds: int
+) -> SeriesFit:
+    size = sizes(series.values)
+    cycles = waves(series.clock, series.steps, series.values / size)
+    scale = _likeliest_scale(series, size, cycles, priors)
+    scaled = _on_scale(series, scale)
+    patterns, persistence, _ = _fit_each_alone(scaled, cycles, priors)
+    departure, noise = scaled.values - patterns.values, scaled.noise
+    comovement = start_comovement(departure, noise, series.steps, persistence, places, priors)
+    comovement = comovement.tuned(departure, noise, rounds, priors)
+    mean, variance = comovement.predict(departure, noise)
+    # Where readings settle a departure, they make up for the pattern's error too.
+    variance += patterns.variance * np.minimum(variance / persistence.variance, 1.0)
+    mean += patterns.values
+    return SeriesFit(series, scale, cycles.slot, patterns.values, comovement, mean, variance, priors)
+
+
+def _on_scale(series: Series, scale: Scale) -> Series:
+    noise = series.noise * scale.slope(np.nan_to_num(series.values)) ** 2
+    return replace(series, values=scale.of(series.values), noise=noise)
+
+
+def _fit_each_alone(
+    scaled: Series, cycles: Waves, priors: FlowPriors
+) -> tuple[Patterns, Persistence, float]:
+    """Also returns the log likelihood."""
+    count = scaled.read.sum(axis=0)
+    level = np.nansum(scaled.values, axis=0) / np.maximum(count, 1)
+    exact = np.where(scaled.read, 0.0, np.inf)
+    persistence, _ = fit_persistence(scaled.values - level, exact, scaled.steps, 1.0 * (count > 0), priors)
+    for _ in range(2):
+        patterns = fit_patterns(scaled, cycles, persistence, priors)
+        departure, noise = scaled.values - patterns.values, scaled.noise / persistence.variance
+        persistence, likelihood = fit_persistence(
+            departure, noise, scaled.steps, patterns.spent, priors
+        )
+    return patterns, persistence, likelihood
+
+
+def _likeliest_scale(series: Series, size: Floats, cycles: Waves, priors: FlowPriors) -> Scale:
+    """Meters whose flow never turns share a power. The others stay linear."""
+    one_way, count = ~(series.values / size < 0).any(axis=0), series.read.sum(axis=0)
+    varied = (series.values != np.fmax.reduce(series.values)) & series.read
+    sample = np.flatnonzero(one_way & varied.any(axis=0) & (2 * count > count.max()))[:POWER_SAMPLE]
+    limit = HEADROOM * np.nanmax(np.abs(series.values / size))
+    if sample.size == 0:
+        return Scale(size, np.ones(size.size), limit)
+    some = replace(series, values=series.values[:, sample], noise=series.noise[:, sample])
+
+    def likelihood(power: float) -> float:
+        scale = Scale(size[sample], np.full(sample.size, power), limit)
+        stretch = np.log(scale.slope(some.values)[some.read]).sum()
+        return _fit_each_alone(_on_scale(some, scale), cycles, priors)[2] + stretch
+
+    return Scale(size, np.where(one_way, max(POWERS, key=likelihood), 1.0), limit)
