@@ -38,6 +38,7 @@ class FlowEstimate:
         high: Upper end.
         held_out: For each reading, what the other sites' readings imply.
         cross_validated_error: ‖held-out prediction − reading‖ / ‖reading‖; 1 is no better than 0s.
+        gap_error: The same for readings that were hidden as the gaps in the meters' series are.
         suspects: The numbers of the readings that contradict the others, worst first.
         unrepresented: For each flow, the share of edges like it that no reading stands for.
         importance: Each attribute's share in how the estimates differ from edge to edge.
@@ -61,6 +62,7 @@ class FlowEstimate:
     leaks: tuple[Leak, ...] = ()
     suspect_gauges: Ints | None = None
     switched: Ints | None = None
+    gap_error: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,8 @@ ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
 NEGLIGIBLE_WEIGHT = 0.02
 
 
-def average_models(candidates: Candidates, observed: Observations) -> Posterior:
+def average_models(candidates: Candidates, observed: Observations) -> tuple[Posterior, Tuner, Fit]:
+    """Also returns the model with the most weight."""
     tuners, fits = _tuned(candidates, observed)
     weights, doubts = _weigh(tuners, fits, candidates, observed)
     tail_rounds = TAIL_ROUNDS if candidates.layout.budget.exact else ITERATIVE_TAIL_ROUNDS
@@ -26,7 +27,8 @@ def average_models(candidates: Candidates, observed: Observations) -> Posterior:
         posterior_of(tuners[i], fits[i], candidates, observed, tail_rounds if weights[i] else 0)
         for i in kept
     ]
-    return _mixture(members, weights[kept], doubts[kept])
+    best = weights.argmax()
+    return _mixture(members, weights[kept], doubts[kept]), tuners[best], fits[best]
 
 
 def _tuned(candidates: Candidates, observed: Observations) -> tuple[list[Tuner], list[Fit]]:

@@ -26,6 +26,7 @@ class Chains:
 
     Attributes:
         twin: For each chain of one-way links, the one in the other direction, or `NO_EDGE`.
+        nodes: The posed node that each of its nodes is.
         dead_end: The nodes that had one neighbour.
         of_edge: The chain that each posed edge is a piece of, or `NO_EDGE` if it was left out.
         sign: −1 for a posed edge that points against its chain.
@@ -34,6 +35,7 @@ class Chains:
 
     problem: FlowProblem
     twin: Ints
+    nodes: Ints
     dead_end: Mask
     of_edge: Ints
     sign: Floats
@@ -45,7 +47,7 @@ class Chains:
 
     def on_edges(self, per_chain: Floats) -> Floats:
         """The flows of the posed edges; NaN for those that were left out."""
-        return self.sign * np.append(per_chain, np.nan)[self.of_edge]
+        return np.where(self.of_edge == NO_EDGE, np.nan, self.sign * per_chain[..., self.of_edge])
 
 
 def find_chains(problem: FlowProblem, edges: Mask) -> Chains:
@@ -54,7 +56,9 @@ def find_chains(problem: FlowProblem, edges: Mask) -> Chains:
     problem = replace(problem, counts=problem.nonnegative, two_way=problem.totals)
     dead_end = np.diff(subgraph(graph, edges).adjacency.indptr) == 1
     no_twin, numbers = np.full(graph.n_edges, NO_EDGE), np.arange(graph.n_edges)
-    chains = Chains(problem, no_twin, dead_end, numbers, np.ones(graph.n_edges))
+    chains = Chains(
+        problem, no_twin, np.arange(graph.n_nodes), dead_end, numbers, np.ones(graph.n_edges)
+    )
     kept = numbers[edges]
     chains = _merged(chains, kept, np.arange(kept.size), np.ones(kept.size, bool))
     # A road's two directions may show as twins only once their own pieces are joined.
@@ -206,7 +210,9 @@ def _merged(chains: Chains, edges: Ints, chain: Ints, forward: Mask) -> Chains:
     )
     twin = _twins(problem, of_edge[chains.twin[edges[first]]])
     of_posed, sign_of_posed = of_edge[chains.of_edge], sign[chains.of_edge] * chains.sign
-    return Chains(problem, twin, chains.dead_end[nodes], of_posed, sign_of_posed)
+    return Chains(
+        problem, twin, chains.nodes[nodes], chains.dead_end[nodes], of_posed, sign_of_posed
+    )
 
 
 def _merged_readings(readings: Readings, of_edge: Ints, sign: Floats) -> Readings:

@@ -18,6 +18,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from graphfill.flows.auto.resistance import local_inverse
 from graphfill.flows.incidence import divergence, gradient
@@ -167,6 +168,25 @@ class Gaussian:
             noise_dual=innovation - self._gain * drop,
             field_energy=np.array(energies),
         )
+
+    def spread(self, readings: Floats, supply: Floats | None = None) -> tuple[Floats, Floats]:
+        """The `flow` and the `noise_dual` of `solve` for each row, with supplies at the first nodes."""
+        assert self._solver is not None
+        into = self._as_matrix(self._gain, self._precision * self._loadings)
+        pull = -(into @ readings.T)
+        if supply is not None:
+            pull[: supply.shape[1]] += supply.T
+        values = self._solver.solve(pull)
+        flow = self._gain * readings + (self._as_matrix(self._weight, self._carried).T @ values).T
+        return flow, self._precision * readings - (into.T @ values).T
+
+    def _as_matrix(self, for_balances: Floats, for_fields: Floats) -> sparse.csc_array:
+        """Its product with x is `_gathered` of both arguments times x."""
+        rows = np.vstack([self.graph.tail, self.graph.head, self._takes])
+        entries = np.vstack([for_balances, -for_balances, for_fields])
+        starts = len(rows) * np.arange(self.graph.n_edges + 1)
+        shape = self.pattern.n_nodes, self.graph.n_edges
+        return sparse.csc_array((entries.T.ravel(), rows.T.ravel(), starts), shape)
 
     def covariance_times(self, vector: Floats) -> Floats:
         """The product of the flows' posterior covariance with `vector`."""

@@ -96,7 +96,9 @@ def _along_chains(
     return trust * (seen * found.flow) ** 2 + (1 - trust) * modelled
 
 
-def calibrated_quantile(scores: Floats, settled: Mask, level: float, df: float, priors: FlowPriors) -> float:
+def calibrated_quantile(
+    scores: Floats, settled: Mask, level: float, df: float, priors: FlowPriors
+) -> float:
     """The scores' quantile, drawn towards that of Student's t while they are few."""
     count, belief = int(np.count_nonzero(~settled)), priors.quantile_readings
     modelled = float(stdtrit(df, (1 + COVERAGE) / 2))

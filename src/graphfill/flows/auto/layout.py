@@ -13,7 +13,7 @@ from graphfill.flows.auto.structure import edge_features, fingerprints
 from graphfill.flows.incidence import sum_at_ends
 from graphfill.graph import Graph
 from graphfill.linalg.fill import can_factor
-from graphfill.problems import NO_EDGE
+from graphfill.problems import NO_EDGE, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
 
 # Tuning factors the system about 30 times, so one factorisation may cost only this much work.
@@ -82,6 +82,17 @@ class Layout:
         is_net[self.ties] = is_net[self.twins[1, self.pooled]] = True
         return is_net
 
+    @property
+    def carriers(self) -> Ints:
+        """The link of each chain. A count of both directions stands on the first of the twins."""
+        chains = np.arange(self.chains.twin.size)
+        return np.where(self.is_net[chains], self.road[chains], chains)
+
+    def links_read(self, readings: Readings) -> tuple[Ints, Floats]:
+        """The link of each posed reading, or `NO_EDGE`, and the multiple of its flow that is read."""
+        link = np.append(self.carriers, NO_EDGE)[self.chains.of_edge[readings.edge]]
+        return link, self.chains.sign[readings.edge] * (1 + readings.is_sum)
+
     def on_links(self, values: Floats) -> Floats:
         """Extend values from the chains to the ties. Net links get those of their roads."""
         values, (first, second) = values[: self.chains.twin.size].copy(), self.twins
@@ -98,9 +109,9 @@ class Layout:
     def on_chains(self, flow: Floats) -> Floats:
         """The flows of the chains, from those of the links."""
         first, second = self.twins[:, self.pooled]
-        mean, flow = flow[first], flow[: self.chains.twin.size].copy()
-        half_difference = np.clip(flow[second] / 2, -mean, mean)
-        flow[first], flow[second] = mean + half_difference, mean - half_difference
+        mean, flow = flow[..., first], flow[..., : self.chains.twin.size].copy()
+        half_difference = np.clip(flow[..., second] / 2, -mean, mean)
+        flow[..., first], flow[..., second] = mean + half_difference, mean - half_difference
         return flow
 
     def around(self, per_link: Floats) -> Floats:

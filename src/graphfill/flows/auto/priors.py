@@ -21,6 +21,7 @@ Part = Literal[
     "propensity",
     "physics",
     "leaks",
+    "series",
     "balances",
     "blending",
 ]

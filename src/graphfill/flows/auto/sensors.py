@@ -9,13 +9,13 @@ from graphfill.estimates import SensorPlan
 from graphfill.flows.auto.chains import find_chains
 from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.design import Design
-from graphfill.flows.auto.imputation import USES
 from graphfill.flows.auto.layout import lay_out
 from graphfill.flows.auto.models import Candidates
 from graphfill.flows.auto.observations import observe
 from graphfill.flows.auto.physics.estimation import follows_physics, plan_meters
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
+from graphfill.flows.auto.snapshot import USES
 from graphfill.flows.auto.structure import fingerprints
 from graphfill.flows.auto.tuning import Tuner
 from graphfill.problems import NO_EDGE, FlowProblem, Readings, SensorProblem

@@ -175,11 +175,9 @@ def _held_out(assumed: Assumptions, period: int, flow: Floats, fit: Fit) -> Floa
 
 
 def _as_given(problem: FlowProblem, found: Floats) -> Floats:
-    """The flows and their intervals' ends, with readings untouched and no one-way edge reversed."""
+    """The flows and their intervals' ends, with no one-way edge reversed and no shut one in use."""
     assert problem.physics is not None
     found = np.where(problem.physics.one_way, np.maximum(found, 0.0), found)
     flow, low, high = found.reshape(3, *problem.shape)
-    known, is_known = problem.flow, problem.given | problem.shut
-    low, high = np.where(is_known & ~(problem.reading_error > 0), known, [low, high])
-    flow = np.where(is_known, known, flow)
+    flow, low, high = np.where(problem.shut, 0.0, [flow, low, high])
     return np.array([flow, np.minimum(low, flow), np.maximum(high, flow)])

@@ -40,7 +40,9 @@ class Zones:
     supplies: Floats
     at: Ints
 
-    def reconciled(self, flow: Floats, variance: Floats, trust: float, priors: FlowPriors) -> tuple[Floats, Floats]:
+    def reconciled(
+        self, flow: Floats, variance: Floats, trust: float, priors: FlowPriors
+    ) -> tuple[Floats, Floats]:
         """Condition the flow of each link in each row on the balances.
 
         The meters' model may know them already, so they count by the share `trust`, unless a row
@@ -83,7 +85,9 @@ def find_zones(problem: FlowProblem, meters: Readings) -> Zones:
     error = np.zeros(graph.n_nodes) if problem.supply_error is None else problem.supply_error
     supply, error = np.atleast_2d(supply, error)
     stated = np.flatnonzero(~np.isnan(supply).all(axis=0))
-    members = sparse.csr_array((np.ones(stated.size), (stated, zone[stated])), (zone.size, outside + 1))
+    members = sparse.csr_array(
+        (np.ones(stated.size), (stated, zone[stated])), (zone.size, outside + 1)
+    )
     totals = np.stack(np.broadcast_arrays(supply @ members, np.nan_to_num(error) ** 2 @ members))
     varying = np.flatnonzero((totals[0] != totals[0, 0]).any(axis=0))
     steady = totals[:, 0].copy()
@@ -96,7 +100,11 @@ def find_zones(problem: FlowProblem, meters: Readings) -> Zones:
     is_open[graph.tail[problem.totals]] = True
     closed = np.bincount(np.append(zone[is_open], outside)) == 0
     tail, head = zone[graph.tail[meters.edge]], zone[graph.head[meters.edge]]
-    links = Graph(outside + 1, np.append(tail, [outside] * varying.size).astype(np.int64), np.append(head, varying))
+    links = Graph(
+        outside + 1,
+        np.append(tail, [outside] * varying.size).astype(np.int64),
+        np.append(head, varying),
+    )
     supplies = np.broadcast_to(totals[..., varying], (2, problem.n_periods, varying.size))
     return Zones(links, closed, steady, supplies, np.unique(zone, return_index=True)[1][varying])
 

@@ -35,7 +35,7 @@ def find_drifts(fit: SeriesFit) -> Mask:
         weight = np.add.reduceat(series.read * expected**2, starts) + 1e-100
         return np.add.reduceat(np.nan_to_num(series.values * expected), starts) / weight, weight
 
-    (gain, weight), (against_pattern, _) = gains(fit.from_others), gains(fit.pattern)
+    (gain, weight), (against_pattern, _) = gains(fit.from_others(series)), gains(fit.pattern)
     seen = weight > 0.05 * weight.mean(axis=0)
     for meter in np.flatnonzero(seen.sum(axis=0) >= FEWEST_STRETCHES):
         when = np.flatnonzero(seen[:, meter])
@@ -45,8 +45,21 @@ def find_drifts(fit: SeriesFit) -> Mask:
         # If it was the others that moved, the meter shows no such slide against its own pattern.
         is_own = np.polyfit(ramp.shape, against_pattern[when, meter], 1)[0] / ramp.height > 0.5
         import os
-        if os.environ.get("DBG") and ramp.log_odds > 4: print("drift", meter, round(ramp.log_odds,1), np.sum(ramp.shape>0), round(ramp.height,2), is_own)
-        if is_own and ramp.log_odds > priors.drift_log_odds and abs(ramp.height) > priors.least_drift:
+
+        if os.environ.get("DBG") and ramp.log_odds > 4:
+            print(
+                "drift",
+                meter,
+                round(ramp.log_odds, 1),
+                np.sum(ramp.shape > 0),
+                round(ramp.height, 2),
+                is_own,
+            )
+        if (
+            is_own
+            and ramp.log_odds > priors.drift_log_odds
+            and abs(ramp.height) > priors.least_drift
+        ):
             drifting[:, meter] = stretch > when[ramp.shape == 0][-1]
     return drifting
 

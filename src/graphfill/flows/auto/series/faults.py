@@ -43,7 +43,7 @@ def find_faults(series: Series, odd: Oddities, fit: SeriesFit) -> Mask:
 
 def find_oddities(series: Series, is_checked: Mask) -> Oddities:
     spikes, runs = np.zeros(series.values.shape, bool), np.zeros(series.values.shape, np.int64)
-    for meter, read in enumerate(series.read.T & is_checked[:, None]):
+    for meter, read in enumerate((series.read & is_checked).T):
         if (values := series.values[read, meter]).size < 3:
             continue
         steps, sizes = np.abs(np.diff(values)), np.abs(values)
@@ -77,12 +77,15 @@ def _gross_spikes(series: Series, spikes: Mask, fit: SeriesFit) -> Mask:
 
 
 def _flat_faults(series: Series, runs: Ints, fit: SeriesFit) -> Mask:
-    faulty = runs > 0
+    if not (faulty := runs > 0).any():
+        return faulty
+    # Meters that read 0 together may show a real closure. No flows stand still together.
+    others = fit.from_others(series.without(faulty & (series.values != 0)))
     for meter in np.flatnonzero(faulty.any(axis=0)):
         for number in np.unique(runs[:, meter][faulty[:, meter]]):
             cells = np.flatnonzero(runs[:, meter] == number), meter
             reading = fit.scale[meter].of(series.values[cells])
-            miss, departure = reading - fit.from_others[cells], reading - fit.pattern[cells]
+            miss, departure = reading - others[cells], reading - fit.pattern[cells]
             is_borne_out = np.linalg.norm(miss) < np.linalg.norm(departure) / 2
             # A flow can rest at 0, so there a run is a fault only if it is far from the prediction.
             distance = np.sqrt(np.mean(fit.mean[cells] ** 2 / fit.variance[cells]))

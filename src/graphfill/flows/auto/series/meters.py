@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphfill.flows.auto.structure import fingerprints
 from graphfill.problems import NO_EDGE, FlowProblem, Readings
@@ -65,9 +64,10 @@ class Meters:
     periods: Ints
     cells: tuple[Ints, Ints]
 
-    def by_period(self, table: NDArray[Any]) -> NDArray[Any]:
-        """The rows of a table like the series, in the problem's order."""
-        return table[np.argsort(self.periods)]
+    def cells_of(self, readings: Ints) -> Mask:
+        cells = np.zeros_like(self.series.read)
+        cells[self.cells[0][readings], self.cells[1][readings]] = True
+        return cells
 
 
 def tabulate(problem: FlowProblem) -> Meters:

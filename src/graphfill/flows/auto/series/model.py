@@ -16,8 +16,8 @@ from graphfill.flows.auto.series.scales import Scale, sizes
 from graphfill.support.arrays import Floats, Ints
 
 POWERS = (1.0, 0.5, 0.0)
-# The power is chosen on at most so many meters.
-POWER_SAMPLE = 16
+# The power is chosen on at most so many meters, each with at least so many readings.
+POWER_SAMPLE, ENOUGH = 16, 10
 # No flow is estimated at more times its meter's size than this multiple of the most that was read.
 HEADROOM = 3.0
 
@@ -46,10 +46,9 @@ class SeriesFit:
         """`mean` and `variance`, in the readings' unit."""
         return self.scale.moments(self.mean, self.variance)
 
-    @cached_property
-    def from_others(self) -> Floats:
+    def from_others(self, series: Series) -> Floats:
         """On the scale, what a meter's pattern and the other meters imply, without its own past."""
-        departure = _on_scale(self.series, self.scale).completed(self.mean).values - self.pattern
+        departure = _on_scale(series, self.scale).completed(self.mean).values - self.pattern
         return self.pattern + self.comovement.from_others(departure)
 
     def given(self, series: Series) -> tuple[Floats, Floats]:
@@ -74,7 +73,9 @@ def fit_series(
     # Where readings settle a departure, they make up for the pattern's error too.
     variance += patterns.variance * np.minimum(variance / persistence.variance, 1.0)
     mean += patterns.values
-    return SeriesFit(series, scale, cycles.slot, patterns.values, comovement, mean, variance, priors)
+    return SeriesFit(
+        series, scale, cycles.slot, patterns.values, comovement, mean, variance, priors
+    )
 
 
 def _on_scale(series: Series, scale: Scale) -> Series:
@@ -89,7 +90,9 @@ def _fit_each_alone(
     count = scaled.read.sum(axis=0)
     level = np.nansum(scaled.values, axis=0) / np.maximum(count, 1)
     exact = np.where(scaled.read, 0.0, np.inf)
-    persistence, _ = fit_persistence(scaled.values - level, exact, scaled.steps, 1.0 * (count > 0), priors)
+    persistence, _ = fit_persistence(
+        scaled.values - level, exact, scaled.steps, 1.0 * (count > 0), priors
+    )
     for _ in range(2):
         patterns = fit_patterns(scaled, cycles, persistence, priors)
         departure, noise = scaled.values - patterns.values, scaled.noise / persistence.variance
@@ -103,7 +106,9 @@ def _likeliest_scale(series: Series, size: Floats, cycles: Waves, priors: FlowPr
     """Meters whose flow never turns share a power. The others stay linear."""
     one_way, count = ~(series.values / size < 0).any(axis=0), series.read.sum(axis=0)
     varied = (series.values != np.fmax.reduce(series.values)) & series.read
-    sample = np.flatnonzero(one_way & varied.any(axis=0) & (2 * count > count.max()))[:POWER_SAMPLE]
+    sample = np.flatnonzero(one_way & varied.any(axis=0) & (count >= max(count.max() / 2, ENOUGH)))[
+        :POWER_SAMPLE
+    ]
     limit = HEADROOM * np.nanmax(np.abs(series.values / size))
     if sample.size == 0:
         return Scale(size, np.ones(size.size), limit)

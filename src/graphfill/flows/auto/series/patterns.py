@@ -100,5 +100,7 @@ def _prior(taught: _Evidence, family: Ints, priors: FlowPriors) -> tuple[Floats,
     # One step of EM finds the ways in which the meters' patterns differ together.
     shift, covariance = taught.posterior(mean, np.diag(1 / variance) / strength[:, None, None])
     scatter = (shift.T / strength) @ shift + np.tensordot(1 / strength, covariance, 1)
-    shared = (scatter + priors.pattern_pooling * np.diag(variance)) / (n_teachers + priors.pattern_pooling)
+    shared = (scatter + priors.pattern_pooling * np.diag(variance)) / (
+        n_teachers + priors.pattern_pooling
+    )
     return mean, np.linalg.inv(shared), strength

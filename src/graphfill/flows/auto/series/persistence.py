@@ -14,7 +14,7 @@ from graphfill.support.jit import kernel, vector_kernel
 
 MEMORIES = 2.0 ** np.arange(-1.0, 11.0, 1.5)
 LOG_ODDS = np.array([-2.0, -0.5, 1.0, 2.5, 4.5, 8.0])
-LEAST_VARIANCE = 1e-10
+LEAST_VARIANCE = 1e-8
 POOLING_ROUNDS = 4
 
 
@@ -54,7 +54,9 @@ def fit_persistence(
     say = np.minimum(np.maximum(free - 1, 0.0), belief)
     usual = np.exp(((say * own).sum(axis=0) + 2 * np.log(priors.departure_sd)) / (say.sum() + 1))
     # The prior gives way to a meter that is far steadier than the others.
-    usual = np.where(free > 1, np.exp((belief * np.log(usual) + free * own) / (belief + free)), usual)
+    usual = np.where(
+        free > 1, np.exp((belief * np.log(usual) + free * own) / (belief + free)), usual
+    )
     variance = (squares + belief * usual) / (free + belief) + LEAST_VARIANCE
     likelihood = -(count * np.log(variance) + log_spread + squares / variance) / 2
 
@@ -67,6 +69,7 @@ def fit_persistence(
         np.exp((weights * np.log(variance * np.tile(part, MEMORIES.size))).sum(axis=1))
         for part in (share, 1 - share)
     )
+    lasting, passing = lasting + LEAST_VARIANCE, passing + LEAST_VARIANCE
     return Persistence(memory, lasting, passing), float((weights * likelihood).sum())
 
 

@@ -45,18 +45,11 @@ def simple_fills(series: Series, slot: Ints, fallback: Floats) -> list[Floats]:
 
 
 def blend_weights(errors: Floats, priors: FlowPriors) -> Floats:
-    """Shares that sum to 1 and give the least squared error. The first row is the default's.
-
-    A rival gets only as much as it earns in both halves of the trial.
-    """
+    """Shares that sum to 1 and give the least squared error. The first row is the default's."""
     n_fills, unit = len(errors), typical(errors[0])
     if unit == 0 or not priors.has("blending"):
         return np.eye(n_fills)[0]
-
-    def best(half: Floats) -> Floats:
-        rows = np.vstack([half.T / unit, np.eye(n_fills)[1:], np.ones(n_fills)])
-        weights = nnls(rows, np.append(np.zeros(len(rows) - 1), 1.0))[0]
-        return weights / weights.sum()
-
-    rivals = np.minimum(*map(best, np.array_split(errors, 2, axis=1)))[1:]
-    return np.append(1 - rivals.sum(), rivals)
+    # Each rival starts with a miss against it. The last row sets the scale, which cancels.
+    rows = np.vstack([errors.T / unit, np.eye(n_fills)[1:], np.ones(n_fills)])
+    weights = nnls(rows, np.append(np.zeros(len(rows) - 1), 1.0))[0]
+    return weights / weights.sum()
