@@ -43,8 +43,8 @@ def impute_series(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     else:
         filled = fill_gaps(problem, meters, priors, modelled=has_physics)
 
-    if has_physics or problem.n_periods <= FEW_PERIODS:
-        found = _with_each_period(problem, meters, filled, informed, priors)
+    if has_physics:
+        found = _by_physics(problem, meters, filled, informed, priors)
     else:
         found = spread(problem, meters, filled, priors)
     return _finished(problem, meters, filled, informed, found)
@@ -60,7 +60,7 @@ def _informed(problem: FlowProblem) -> Mask:
     return informed
 
 
-def _with_each_period(
+def _by_physics(
     problem: FlowProblem, meters: Meters, filled: Filled, informed: Mask, priors: FlowPriors
 ) -> FlowEstimate:
     """Each filled gap counts as a reading with an error."""
@@ -70,8 +70,7 @@ def _with_each_period(
     fills = replace(
         meters.first[meter], value=filled.flow[cells], error=error, period=meters.periods[row]
     )
-    whole = replace(problem, counts=problem.nonnegative, two_way=problem.totals)
-    found = impute_each_period(whole.reading(problem.readings[sound] + fills), priors)
+    found = estimate_state(problem.reading(problem.readings[sound] + fills), priors)
     assert found.held_out is not None
     assert found.suspects is not None
     held_out = filled.flow[meters.cells]

@@ -17,7 +17,7 @@ from graphfill.flows.auto.series.meters import Meters
 from graphfill.flows.auto.series.typical import Typical, typical_period
 from graphfill.flows.auto.snapshot import Snapshot, fit_snapshot, readings_alone
 from graphfill.problems import FlowProblem
-from graphfill.support.arrays import Floats
+from graphfill.support.arrays import Floats, Mask
 from graphfill.support.progress import track
 
 CELLS_AT_ONCE = 500_000
@@ -30,12 +30,10 @@ def spread(
     usual = typical_period(problem, meters, filled.flow)
     snapshot = fit_snapshot(usual.problem, priors)
     once = readings_alone(usual.problem) if snapshot is None else snapshot.estimate
-    is_gross = np.zeros(len(meters.first), bool)
     tables, held_out = np.empty((3, *problem.shape)), np.full(filled.flow.shape, np.nan)
     if snapshot is None:
         tables[:] = np.array([once.flow, once.low, once.high])[:, None]
     else:
-        is_gross[once.suspects] = True
         spreader = _Spreader(snapshot, usual, priors)
         n_rows = max(CELLS_AT_ONCE // problem.graph.n_edges, 8)
         for start in track(range(0, problem.n_periods, n_rows), "Spreading the series"):
@@ -44,18 +42,21 @@ def spread(
             *found, held_out[rows] = spreader.estimate(rows, doubt)
             tables[:, meters.periods[rows]] = found
 
-    own = np.flatnonzero(~is_gross & ~meters.first.is_sum)
+    is_wrong = np.isin(np.arange(len(meters.first)), np.asarray(once.suspects))
+    is_wrong[is_wrong] = _confirmed(filled.flow[:, is_wrong], held_out[:, is_wrong])
+    own = np.flatnonzero(~is_wrong & ~meters.first.is_sum)
     cells = np.ix_(meters.periods, meters.first.edge[own])
-    # A stated error stands as the model of one time has weighed it.
-    is_weighed = (meters.series.read & (meters.series.noise > 0) & ~filled.faulty)[:, own]
+    # A reading with a stated error keeps the interval that the model of one time gave it.
+    is_weighed = (~filled.estimated & (meters.series.noise > 0))[:, own]
     for table, values in zip(tables, (filled.flow, filled.low, filled.high), strict=True):
         table[cells] = np.where(is_weighed, table[cells], values[:, own])
 
     predicted, value = held_out[meters.cells], problem.readings.value
-    is_suspect = is_gross[meters.cells[1]]
-    sound, error = ~is_suspect & ~filled.faulty[meters.cells] & ~np.isnan(predicted), np.nan
+    is_suspect, error = is_wrong[meters.cells[1]], np.nan
+    sound = ~is_suspect & ~filled.faulty[meters.cells] & ~np.isnan(predicted)
     if not np.isnan(once.cross_validated_error) and (size := typical(value[sound])):
         error = typical((predicted - value)[sound]) / size
+    unlike = once.unrepresented
     return replace(
         once,
         flow=tables[0],
@@ -64,14 +65,25 @@ def spread(
         held_out=predicted,
         cross_validated_error=error,
         suspects=np.flatnonzero(is_suspect),
-        unrepresented=None
-        if snapshot is None
-        else np.broadcast_to(once.unrepresented, problem.shape),
+        unrepresented=None if unlike is None else np.broadcast_to(unlike, problem.shape),
     )
 
 
+def _confirmed(read: Floats, predicted: Floats) -> Mask:
+    """Whether meters that are off in the typical period are at fault, and no steady loss or gain.
+
+    A faulty one stands still, or moves with what the others predict, but by a wrong factor.
+    """
+    read, predicted = read - read.mean(axis=0), predicted - predicted.mean(axis=0)
+    own, shared, others = (
+        (one * other).sum(axis=0) for one, other in [(read, read), (read, predicted), (predicted, predicted)]
+    )
+    is_related, is_off = 2 * shared**2 > own * others, np.abs(shared - others) > np.maximum(np.abs(shared), others) / 5
+    return (is_related & is_off) | (100 * own <= others)
+
+
 class _Spreader:
-    """Meters that were held out show how much of a spread deviation is real, and how much is missed."""
+    """Held-out meters show how much of a spread deviation is real, and how much is missed."""
 
     def __init__(self, snapshot: Snapshot, usual: Typical, priors: FlowPriors) -> None:
         self._snapshot, self._usual, self._belief = snapshot, usual, priors.few_readings
@@ -79,21 +91,50 @@ class _Spreader:
         self._link, self._factor = snapshot.layout.links_read(usual.problem.readings)
         self._gaussian, self._information = snapshot.linear_model()
         self._sound = observed.read & (found.gross < 0.5)
-        self._weight = self._sound / found.prior_variance
-        self._typical_miss = self._weight @ np.nan_to_num(observed.value - found.held_out) ** 2
-        self._typical_size = self._weight @ np.nan_to_num(observed.value) ** 2 + 1e-100
+        self._weight = self._sound / np.sqrt(found.prior_variance)
 
         some = slice(None, None, 1 + len(usual.deviation) // ROWS_TO_JUDGE)
-        deviation, _, predicted = self._spread(some)
-        ridge = self._belief * np.mean(deviation**2 @ self._weight) / max(self._sound.sum(), 1)
-        agreement, squares = (
-            np.mean((predicted * each) @ self._weight) for each in (deviation, predicted)
+        deviation, _, predicted = (self._weight * each for each in self._spread(some))
+        ridge = self._belief * np.sum(deviation**2) / max(self._sound.sum(), 1) + 1e-100
+        real = (np.sum(predicted * deviation) + ridge) / (np.sum(predicted**2) + ridge)
+        unreal = 1 - np.clip(real, 0.0, 1.0)
+        self._kept = 1 - unreal * looseness(found.variance, found.prior_variance) * ~self._sound
+        self._kept_held_out = 1 - unreal * looseness(found.held_out_variance, found.prior_variance)
+
+    def estimate(self, rows: slice, doubt: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Flows and their intervals' ends on the edges, and the meters' held-out predictions.
+
+        `doubt` is the margin of each meter's flow.
+        """
+        snapshot, multiple = self._snapshot, self._usual.multiple[rows, None]
+        layout, once, unit = snapshot.layout, snapshot.estimate, snapshot.observed.unit
+        deviation, spread, predicted = self._spread(rows)
+        predicted *= self._kept_held_out
+        lowest = 0.0 if layout.counts else -np.inf
+        on_links = multiple * snapshot.found.flow + self._kept * spread
+        flow = snapshot.on_edges(np.maximum(on_links, np.where(layout.is_net, -np.inf, lowest)))
+
+        # The errors of filled gaps are taken to go together, as they do in an outage.
+        upward = self._on_links(np.where(self._usual.problem.readings.value < 0, -doubt, doubt))
+        passed_on = 0.0
+        if upward.any():
+            on_chains = self._gaussian.spread(upward)[0][:, layout.carriers]
+            passed_on = np.nan_to_num(unit * layout.chains.on_edges(on_chains))
+        stretch = np.hypot(multiple, self._missed(deviation, predicted)[:, None])
+        low = flow - np.hypot(stretch * (once.flow - once.low), passed_on)
+        high = flow + np.hypot(stretch * (once.high - once.flow), passed_on)
+        held_out = multiple * once.held_out + unit * self._factor * predicted[:, self._link]
+        return flow, np.maximum(low, lowest), high, np.maximum(held_out, lowest)
+
+    def _missed(self, deviation: Floats, predicted: Floats) -> Floats:
+        """How far each row's deviation is missed, as a multiple of how far the typical period is."""
+        value, held_out = np.nan_to_num(self._snapshot.observed.value), self._snapshot.found.held_out
+        size, miss, typical_size, typical_miss = (
+            np.abs(each) @ self._weight
+            for each in (deviation, deviation - predicted, value, value - held_out)
         )
-        real = np.clip((agreement + ridge + 1e-100) / (squares + ridge + 1e-100), 0.0, 1.0)
-        self._kept = 1 - (1 - real) * looseness(found.variance, found.prior_variance) * ~self._sound
-        self._kept_held_out = 1 - (1 - real) * looseness(
-            found.held_out_variance, found.prior_variance
-        )
+        assumed = size / (typical_size + 1e-100)
+        return (miss + self._belief * assumed) / (typical_miss + self._belief)
 
     def _on_links(self, per_meter: Floats) -> Floats:
         values = np.zeros((len(per_meter), self._sound.size + 1))  # The last serves `NO_EDGE`.
@@ -106,35 +147,3 @@ class _Spreader:
         supply = self._usual.supply_deviation(rows)[:, snapshot.layout.chains.nodes]
         flow, dual = self._gaussian.spread(deviation, supply / snapshot.observed.unit)
         return deviation, flow, np.where(self._sound, deviation - dual / self._information, flow)
-
-    def estimate(self, rows: slice, doubt: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """Flows and their intervals' ends on the edges, and the meters' held-out predictions.
-
-        `doubt` is the margin of each meter's flow.
-        """
-        snapshot, multiple = self._snapshot, self._usual.multiple[rows, None]
-        once, found, unit = snapshot.estimate, snapshot.found, snapshot.observed.unit
-        deviation, spread, predicted = self._spread(rows)
-        predicted *= self._kept_held_out
-        lowest = 0.0 if snapshot.layout.counts else -np.inf
-        on_links = multiple * found.flow + self._kept * spread
-        flow = snapshot.on_edges(
-            np.maximum(on_links, np.where(snapshot.layout.is_net, -np.inf, lowest))
-        )
-
-        # Deviations are missed by a share of what the typical period is, which widens its margins.
-        assumed = self._belief * deviation**2 @ self._weight / self._typical_size
-        missed = ((deviation - predicted) ** 2 @ self._weight + assumed) / (
-            self._typical_miss + self._belief
-        )
-        # The errors of filled gaps are taken to go together, as they do in an outage.
-        upward = np.where(self._usual.problem.readings.value < 0, -doubt, doubt)
-        passed_on = self._gaussian.spread(self._on_links(upward))[0]
-        passed_on = unit * snapshot.layout.chains.on_edges(passed_on[:, snapshot.layout.carriers])
-        below, above = np.array([once.flow - once.low, once.high - once.flow])
-        below, above = (
-            np.sqrt((multiple**2 + missed[:, None]) * margin**2 + np.nan_to_num(passed_on) ** 2)
-            for margin in (below, above)
-        )
-        held_out = multiple * once.held_out + unit * self._factor * predicted[:, self._link]
-        return flow, np.maximum(flow - below, lowest), flow + above, np.maximum(held_out, lowest)
