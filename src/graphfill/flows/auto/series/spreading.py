@@ -120,7 +120,8 @@ class _Spreader:
         if upward.any():
             on_chains = self._gaussian.spread(upward)[0][:, layout.carriers]
             passed_on = np.nan_to_num(unit * layout.chains.on_edges(on_chains))
-        stretch = np.hypot(multiple, self._missed(deviation, predicted)[:, None])
+        # So are those of the typical flow and of the deviation: a busier edge deviates more.
+        stretch = np.abs(multiple) + self._missed(deviation, predicted)[:, None]
         low = flow - np.hypot(stretch * (once.flow - once.low), passed_on)
         high = flow + np.hypot(stretch * (once.high - once.flow), passed_on)
         held_out = multiple * once.held_out + unit * self._factor * predicted[:, self._link]
