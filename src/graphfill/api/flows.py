@@ -13,6 +13,7 @@ from graphfill.api.geo import is_geoframe, like_input, set_edge_attributes
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, split_options
 from graphfill.api.summaries import facts_used, flow_findings, loading
+from graphfill.api.suspects import episodes
 from graphfill.errors import InputError
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
@@ -38,7 +39,8 @@ class FlowResult(Result):
 
     Attributes:
         cross_validated_error: Under Auto, the error in predicting each site from the others,
-            relative to the readings' size; the mean over periods. NaN if it can't be told.
+            relative to the readings' size. If only gaps in meters' series are estimated, it is the
+            error in those. NaN if it can't be told.
         leaks: Flow that goes missing from a water or a power model. Each leak has a number, a size
             and that size's standard deviation, and a row for each node where it may be, with the
             probability that it is there. A negative size enters the network.
@@ -48,20 +50,33 @@ class FlowResult(Result):
     leaks: pd.DataFrame
     _network: Network
     _unedited: pd.DataFrame  # A row per edge. The user may change `table`.
-    _suspects: Ints
-    _suspects_index: pd.Index
-    _expected: Floats
+    _estimate: FlowEstimate
+    _index: pd.Index
 
     @cached_property
     def suspects(self) -> pd.DataFrame:
         """The readings that contradict the others, under their index in `table`.
 
-        The column expected holds the flow that the others imply.
+        The column expected holds the flow that the others imply. With readings over time, a fault
+        that lasts has one row, that of its first period. The columns until, readings and fault
+        give its last period, its number of readings and its kind.
         """
-        rows = self._unedited.take(self._suspects)
+        network, held_out = self._network, self._estimate.held_out
+        problem = network.problem
+        found = episodes(problem, self._estimate)
+        first, last = (np.array([each.readings[i] for each in found], np.int64) for i in (0, -1))
+        doubted = problem.readings[first]
+        rows = self._unedited.take(doubted.period * problem.graph.n_edges + doubted.edge)
         ours = {name: column.array for name, column in rows.iloc[:, :3].items()}
-        table, _ = with_own_columns(ours | {"expected": self._expected}, rows.iloc[:, 6:])
-        return table.set_axis(self._suspects_index)
+        ours["expected"] = (np.nan if held_out is None else held_out[first]) / (1 + doubted.is_sum)
+        theirs = rows.iloc[:, 6:]
+        if network.periods:
+            ours["period"], theirs = theirs.iloc[:, 0].array, theirs.iloc[:, 1:]
+            ours["until"] = pd.Series(network.periods).array[problem.readings.period[last]]
+            ours["readings"] = np.array([each.readings.size for each in found], np.int64)
+            ours["fault"] = pd.array([each.fault for each in found], dtype="str")
+        index = self._index[doubted.period * network.shown.size + network.line[doubted.edge]]
+        return with_own_columns(ours, theirs)[0].set_axis(index)
 
     @property
     def snaps(self) -> pd.DataFrame:
@@ -97,7 +112,7 @@ class FlowResult(Result):
             flow, low, high = rows[["flow", "low", "high"]].to_numpy().T
             name = network.describe_edge(edge).replace("the edge", "Edge", 1)
             given = rows["status"].eq("given").to_numpy()
-            return EdgeSeries(name, flow, low, high, given, rows.index.isin(self._suspects))
+            return EdgeSeries(name, flow, low, high, given, rows.index.isin(suspects))
 
         return series_figure(network, [series(int(e)) for e in chosen], f"Flows by {self.method}")
 
@@ -165,9 +180,6 @@ def impute_flows(
 
     by_edge, renamed = _tabulate(network, estimate)
     table = _by_line(by_edge, network, edges)
-    suspects = np.empty(0, np.int64) if estimate.suspects is None else estimate.suspects
-    doubted, held_out = problem.readings[suspects], estimate.held_out
-    expected = np.full(suspects.size, np.nan) if held_out is None else held_out[suspects]
     return FlowResult(
         table=table,
         method=name,
@@ -182,11 +194,8 @@ def impute_flows(
         leaks=_tabulate_leaks(network, estimate),
         _network=network,
         _unedited=by_edge,
-        _suspects_index=table.index[
-            doubted.period * network.shown.size + network.line[doubted.edge]
-        ],
-        _suspects=doubted.period * problem.graph.n_edges + doubted.edge,
-        _expected=expected / (1 + doubted.is_sum),
+        _estimate=estimate,
+        _index=table.index,
     )
 
 

@@ -93,7 +93,7 @@ def select_sensors(
             nonnegative=nonnegative,
         )
     candidates, description = _candidates(network, allowed, reading, budget)
-    problem = SensorProblem(network.problem.averaged(), budget, candidates)
+    problem = SensorProblem(network.problem, budget, candidates)
     with computing("Choosing sensors"):
         plan = choose_sensors(function, problem, rng)
 

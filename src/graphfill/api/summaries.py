@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from graphfill.api.suspects import Episode, episodes
 from graphfill.estimates import COVERAGE, FlowEstimate
 from graphfill.io.ids import spell
 from graphfill.io.network import Network
@@ -41,9 +42,10 @@ def flow_findings(network: Network, method: str, estimate: FlowEstimate) -> list
     if checks := _checks(estimate):
         lines.append(" ".join(checks))
     lines += [*_representation(problem, estimate), *_columns(problem, estimate), *estimate.notes]
-    if estimate.suspects is not None and len(estimate.suspects):
-        doubted = problem.readings[estimate.suspects]
-        suspects = _described(network, doubted.edge, doubted.period)
+    if doubted := episodes(problem, estimate):
+        suspects = listed(
+            [_episode(network, each) for each in doubted[:_EDGES_NAMED]], len(doubted)
+        )
         lines.append(f"Check the readings that contradict the rest: {suspects}.")
     lines += _faults(network, estimate)
     if network.is_power_grid:
@@ -179,11 +181,29 @@ def _columns(problem: FlowProblem, estimate: FlowEstimate) -> list[str]:
 
 def _checks(estimate: FlowEstimate) -> list[str]:
     checks = [] if estimate.low is None else [f"low and high bound a {COVERAGE:.0%} interval."]
-    if not np.isnan(error := estimate.cross_validated_error):
+    error, in_gaps = estimate.cross_validated_error, estimate.gap_error
+    if not np.isnan(in_gaps):
+        checks.append(
+            f"Cross-validated error: {in_gaps:.0%} of the readings' size in the meters' gaps"
+        )
+        checks[-1] += (
+            "."
+            if np.isnan(error) or error == in_gaps
+            else f", and {error:.0%} on edges without a meter."
+        )
+    elif not np.isnan(error):
         checks.append(f"Cross-validated error: {error:.0%} of the readings' size.")
     elif estimate.held_out is not None:
         checks.append("There are too few readings to cross-validate.")
     return checks
+
+
+def _episode(network: Network, episode: Episode) -> str:
+    readings = network.problem.readings[episode.readings]
+    if len(readings) == 1:
+        return _described(network, readings.edge, readings.period)
+    first, last = (network.periods[period] for period in readings.period[[0, -1]])
+    return f"{network.describe_edge(readings.edge[0])} ({episode.fault} from {first} to {last})"
 
 
 def _described(network: Network, edges: Ints, periods: Ints) -> str:

@@ -56,7 +56,11 @@ def choose_sensors(
     if _takes_a_problem(method):
         found = method(problem, rng)
     else:
-        offers = {"allowed": candidates.copy(), "read": problem.read, "knowledge": problem.flows}
+        offers = {
+            "allowed": candidates.copy(),
+            "read": problem.read,
+            "knowledge": problem.flows.averaged(),
+        }
         asked = _asked_for(method, **offers)
         if "allowed" not in asked:  # It must rank enough edges to spare those that are not.
             count += int(np.count_nonzero(~candidates))

@@ -123,7 +123,11 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("part", sorted(set(get_args(Part)) - {"propensity"}))
+# These need more than a network with one reading per edge, and have tests of their own.
+ELSEWHERE = {"propensity", "physics", "leaks", "series", "balances", "blending"}
+
+
+@pytest.mark.parametrize("part", sorted(set(get_args(Part)) - ELSEWHERE))
 def test_the_error_is_larger_without_the_part(part):
     ratios = []
     for seed in range(3):

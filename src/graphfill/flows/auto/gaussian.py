@@ -170,7 +170,7 @@ class Gaussian:
         )
 
     def spread(self, readings: Floats, supply: Floats | None = None) -> tuple[Floats, Floats]:
-        """The `flow` and the `noise_dual` of `solve` for each row, with supplies at the first nodes."""
+        """The `flow` and the `noise_dual` of `solve` for each row. The first nodes get `supply`."""
         assert self._solver is not None
         into = self._as_matrix(self._gain, self._precision * self._loadings)
         pull = -(into @ readings.T)

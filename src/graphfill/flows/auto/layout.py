@@ -89,7 +89,7 @@ class Layout:
         return np.where(self.is_net[chains], self.road[chains], chains)
 
     def links_read(self, readings: Readings) -> tuple[Ints, Floats]:
-        """The link of each posed reading, or `NO_EDGE`, and the multiple of its flow that is read."""
+        """Each posed reading's link, or `NO_EDGE`, and the multiple of its flow that is read."""
         link = np.append(self.carriers, NO_EDGE)[self.chains.of_edge[readings.edge]]
         return link, self.chains.sign[readings.edge] * (1 + readings.is_sum)
 

@@ -72,6 +72,40 @@ class PhysicsPriors:
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
+class SeriesPriors:
+    """What to expect of readings over time. docs/auto-series.md places each number.
+
+    Flows are in units of each meter's own size.
+
+    Attributes:
+        pattern_sd: The standard deviation of a wave's amplitude, from which learning starts.
+        pattern_df: Degrees of freedom of the factor by which one meter's pattern is stronger.
+        pattern_pooling: That waves vary independently counts as so many meters.
+        departure_sd: That of a flow about its pattern, until readings show it.
+        departure_df: What the other meters show of it counts as so many readings.
+        meter_correlation: That of two meters' departures, until readings show it.
+        correlation_pooling: That all pairs are equally alike counts as so many periods per meter.
+        volatility_df: Degrees of freedom of the Student's t that the lasting part's steps follow,
+            and of that for the passing part.
+        loss_sd: The standard deviation of the share of its flow that a leaky zone steadily loses.
+        least_drift: A gain that slides by less is no fault.
+        drift_log_odds: Against a meter's drifting.
+    """
+
+    pattern_sd: PositiveFloat = 0.1
+    pattern_df: PositiveFloat = 4.0
+    pattern_pooling: PositiveFloat = 20.0
+    departure_sd: PositiveFloat = 0.3
+    departure_df: PositiveFloat = 3.0
+    meter_correlation: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    correlation_pooling: NonNegativeFloat = 0.3
+    volatility_df: tuple[PositiveFloat, PositiveFloat] = (15.0, 5.0)
+    loss_sd: PositiveFloat = 0.3
+    least_drift: PositiveFloat = 0.1
+    drift_log_odds: float = 8.0
+
+
+@dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class FlowPriors:
     """The priors of Auto for flows. docs/auto-flows.md places each in the model.
 
@@ -134,6 +168,7 @@ class FlowPriors:
         drift: Variance of a count along its own road, over that of its held-out prediction.
         split_sd: How far one direction may be from half of a two-way sum, as a share of that half.
         physics: The priors for a water or a power model.
+        series: Those for readings over time.
     """
 
     without: frozenset[Part] = frozenset()
@@ -193,17 +228,7 @@ class FlowPriors:
     split_sd: NonNegativeFloat = 0.25
 
     physics: PhysicsPriors = PhysicsPriors()
-    pattern_sd: PositiveFloat = 0.1
-    pattern_df: PositiveFloat = 4.0
-    pattern_pooling: PositiveFloat = 20.0
-    departure_sd: PositiveFloat = 0.3
-    departure_df: PositiveFloat = 3.0
-    meter_correlation: Annotated[float, Field(ge=0, lt=1)] = 0.5
-    correlation_pooling: NonNegativeFloat = 0.3
-    volatility_df: tuple[PositiveFloat, PositiveFloat] = (15.0, 5.0)
-    loss_sd: PositiveFloat = 0.3
-    least_drift: PositiveFloat = 0.1
-    drift_log_odds: float = 8.0
+    series: SeriesPriors = SeriesPriors()
 
     def has(self, part: Part) -> bool:
         return part not in self.without

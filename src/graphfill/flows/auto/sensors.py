@@ -9,12 +9,16 @@ from graphfill.estimates import SensorPlan
 from graphfill.flows.auto.chains import find_chains
 from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.design import Design
+from graphfill.flows.auto.gaussian import Variances
 from graphfill.flows.auto.layout import lay_out
 from graphfill.flows.auto.models import Candidates
-from graphfill.flows.auto.observations import observe
+from graphfill.flows.auto.observations import RESOLUTION, Observations, observe, typical
 from graphfill.flows.auto.physics.estimation import follows_physics, plan_meters
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
+from graphfill.flows.auto.series.gaps import fill_gaps
+from graphfill.flows.auto.series.meters import tabulate
+from graphfill.flows.auto.series.typical import Typical, typical_period
 from graphfill.flows.auto.snapshot import USES
 from graphfill.flows.auto.structure import fingerprints
 from graphfill.flows.auto.tuning import Tuner
@@ -22,6 +26,8 @@ from graphfill.problems import NO_EDGE, FlowProblem, Readings, SensorProblem
 from graphfill.support.arrays import Floats, Ints, Mask
 
 ROUNDS, TAIL_ROUNDS = 4, 6
+# A series is planned for as its typical period, and so many ways of deviating from that.
+DEVIATIONS = 3
 # `adaptive` tunes the model afresh whenever the readings have grown by this factor.
 GROWTH = 1.1
 # No balance is planned on as exact, which also keeps the gains well conditioned.
@@ -35,7 +41,14 @@ def plan_sensors(
 ) -> SensorPlan:
     if follows_physics(problem.flows, priors):
         return plan_meters(problem, priors)
-    edges, totals = _Planner(problem.flows, problem.candidates, priors).choose(problem.budget)
+    flows, series = problem.flows.averaged(), None
+    if problem.flows.n_periods > 1 and len(flows.readings) and priors.has("series"):
+        meters = tabulate(problem.flows)
+        series = typical_period(
+            problem.flows, meters, fill_gaps(problem.flows, meters, priors).flow
+        )
+        flows = series.problem
+    edges, totals = _Planner(flows, problem.candidates, priors, series).choose(problem.budget)
     return SensorPlan(edges, np.sqrt(totals[1:] / totals[0]) if totals[0] else totals[1:] + 1, USES)
 
 
@@ -45,7 +58,7 @@ def adaptive(
     """Read each hundredth of the edges before choosing the next."""
     if problem.read is None:
         return plan_sensors(problem, rng, priors=priors)
-    flows, candidates = problem.flows, problem.candidates.copy()
+    flows, candidates = problem.flows.averaged(), problem.candidates.copy()
     chosen, tuned_on = np.zeros(0, np.int64), 0
     percents = np.ceil(np.arange(1, 101) * flows.graph.n_edges / 100).astype(np.int64)
     for total in np.unique(np.minimum(percents, problem.budget)):
@@ -57,10 +70,50 @@ def adaptive(
     return SensorPlan(chosen, uses=USES)
 
 
+def _tuned(models: Candidates, observed: Observations) -> Tuner:
+    tuner = Tuner(models, models.flexible(), observed)
+    tuner.tune(ROUNDS)
+    tuner.tune_tails(TAIL_ROUNDS if models.priors.has("heavy_tails") and observed.read.any() else 0)
+    return tuner
+
+
+def _with_deviations(
+    variances: Variances, tuner: Tuner, models: Candidates, observed: Observations, series: Typical
+) -> Variances:
+    """Add the variances of the main ways in which periods deviate from the typical one."""
+    layout, expected = models.layout, models.flow
+    link, factor = layout.links_read(series.problem.readings)
+    about_zero = replace(
+        expected, mean=0 * expected.mean, trends=expected.trends[:0], imbalance=0 * expected.mean
+    )
+    tuner.gaussian.condition(replace(variances, noise=np.full(variances.noise.size, np.inf)))
+    for deviation, supply in zip(*series.main_deviations(DEVIATIONS), strict=True):
+        value = np.append(0 * observed.value, 0.0)  # The last serves `NO_EDGE`.
+        value[link] = deviation / factor
+        # What a change of supplies explains needs no sensor.
+        nothing = np.zeros((1, value.size - 1))
+        supplied = tuner.gaussian.spread(nothing, supply[None, layout.chains.nodes])[0][0]
+        value = np.where(np.isnan(observed.value), np.nan, value[:-1] - supplied) / observed.unit
+        if (size := typical(value)) > RESOLUTION:
+            more = _tuned(replace(models, flow=about_zero), replace(observed, value=value / size))
+            added = {
+                name: getattr(variances, name) + size**2 * getattr(more.variances(), name)
+                for name in ("edge", "leak", "field")
+            }
+            variances = replace(variances, **added)
+    return variances
+
+
 class _Planner:
     """Places one sensor per chain while any is unread. Each call of `choose` gives further ones."""
 
-    def __init__(self, problem: FlowProblem, candidates: Mask, priors: FlowPriors) -> None:
+    def __init__(
+        self,
+        problem: FlowProblem,
+        candidates: Mask,
+        priors: FlowPriors,
+        series: Typical | None = None,
+    ) -> None:
         graph, marks = problem.graph, fingerprints(problem.graph)
         is_loop = graph.tail == graph.head
         # A loop tells of no other edge, so loops come last.
@@ -74,10 +127,10 @@ class _Planner:
         observed = observe(layout)
         expected = prior_flow(layout, observed, describe(layout, observed, priors), priors)
         models = Candidates(layout, expected, priors)
-        tuner = Tuner(models, models.flexible(), observed)
-        tuner.tune(ROUNDS)
-        tuner.tune_tails(TAIL_ROUNDS if priors.has("heavy_tails") and observed.read.any() else 0)
+        tuner = _tuned(models, observed)
         variances = tuner.variances()
+        if series is not None and observed.unit:
+            variances = _with_deviations(variances, tuner, models, observed, series)
         leak = variances.leak + LEAST_LEAK
         may_leak = (tuner.model.leak.base > 0) & ~expected.boundary
         if observed.read.any() and may_leak.any():

@@ -84,7 +84,7 @@ class Snapshot:
         return np.where(chains.of_edge == NO_EDGE, _known(self.problem), flow)
 
     def linear_model(self) -> tuple[Gaussian, Floats]:
-        """Ready for further readings on the sound links, with the precision of their predictions."""
+        """Ready for other readings on the sound links. Also the precision of each, held out."""
         noise = np.where(self.found.gross > 0.5, np.inf, self.observed.noise)
         self.gaussian.condition(replace(self.variances, noise=noise))
         return self.gaussian, np.maximum(self.gaussian.information().noise, 1e-12)

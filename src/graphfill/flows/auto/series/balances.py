@@ -26,12 +26,15 @@ CELLS_AT_ONCE = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Zones:
-    """Attributes:
-    links: The zones, and last the outside. Each meter is an edge, and then each supply that varies.
-    closed: The zones in which flow may be conserved.
-    steady: The supply of each zone where that does not vary, and its variance.
-    supplies: The supplies that vary, with a row per period, and their variances.
-    at: A node of each zone that has those.
+    """The zones of a network.
+
+    Attributes:
+        links: Its nodes are the zones, and last the outside. Its edges are the meters, and then
+            the supplies that vary.
+        closed: The zones in which flow may be conserved.
+        steady: Shape (2, n_zones): each supply that does not vary, and its variance.
+        supplies: Shape (2, n_periods, n_varying): the same for those that do.
+        at: A node of each zone whose supply varies.
     """
 
     links: Graph
@@ -120,7 +123,9 @@ def _losses(excess: Floats, doubt: Floats, priors: FlowPriors) -> tuple[Floats, 
         return evidence, pull / precision, np.full(pull.size, sd**2)
 
     tight = RESOLUTION**2
-    found = np.array([fitted(tight, tight), *(fitted(sd, priors.loss_sd) for sd in LOSS_SDS)])
+    found = np.array(
+        [fitted(tight, tight), *(fitted(sd, priors.series.loss_sd) for sd in LOSS_SDS)]
+    )
     found[0, 0] += priors.tight_log_odds
     _, loss, variance = found[found[:, 0].argmax(axis=0), :, np.arange(excess.shape[1])].T
     return loss, variance

@@ -49,12 +49,12 @@ class Local:
         found = self.smooth(columns, rows, predict=False)
         sd = np.sqrt(np.diagonal(self.covariances, 0, 1, 2))
         targets = sd[:, :, None] * self.usual * sd[:, None]
-        belief = priors.correlation_pooling * len(self.usual) + priors.departure_df
+        belief = priors.series.correlation_pooling * len(self.usual) + priors.series.departure_df
         covariances = [
             _scoring_step(*each, belief, length)
             for each in zip(self.covariances, *found.moments, targets, strict=True)
         ]
-        volatility, df = self.volatility.copy(), np.array(priors.volatility_df)
+        volatility, df = self.volatility.copy(), np.array(priors.series.volatility_df)
         seen, expected = found.row_moments.swapaxes(0, 1)
         volatility[rows] = (df + volatility[rows] * seen) / (df + expected)
         return replace(self, covariances=np.array(covariances), volatility=volatility)
@@ -153,7 +153,9 @@ def start_comovement(
         products = (standard[:, meters].sum(axis=1) ** 2 - squares).sum()
         pairs = (read[:, meters].sum(axis=1) - 1) @ squares
         usual = np.eye(share.size)
-        usual[:-1, :-1] = np.clip((products + priors.meter_correlation) / (pairs + 1), 0.0, 0.99)
+        usual[:-1, :-1] = np.clip(
+            (products + priors.series.meter_correlation) / (pairs + 1), 0.0, 0.99
+        )
         np.fill_diagonal(usual, 1.0)
         sd, memory = np.sqrt([share, 1 - share]), np.exp(np.log(persistence.memory[meters]).mean())
         covariances = sd[:, :, None] * usual * sd[:, None]

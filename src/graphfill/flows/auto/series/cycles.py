@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from graphfill.flows.auto.series.meters import UNRELATED
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.timeline import DAY
 
 DAYS_A_YEAR = 365.2425
@@ -46,7 +46,7 @@ def waves(clock: Floats, steps: Floats, scaled: Floats) -> Waves:
         angles = [2 * np.pi * k * turns for k in range(first, last + 1)]
         return [np.stack([np.cos(angle), np.sin(angle)]) * timed for angle in angles]
 
-    def on_days(chosen: list[np.ndarray], most: int) -> list[Floats]:
+    def on_days(chosen: list[Mask], most: int) -> list[Floats]:
         daily = harmonics(days, 0, min(most, n_slots // 2))
         return [np.vstack([wave * (is_on - is_on.mean()) for is_on in chosen]) for wave in daily]
 

@@ -39,26 +39,15 @@ def find_drifts(fit: SeriesFit) -> Mask:
     seen = weight > 0.05 * weight.mean(axis=0)
     for meter in np.flatnonzero(seen.sum(axis=0) >= FEWEST_STRETCHES):
         when = np.flatnonzero(seen[:, meter])
-        if np.ptp(gain[when, meter]) < priors.least_drift:
+        if np.ptp(gain[when, meter]) < priors.series.least_drift:
             continue
         ramp = _likeliest_ramp(when, gain[when, meter], weight[when, meter])
         # If it was the others that moved, the meter shows no such slide against its own pattern.
         is_own = np.polyfit(ramp.shape, against_pattern[when, meter], 1)[0] / ramp.height > 0.5
-        import os
-
-        if os.environ.get("DBG") and ramp.log_odds > 4:
-            print(
-                "drift",
-                meter,
-                round(ramp.log_odds, 1),
-                np.sum(ramp.shape > 0),
-                round(ramp.height, 2),
-                is_own,
-            )
         if (
             is_own
-            and ramp.log_odds > priors.drift_log_odds
-            and abs(ramp.height) > priors.least_drift
+            and ramp.log_odds > priors.series.drift_log_odds
+            and abs(ramp.height) > priors.series.least_drift
         ):
             drifting[:, meter] = stretch > when[ramp.shape == 0][-1]
     return drifting

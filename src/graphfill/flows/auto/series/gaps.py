@@ -155,7 +155,7 @@ def _calibration(
     scale = rough.scale[np.nonzero(trial)[1]]
     spread = np.hypot(spread, np.sqrt(noise) * scale.slope(truth))
     scores = np.abs(scale.of(truth) - scale.of(flow)) / np.hypot(spread, RESOLUTION)
-    df = max(scores.size, rough.priors.departure_df)
+    df = max(scores.size, rough.priors.series.departure_df)
     reach = calibrated_quantile(scores, spread < RESOLUTION, COVERAGE, df, rough.priors)
     if truth.size < FEWEST_TO_VALIDATE or not truth.any():
         return reach, np.nan

@@ -1,4 +1,4 @@
-"""The model of the meters' series: a scale, a pattern, and departures that last and move together."""
+"""The model of the meters' series: a scale, patterns, and departures that last and are shared."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

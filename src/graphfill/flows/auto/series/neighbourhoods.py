@@ -1,4 +1,4 @@
-"""Share the meters out into groups that lie close together, so that work grows with their number."""
+"""Group the meters that lie close together, so that work grows only with their number."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

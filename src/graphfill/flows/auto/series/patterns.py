@@ -80,9 +80,9 @@ def fit_patterns(
 
 
 def _prior(taught: _Evidence, family: Ints, priors: FlowPriors) -> tuple[Floats, Floats, Floats]:
-    """Each teacher's prior mean, their common precision, and each one's multiple of the variance."""
-    n_teachers, belief = len(taught.gram), priors.pattern_df
-    variance, strength = np.full(family.size, priors.pattern_sd**2), np.ones(n_teachers)
+    """Each teacher's prior mean, the common precision, and each one's multiple of the variance."""
+    n_teachers, belief = len(taught.gram), priors.series.pattern_df
+    variance, strength = np.full(family.size, priors.series.pattern_sd**2), np.ones(n_teachers)
     mean = np.zeros_like(taught.moment)
     for number in range(OWN_ROUNDS + SHARED_ROUNDS):
         scale = strength[:, None]
@@ -100,7 +100,7 @@ def _prior(taught: _Evidence, family: Ints, priors: FlowPriors) -> tuple[Floats,
     # One step of EM finds the ways in which the meters' patterns differ together.
     shift, covariance = taught.posterior(mean, np.diag(1 / variance) / strength[:, None, None])
     scatter = (shift.T / strength) @ shift + np.tensordot(1 / strength, covariance, 1)
-    shared = (scatter + priors.pattern_pooling * np.diag(variance)) / (
-        n_teachers + priors.pattern_pooling
+    shared = (scatter + priors.series.pattern_pooling * np.diag(variance)) / (
+        n_teachers + priors.series.pattern_pooling
     )
     return mean, np.linalg.inv(shared), strength

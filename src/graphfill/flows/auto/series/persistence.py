@@ -48,11 +48,13 @@ def fit_persistence(
     columns = (np.ascontiguousarray(table.T) for table in (departure, noise))
     squares, log_spread = _filter_on_grid(*columns, steps, MEMORIES, share)
     count = np.isfinite(noise).sum(axis=0)[:, None]
-    free, belief = np.maximum(count - spent[:, None], 0.0), priors.departure_df
+    free, belief = np.maximum(count - spent[:, None], 0.0), priors.series.departure_df
     # What meters usually have, at each point of the grid.
     own = np.log((squares + LEAST_VARIANCE) / np.maximum(free, 0.1))
     say = np.minimum(np.maximum(free - 1, 0.0), belief)
-    usual = np.exp(((say * own).sum(axis=0) + 2 * np.log(priors.departure_sd)) / (say.sum() + 1))
+    usual = np.exp(
+        ((say * own).sum(axis=0) + 2 * np.log(priors.series.departure_sd)) / (say.sum() + 1)
+    )
     # The prior gives way to a meter that is far steadier than the others.
     usual = np.where(
         free > 1, np.exp((belief * np.log(usual) + free * own) / (belief + free)), usual

@@ -22,6 +22,8 @@ from graphfill.support.progress import track
 
 CELLS_AT_ONCE = 500_000
 ROWS_TO_JUDGE = 64
+# Two series whose cosine is at least this are multiples of each other.
+ALIKE = 0.95
 
 
 def spread(
@@ -72,14 +74,10 @@ def spread(
 def _confirmed(read: Floats, predicted: Floats) -> Mask:
     """Whether meters that are off in the typical period are at fault, and no steady loss or gain.
 
-    A faulty one stands still, or moves with what the others predict, but by a wrong factor.
+    A faulty one stands still, or reads a multiple of what the others predict.
     """
-    read, predicted = read - read.mean(axis=0), predicted - predicted.mean(axis=0)
-    own, shared, others = (
-        (one * other).sum(axis=0) for one, other in [(read, read), (read, predicted), (predicted, predicted)]
-    )
-    is_related, is_off = 2 * shared**2 > own * others, np.abs(shared - others) > np.maximum(np.abs(shared), others) / 5
-    return (is_related & is_off) | (100 * own <= others)
+    shared, own, others = np.sum([read * predicted, read**2, predicted**2], axis=1)
+    return (shared**2 >= ALIKE**2 * own * others) | (np.ptp(read, axis=0) == 0)
 
 
 class _Spreader:
@@ -128,8 +126,11 @@ class _Spreader:
         return flow, np.maximum(low, lowest), high, np.maximum(held_out, lowest)
 
     def _missed(self, deviation: Floats, predicted: Floats) -> Floats:
-        """How far each row's deviation is missed, as a multiple of how far the typical period is."""
-        value, held_out = np.nan_to_num(self._snapshot.observed.value), self._snapshot.found.held_out
+        """How far each row's deviation is missed, over how far the typical period is."""
+        value, held_out = (
+            np.nan_to_num(self._snapshot.observed.value),
+            self._snapshot.found.held_out,
+        )
         size, miss, typical_size, typical_miss = (
             np.abs(each) @ self._weight
             for each in (deviation, deviation - predicted, value, value - held_out)

@@ -10,6 +10,7 @@ from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats
 
 POWER_ITERATIONS = 12
+ROWS_TO_COMPARE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,18 @@ class Typical:
     deviation: Floats
     supply: Floats
 
-    def supply_deviation(self, rows: slice = slice(None)) -> Floats:
+    def supply_deviation(self, rows: slice) -> Floats:
         usual = 0.0 if self.problem.supply is None else np.nan_to_num(self.problem.supply)
         return self.supply[rows] - self.multiple[rows, None] * usual
+
+    def main_deviations(self, count: int) -> tuple[Floats, Floats]:
+        """The leading principal components at the meters and at the nodes, at their usual size."""
+        rows = slice(None, None, 1 + len(self.deviation) // ROWS_TO_COMPARE)
+        deviation = self.deviation[rows]
+        weights = (
+            np.linalg.svd(deviation, full_matrices=False)[0][:, :count].T / len(deviation) ** 0.5
+        )
+        return weights @ deviation, weights @ self.supply_deviation(rows)
 
 
 def typical_period(problem: FlowProblem, meters: Meters, flow: Floats) -> Typical:
