@@ -22,7 +22,6 @@ from graphfill.io.geo.shapes import Shapes, edge_shapes
 from graphfill.io.load import read_network
 from graphfill.io.network import Network
 from graphfill.io.selections import as_selection, read_edge_set
-from graphfill.support.arrays import Floats, Ints
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters
 
@@ -106,6 +105,10 @@ class FlowResult(Result):
         chosen = np.flatnonzero(read_edge_set(network, as_selection(edges)))
         if not 0 < chosen.size <= MOST_PANELS:
             raise InputError(f"Name 1 to {MOST_PANELS} edges to draw, not {chosen.size:,}.")
+
+        numbers = self._estimate.suspects
+        doubted = network.problem.readings[slice(0) if numbers is None else numbers]
+        suspects = doubted.period * network.graph.n_edges + doubted.edge
 
         def series(edge: int) -> EdgeSeries:
             rows = self._unedited.iloc[edge :: network.graph.n_edges]

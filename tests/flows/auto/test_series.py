@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from auto_flows import parse, rewritten, traffic
+from auto_flows import conserved_flow, parse, rewritten, traffic
 from numpy.testing import assert_allclose
 from series import covered, fill, hourly, lasting, mains, outages, pose, rmse, scattered
 from shapes import from_pairs, hide, make
@@ -191,8 +191,8 @@ def test_sensors_go_where_the_flow_varies_although_its_mean_is_zero():
     rng, side = np.random.default_rng(0), make("grid", 60)
     pairs = np.column_stack([side.tail, side.head])
     graph = from_pairs(np.vstack([pairs, pairs + side.n_nodes]))
-    steady = np.tile(rng.normal(size=60), (48, 1))
-    tidal = 10 * np.sin(np.arange(48) * np.pi / 6)[:, None] * rng.normal(size=60)
+    steady = np.tile(conserved_flow(side, rng), (48, 1))
+    tidal = 10 * np.sin(np.arange(48) * np.pi / 6)[:, None] * conserved_flow(side, rng)
     flows = pose(graph, np.hstack([steady, tidal]) * np.tile(hide(np.ones(60), 0.3, rng), 2))
     of_series, of_mean = (
         plan_sensors(SensorProblem(each, 10, ~flows.measured), None).edges

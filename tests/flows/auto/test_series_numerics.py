@@ -16,6 +16,7 @@ from graphfill.flows.auto.series.neighbourhoods import AROUND, GROUP, neighbourh
 from graphfill.flows.auto.series.persistence import fit_persistence, whitened
 from graphfill.flows.auto.series.scales import Scale
 from graphfill.flows.auto.snapshot import fit_snapshot
+from graphfill.flows.auto.tuning import Tuner
 
 
 def dense_covariance(fading, multiples, covariances):
@@ -110,7 +111,9 @@ def test_each_meter_is_estimated_in_one_small_neighbourhood(shape):
 def test_spreading_many_rows_at_once_is_solving_each():
     rng, graph = np.random.default_rng(0), make("road", 60)
     snapshot = fit_snapshot(pose(graph, hide(rng.normal(size=60), 0.4, rng)), DEFAULT_PRIORS)
-    gaussian, _ = snapshot.linear_model()
+    tuner = Tuner(snapshot.candidates, snapshot.candidates.flexible(), snapshot.observed)
+    gaussian = tuner.gaussian
+    gaussian.condition(tuner.variances())
     rows = rng.normal(size=(9, gaussian.graph.n_edges))
     for row, flow, dual in zip(rows, *gaussian.spread(rows), strict=True):
         solution = gaussian.solve(row)

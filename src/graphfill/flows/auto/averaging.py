@@ -17,8 +17,7 @@ ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
 NEGLIGIBLE_WEIGHT = 0.02
 
 
-def average_models(candidates: Candidates, observed: Observations) -> tuple[Posterior, Tuner, Fit]:
-    """Also returns the model with the most weight."""
+def average_models(candidates: Candidates, observed: Observations) -> Posterior:
     tuners, fits = _tuned(candidates, observed)
     weights, doubts = _weigh(tuners, fits, candidates, observed)
     tail_rounds = TAIL_ROUNDS if candidates.layout.budget.exact else ITERATIVE_TAIL_ROUNDS
@@ -27,8 +26,12 @@ def average_models(candidates: Candidates, observed: Observations) -> tuple[Post
         posterior_of(tuners[i], fits[i], candidates, observed, tail_rounds if weights[i] else 0)
         for i in kept
     ]
-    best = weights.argmax()
-    return _mixture(members, weights[kept], doubts[kept]), tuners[best], fits[best]
+    return _mixture(members, weights[kept], doubts[kept])
+
+
+def likeliest_model(candidates: Candidates, observed: Observations) -> Tuner:
+    tuners, fits = _tuned(candidates, observed)
+    return tuners[_weigh(tuners, fits, candidates, observed)[0].argmax()]
 
 
 def _tuned(candidates: Candidates, observed: Observations) -> tuple[list[Tuner], list[Fit]]:

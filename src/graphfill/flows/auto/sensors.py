@@ -9,10 +9,9 @@ from graphfill.estimates import SensorPlan
 from graphfill.flows.auto.chains import find_chains
 from graphfill.flows.auto.covariates import describe
 from graphfill.flows.auto.design import Design
-from graphfill.flows.auto.gaussian import Variances
 from graphfill.flows.auto.layout import lay_out
 from graphfill.flows.auto.models import Candidates
-from graphfill.flows.auto.observations import RESOLUTION, Observations, observe, typical
+from graphfill.flows.auto.observations import Observations, observe
 from graphfill.flows.auto.physics.estimation import follows_physics, plan_meters
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
@@ -26,8 +25,6 @@ from graphfill.problems import NO_EDGE, FlowProblem, Readings, SensorProblem
 from graphfill.support.arrays import Floats, Ints, Mask
 
 ROUNDS, TAIL_ROUNDS = 4, 6
-# A series is planned for as its typical period, and so many ways of deviating from that.
-DEVIATIONS = 3
 # `adaptive` tunes the model afresh whenever the readings have grown by this factor.
 GROWTH = 1.1
 # No balance is planned on as exact, which also keeps the gains well conditioned.
@@ -77,33 +74,6 @@ def _tuned(models: Candidates, observed: Observations) -> Tuner:
     return tuner
 
 
-def _with_deviations(
-    variances: Variances, tuner: Tuner, models: Candidates, observed: Observations, series: Typical
-) -> Variances:
-    """Add the variances of the main ways in which periods deviate from the typical one."""
-    layout, expected = models.layout, models.flow
-    link, factor = layout.links_read(series.problem.readings)
-    about_zero = replace(
-        expected, mean=0 * expected.mean, trends=expected.trends[:0], imbalance=0 * expected.mean
-    )
-    tuner.gaussian.condition(replace(variances, noise=np.full(variances.noise.size, np.inf)))
-    for deviation, supply in zip(*series.main_deviations(DEVIATIONS), strict=True):
-        value = np.append(0 * observed.value, 0.0)  # The last serves `NO_EDGE`.
-        value[link] = deviation / factor
-        # What a change of supplies explains needs no sensor.
-        nothing = np.zeros((1, value.size - 1))
-        supplied = tuner.gaussian.spread(nothing, supply[None, layout.chains.nodes])[0][0]
-        value = np.where(np.isnan(observed.value), np.nan, value[:-1] - supplied) / observed.unit
-        if (size := typical(value)) > RESOLUTION:
-            more = _tuned(replace(models, flow=about_zero), replace(observed, value=value / size))
-            added = {
-                name: getattr(variances, name) + size**2 * getattr(more.variances(), name)
-                for name in ("edge", "leak", "field")
-            }
-            variances = replace(variances, **added)
-    return variances
-
-
 class _Planner:
     """Places one sensor per chain while any is unread. Each call of `choose` gives further ones."""
 
@@ -129,8 +99,19 @@ class _Planner:
         models = Candidates(layout, expected, priors)
         tuner = _tuned(models, observed)
         variances = tuner.variances()
-        if series is not None and observed.unit:
-            variances = _with_deviations(variances, tuner, models, observed, series)
+        if series is not None and observed.unit and (sound := observed.read & ~tuner.gross).any():
+            # The deviations from the typical period are to be measured too.
+            models, deviations = series.as_one_reading(models, observed, sound)
+            more, share = (
+                _tuned(models, deviations).variances(),
+                (deviations.unit / observed.unit) ** 2,
+            )
+            variances = replace(
+                variances,
+                edge=variances.edge + share * more.edge,
+                leak=variances.leak + share * more.leak,
+                field=variances.field + share * more.field,
+            )
         leak = variances.leak + LEAST_LEAK
         may_leak = (tuner.model.leak.base > 0) & ~expected.boundary
         if observed.read.any() and may_leak.any():

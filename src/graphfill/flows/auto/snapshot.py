@@ -1,6 +1,6 @@
 """Auto for readings of one time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,6 @@ from graphfill.estimates import FlowEstimate
 from graphfill.flows.auto.averaging import average_models
 from graphfill.flows.auto.chains import find_chains
 from graphfill.flows.auto.covariates import describe
-from graphfill.flows.auto.gaussian import Gaussian, Variances
 from graphfill.flows.auto.intervals import Margins, margins
 from graphfill.flows.auto.layout import Layout, lay_out
 from graphfill.flows.auto.models import Candidates
@@ -40,18 +39,18 @@ class Snapshot:
 
     Attributes:
         unlike: For each link, the share of those like it that no reading stands for.
-        gaussian: The candidate with the most weight, which has these `variances`.
     """
 
     problem: FlowProblem
-    layout: Layout
+    candidates: Candidates
     observed: Observations
     found: Posterior
     unlike: Floats
     spans: Margins
-    importance: dict[str, float]
-    gaussian: Gaussian
-    variances: Variances
+
+    @property
+    def layout(self) -> Layout:
+        return self.candidates.layout
 
     @cached_property
     def estimate(self) -> FlowEstimate:
@@ -63,6 +62,7 @@ class Snapshot:
         span = np.where(problem.given, of_reading, elsewhere)
         below, above = np.where(chains.sign > 0, span, span[::-1]) * (chains.of_edge != NO_EDGE)
         held_out, error, suspects = self._validation()
+        prediction = self.candidates.flow.prediction
         is_estimated = (chains.of_edge != NO_EDGE) & ~problem.measured
         return FlowEstimate(
             flow=flow,
@@ -72,7 +72,7 @@ class Snapshot:
             cross_validated_error=error,
             suspects=suspects,
             unrepresented=np.where(is_estimated, self.unlike[chains.of_edge], 0.0),
-            importance=self.importance,
+            importance={} if prediction is None else prediction.importance,
             uses=USES,
         )
 
@@ -82,12 +82,6 @@ class Snapshot:
         per_chain = np.where(estimable(layout, self.observed), layout.on_chains(flow), np.nan)
         flow = self.observed.unit * chains.on_edges(per_chain)
         return np.where(chains.of_edge == NO_EDGE, _known(self.problem), flow)
-
-    def linear_model(self) -> tuple[Gaussian, Floats]:
-        """Ready for other readings on the sound links. Also the precision of each, held out."""
-        noise = np.where(self.found.gross > 0.5, np.inf, self.observed.noise)
-        self.gaussian.condition(replace(self.variances, noise=noise))
-        return self.gaussian, np.maximum(self.gaussian.information().noise, 1e-12)
 
     def _validation(self) -> tuple[Floats, float, Ints]:
         """What the other sites predict of each reading, how far off that is, and the suspects."""
@@ -120,13 +114,11 @@ def fit_snapshot(problem: FlowProblem, priors: FlowPriors) -> Snapshot | None:
         return None
     covariates = describe(layout, observed, priors)
     expected = prior_flow(layout, observed, covariates, priors)
-    found, tuner, fit = average_models(Candidates(layout, expected, priors), observed)
+    candidates = Candidates(layout, expected, priors)
+    found = average_models(candidates, observed)
     unlike = unrepresented(layout, observed, covariates, priors)
     spans = margins(layout, observed, found, unlike, priors)
-    importance = {} if expected.prediction is None else expected.prediction.importance
-    return Snapshot(
-        problem, layout, observed, found, unlike, spans, importance, tuner.gaussian, fit.variances
-    )
+    return Snapshot(problem, candidates, observed, found, unlike, spans)
 
 
 def readings_alone(problem: FlowProblem) -> FlowEstimate:

@@ -183,7 +183,7 @@ class Tuner:
         floor = ROUGH_BALANCE * self._layout.around(fit.variances.edge)
         may_leak = np.isnan(self._prior.supply_error) & (self._layout.degree > 0)
         variances = replace(fit.variances, leak=fit.variances.leak + floor * may_leak)
-        self.gaussian.condition(_unread(variances))
+        self.gaussian.condition(unread(variances))
         determinant = -self.gaussian.log_determinant()
         self.gaussian.condition(variances)
         determinant += self.gaussian.log_determinant() - self.gross.sum() * np.log(2 * np.pi)
@@ -198,7 +198,7 @@ class Tuner:
 
     def _moments(self, fit: Fit) -> tuple[Moments, Moments, Moments]:
         variances, means, after = fit.variances, fit.solution, fit.information
-        self.gaussian.condition(_unread(variances))
+        self.gaussian.condition(unread(variances))
         before = self.gaussian.information()
 
         def moments(variance: Floats, dual: Floats, narrowing: Floats) -> Moments:
@@ -219,5 +219,5 @@ class Tuner:
         return np.abs([*step, *self._leak.step(leak), *self._field.step(field)]).max()
 
 
-def _unread(variances: Variances) -> Variances:
+def unread(variances: Variances) -> Variances:
     return replace(variances, noise=np.full(variances.noise.size, np.inf))

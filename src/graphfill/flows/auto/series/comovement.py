@@ -10,7 +10,7 @@ from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
 from graphfill.flows.auto.series.persistence import Persistence
 from graphfill.flows.auto.series.smoother import Rows, Smoothed, smooth
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.jit import map_threads
 
 # Covariances are learnt from stretches of rows, which hold about so many cells at most.
@@ -45,14 +45,27 @@ class Local:
         given = Rows(*columns.of(self.place, rows), fading, multiples)
         return smooth(given, self.covariances, predict=predict)
 
+    def doubt(self, read: Mask) -> Floats:
+        """The factor on each own cell's variance that allows for the error of the covariances.
+
+        Each reading of another meter adds the more, the fewer times the two were read together.
+        """
+        lasting, whole = np.trace(self.covariances[0]), np.trace(self.covariances.sum(axis=0))
+        counted = 1.0 * read[:, self.place.meters]
+        independent = counted.T @ counted / (1 + (lasting / whole) ** 2 * self.memory)
+        weight = (1 - np.eye(len(independent))) / (independent + 1)
+        return 1 + counted @ weight[:, : self.place.n_own]
+
     def improved(self, columns: "Columns", rows: Ints, length: float, priors: FlowPriors) -> Self:
         found = self.smooth(columns, rows, predict=False)
         sd = np.sqrt(np.diagonal(self.covariances, 0, 1, 2))
         targets = sd[:, :, None] * self.usual * sd[:, None]
         belief = priors.series.correlation_pooling * len(self.usual) + priors.series.departure_df
         covariances = [
-            _scoring_step(*each, belief, length)
-            for each in zip(self.covariances, *found.moments, targets, strict=True)
+            _scoring_step(covariance, seen, expected, target, belief, length)
+            for covariance, seen, expected, target in zip(
+                self.covariances, found.moments[0], found.moments[1], targets, strict=True
+            )
         ]
         volatility, df = self.volatility.copy(), np.array(priors.series.volatility_df)
         seen, expected = found.row_moments.swapaxes(0, 1)
@@ -116,6 +129,12 @@ class Comovement:
 
         map_threads(fill, self.models)
         return mean * self.spread, np.maximum(variance, 1e-12) * self.spread**2
+
+    def doubt(self, read: Mask) -> Floats:
+        factor = np.empty(read.shape)
+        for model in self.models:
+            factor[:, model.place.own] = model.doubt(read)
+        return factor
 
     def from_others(self, departure: Floats) -> Floats:
         """Each entry of a table without gaps, from the other meters' entries in its row."""

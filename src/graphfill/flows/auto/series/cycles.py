@@ -50,7 +50,7 @@ def waves(clock: Floats, steps: Floats, scaled: Floats) -> Waves:
         daily = harmonics(days, 0, min(most, n_slots // 2))
         return [np.vstack([wave * (is_on - is_on.mean()) for is_on in chosen]) for wave in daily]
 
-    families = [np.ones((1, days.size))]
+    families: list[Floats] = [np.ones((1, days.size))]
     if span > 1:
         families += harmonics(days, 1, min(DAILY, n_slots // 2))
     if span > 3:
@@ -82,15 +82,16 @@ def _cycle(steps: Floats, scaled: Floats) -> float:
         grids = np.zeros((2, 2 * place[-1] + 2, one.shape[1]))
         grids[:, place] = one, other
         first, second = fft.rfft(grids, axis=1)
-        return fft.irfft((first * second.conj()).real.sum(axis=1))[1 : longest + 2]
+        return fft.irfft((first * second.conj()).real.sum(axis=1))[1 : place[-1] + 1]
 
     pairs = np.maximum(lagged(read, read), 1)
     unlike = (lagged(centred**2, read) - lagged(centred, centred) + 1) / (pairs + 1)  # A variogram.
-    recovery = np.maximum.accumulate(unlike) - unlike
+    recovery = (np.maximum.accumulate(unlike) - unlike) * (np.arange(unlike.size) < longest)
     is_dip = np.append(unlike[:-1] <= unlike[1:], False)
     recovery *= is_dip & (recovery > CLEAR_CYCLE * unlike / np.sqrt(pairs))
     if not recovery.any():
         return np.nan
-    near_best = np.flatnonzero(recovery >= 0.75 * recovery.max())
-    near_best = near_best[near_best < 1.5 * near_best[0] + 1]
-    return float(1 + near_best[np.argmax(recovery[near_best])])
+    first = 1 + np.argmax(recovery >= 0.75 * recovery.max())
+    # The multiples of a lag show its length more sharply than it does itself.
+    lags = range(max(int(0.9 * first), 2), int(1.1 * first) + 2)
+    return min(lags, key=lambda n: np.average(unlike[n - 1 :: n], weights=pairs[n - 1 :: n]))

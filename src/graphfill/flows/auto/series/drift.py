@@ -71,4 +71,4 @@ def _likeliest_ramp(when: Ints, gain: Floats, weight: Floats) -> Ramp:
         for rest in (squares, squares - height * pull)
     )
     best = np.unravel_index(with_ramp.argmax(), with_ramp.shape)
-    return Ramp(with_ramp.max() - without.max(), shapes[best[1]], height[best])
+    return Ramp(with_ramp.max() - without.max(), shapes[best[1]], float(height[best]))

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from graphfill.flows.auto.gross_errors import gross_log_odds
+from graphfill.flows.auto.series.balances import Zones
 from graphfill.flows.auto.series.drift import find_drifts
 from graphfill.flows.auto.series.meters import Series
 from graphfill.flows.auto.series.model import SeriesFit
@@ -35,9 +36,9 @@ class Oddities(NamedTuple):
         return self.spikes | (self.runs > 0)
 
 
-def find_faults(series: Series, odd: Oddities, fit: SeriesFit) -> Mask:
+def find_faults(series: Series, odd: Oddities, fit: SeriesFit, zones: Zones) -> Mask:
     """`fit` had none of the odd readings."""
-    faulty = _flat_faults(series, odd.runs, fit) | (find_drifts(fit) & series.read)
+    faulty = _flat_faults(series, odd.runs, fit, zones) | (find_drifts(fit) & series.read)
     return faulty | _gross_spikes(series.without(faulty), odd.spikes & ~faulty, fit)
 
 
@@ -76,18 +77,24 @@ def _gross_spikes(series: Series, spikes: Mask, fit: SeriesFit) -> Mask:
     return judged & spikes
 
 
-def _flat_faults(series: Series, runs: Ints, fit: SeriesFit) -> Mask:
+def _flat_faults(series: Series, runs: Ints, fit: SeriesFit, zones: Zones) -> Mask:
+    """A run is borne out if other meters take the flow more than halfway to it from its pattern."""
     if not (faulty := runs > 0).any():
         return faulty
+    pattern, (flow, variance) = fit.scale.flow(fit.pattern), fit.in_flows
     # Meters that read 0 together may show a real closure. No flows stand still together.
-    others = fit.from_others(series.without(faulty & (series.values != 0)))
+    alike = fit.scale.flow(fit.from_others(series.without(faulty & (series.values != 0))))
+    doubt = np.where(faulty, fit.scale.size**2, np.where(series.read, series.noise, variance))
+    flow = np.where(faulty, pattern, series.completed(flow).values)
+    balanced, _ = zones.reconciled(flow, doubt, 1.0, fit.priors)
     for meter in np.flatnonzero(faulty.any(axis=0)):
         for number in np.unique(runs[:, meter][faulty[:, meter]]):
             cells = np.flatnonzero(runs[:, meter] == number), meter
-            reading = fit.scale[meter].of(series.values[cells])
-            miss, departure = reading - others[cells], reading - fit.pattern[cells]
-            is_borne_out = np.linalg.norm(miss) < np.linalg.norm(departure) / 2
+            reading = series.values[cells]
+            departure, *misses = (
+                np.linalg.norm(reading - t[cells]) for t in (pattern, alike, balanced)
+            )
             # A flow can rest at 0, so there a run is a fault only if it is far from the prediction.
             distance = np.sqrt(np.mean(fit.mean[cells] ** 2 / fit.variance[cells]))
-            faulty[cells] = not is_borne_out and (reading.any() or distance > FAR)
+            faulty[cells] = min(misses) >= departure / 2 and (reading.any() or distance > FAR)
     return faulty

@@ -30,6 +30,7 @@ class SeriesFit:
         slot: As in `Waves`.
         mean: On the scale, what all other readings predict of each cell.
         variance: The variance of that.
+        doubt: How many times larger it may be, since the covariances are only estimates.
     """
 
     series: Series
@@ -39,6 +40,7 @@ class SeriesFit:
     comovement: Comovement
     mean: Floats
     variance: Floats
+    doubt: Floats
     priors: FlowPriors
 
     @cached_property
@@ -71,10 +73,13 @@ def fit_series(
     comovement = comovement.tuned(departure, noise, rounds, priors)
     mean, variance = comovement.predict(departure, noise)
     # Where readings settle a departure, they make up for the pattern's error too.
-    variance += patterns.variance * np.minimum(variance / persistence.variance, 1.0)
+    unsettled = np.minimum(variance / persistence.variance, 1.0)
+    variance += unsettled * patterns.variance
     mean += patterns.values
+    # Wrong covariances can at most undo what they settled.
+    doubt = 1 / (unsettled + (1 - unsettled) / comovement.doubt(series.read))
     return SeriesFit(
-        series, scale, cycles.slot, patterns.values, comovement, mean, variance, priors
+        series, scale, cycles.slot, patterns.values, comovement, mean, variance, doubt, priors
     )
 
 

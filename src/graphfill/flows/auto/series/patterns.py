@@ -96,6 +96,9 @@ def _prior(taught: _Evidence, family: Ints, priors: FlowPriors) -> tuple[Floats,
         explained = (squares / variance).sum(axis=1) * strength
         seen, known = (np.bincount(family, each.sum(axis=0))[family] for each in (squares, settled))
         variance = (seen + 0.1 * variance) / (known + 0.1) + 1e-12
+        variance[0] = (
+            1.0  # Each meter's size has already taken up its level, which would seem sure.
+        )
         strength = (explained + belief) / (settled.sum(axis=1) + belief)
     # One step of EM finds the ways in which the meters' patterns differ together.
     shift, covariance = taught.posterior(mean, np.diag(1 / variance) / strength[:, None, None])
@@ -103,4 +106,5 @@ def _prior(taught: _Evidence, family: Ints, priors: FlowPriors) -> tuple[Floats,
     shared = (scatter + priors.series.pattern_pooling * np.diag(variance)) / (
         n_teachers + priors.series.pattern_pooling
     )
+    shared[0, 0] += 1.0
     return mean, np.linalg.inv(shared), strength

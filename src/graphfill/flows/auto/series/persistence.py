@@ -45,8 +45,8 @@ def fit_persistence(
     freedom. Also returns the log likelihood.
     """
     share = 1 / (1 + np.exp(-LOG_ODDS))
-    columns = (np.ascontiguousarray(table.T) for table in (departure, noise))
-    squares, log_spread = _filter_on_grid(*columns, steps, MEMORIES, share)
+    by_meter, stated = (np.ascontiguousarray(table.T) for table in (departure, noise))
+    squares, log_spread = _filter_on_grid(by_meter, stated, steps, MEMORIES, share)
     count = np.isfinite(noise).sum(axis=0)[:, None]
     free, belief = np.maximum(count - spent[:, None], 0.0), priors.series.departure_df
     # What meters usually have, at each point of the grid.

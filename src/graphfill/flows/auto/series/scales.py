@@ -28,6 +28,11 @@ class Scale:
     def __getitem__(self, meters: Ints) -> "Scale":
         return Scale(self.size[meters], self.power[meters], self.limit)
 
+    @staticmethod
+    def joined(scales: list["Scale"]) -> "Scale":
+        size, power = np.hstack([[scale.size, scale.power] for scale in scales])
+        return Scale(size, power, max(scale.limit for scale in scales))
+
     def of(self, flow: Floats) -> Floats:
         share, power = flow / self.size, np.maximum(self.power, 1e-6)
         return np.sign(share) * ((np.abs(share) + FLOOR) ** power - FLOOR**power) / power

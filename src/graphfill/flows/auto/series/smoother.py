@@ -4,7 +4,7 @@ The departures of row t are x(t) + w(t), with x(t) = f(t) x(t − 1) + v(t). The
 disturbance v has the covariance a(t) Q, and the passing part w has b(t) R.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,18 +43,21 @@ class Smoothed(NamedTuple):
 def smooth(rows: Rows, covariances: Floats, *, predict: bool) -> Smoothed:
     """`covariances` are Q and R. The gaps' means and variances are left out unless `predict`."""
     n_rows, size = rows.departure.shape
-    per_row = *np.zeros((2, n_rows, size)), np.zeros((n_rows, 2, 2))
-    moments, (state, later) = np.zeros((2, 2, size, size)), np.zeros((2, size + 1, size))
+    mean, variance = np.zeros((2, n_rows, size))
+    found = Smoothed(mean, variance, np.zeros((n_rows, 2, 2)), np.zeros((2, 2, size, size)))
+    state, later = np.zeros((2, size + 1, size))
     windows = []
     for start in range(0, n_rows, WINDOW):
-        part = [each[start : start + WINDOW] for each in (*rows, *per_row)]
-        windows.append((Rows(*part[:4]), part[4:], state.copy()))
-        kept = _forward(*part[:4], covariances, state)
+        part = slice(start, start + WINDOW)
+        window = Rows._make(each[part] for each in rows)
+        results = Smoothed(mean[part], variance[part], found.row_moments[part], found.moments)
+        windows.append((window, results, state.copy()))
+        before, precisions = _forward(window, covariances, state)
     for number, (window, results, state) in enumerate(reversed(windows)):
         if number:
-            kept = _forward(*window, covariances, state)
-        _backward(*window, covariances, *kept, later, *results, moments, predict)
-    return Smoothed(*per_row, moments)
+            before, precisions = _forward(window, covariances, state)
+        _backward(window, covariances, before, precisions, later, results, predict)
+    return found
 
 
 @vector_kernel
@@ -77,18 +80,12 @@ def _invert(matrix: Floats) -> None:
 
 
 @vector_kernel
-def _forward(
-    departure: Floats,
-    noise: Floats,
-    fading: Floats,
-    multiples: Floats,
-    covariances: Floats,
-    state: Floats,
-) -> tuple[Floats, Floats]:
+def _forward(rows: Rows, covariances: Floats, state: Floats) -> tuple[Floats, Floats]:
     """`state` holds the covariance of x and, below it, the mean. It moves on in place.
 
     Returns it before each row's readings, and the precision of those readings.
     """
+    departure, noise, fading, multiples = rows
     n_rows, size = departure.shape
     before, precisions = np.empty((n_rows, size + 1, size)), np.empty((n_rows, size * size))
     for row in range(n_rows):
@@ -98,7 +95,7 @@ def _forward(
             for j in range(size):
                 mirrored = (state[i, j] + state[j, i]) / 2  # Rounding would make it lopsided.
                 prior[i, j] = fade * fade * mirrored + fresh * covariances[0, i, j]
-        read = np.flatnonzero(noise[row] < 1e300)
+        read: Any = np.flatnonzero(noise[row] < 1e300)
         precision = precisions[row, : read.size**2].reshape(read.size, read.size)
         across = np.empty((size + 1, read.size))
         for a, i in enumerate(read):
@@ -118,26 +115,22 @@ def _forward(
 
 @vector_kernel
 def _backward(
-    departure: Floats,
-    noise: Floats,
-    fading: Floats,
-    multiples: Floats,
+    rows: Rows,
     covariances: Floats,
     before: Floats,
     precisions: Floats,
     later: Floats,
-    mean: Floats,
-    variance: Floats,
-    row_moments: Floats,
-    moments: Floats,
+    found: Smoothed,
     predict: bool,
 ) -> None:
     """`later` holds de Jong's N and, below it, r: what later rows say of x. It moves in place."""
+    departure, noise, fading, multiples = rows
+    mean, variance, row_moments, moments = found
     n_rows, size = departure.shape
     information, pull, scratch = later[:size], later[size], np.empty((size, size))
     for row in range(n_rows - 1, -1, -1):
         fade, (fresh, passing), prior = fading[row], multiples[row], before[row]
-        read = np.flatnonzero(noise[row] < 1e300)
+        read: Any = np.flatnonzero(noise[row] < 1e300)
         precision = precisions[row, : read.size**2].reshape(read.size, read.size)
         shared, surprise = np.empty((read.size, size)), np.empty(read.size)
         for a, i in enumerate(read):

@@ -1,15 +1,17 @@
 """Spread the meters' whole series over the edges that have no meter.
 
 The typical period gets the full model of one time. Each period is a multiple of that, plus a
-deviation, which the same model spreads linearly. So one factorisation serves all periods.
+deviation. A second model is tuned to the deviations, and one factorisation of it spreads them all.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from graphfill.estimates import FlowEstimate
-from graphfill.flows.auto.observations import typical
+from graphfill.estimates import COVERAGE, FlowEstimate
+from graphfill.flows.auto.averaging import likeliest_model
+from graphfill.flows.auto.intervals import calibrated_quantile
+from graphfill.flows.auto.observations import RESOLUTION, typical
 from graphfill.flows.auto.posterior import looseness
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.gaps import Filled
@@ -84,68 +86,73 @@ class _Spreader:
     """Held-out meters show how much of a spread deviation is real, and how much is missed."""
 
     def __init__(self, snapshot: Snapshot, usual: Typical, priors: FlowPriors) -> None:
-        self._snapshot, self._usual, self._belief = snapshot, usual, priors.few_readings
-        found, observed = snapshot.found, snapshot.observed
-        self._link, self._factor = snapshot.layout.links_read(usual.problem.readings)
-        self._gaussian, self._information = snapshot.linear_model()
-        self._sound = observed.read & (found.gross < 0.5)
-        self._weight = self._sound / np.sqrt(found.prior_variance)
+        self._snapshot, self._usual = snapshot, usual
+        self._sound = sound = snapshot.observed.read & (snapshot.found.gross < 0.5)
+        candidates, observed = usual.as_one_reading(snapshot.candidates, snapshot.observed, sound)
+        tuner = likeliest_model(candidates, observed)
+        self._gaussian, self._unit = tuner.gaussian, observed.unit
+        fit = tuner.fit(replace(tuner.variances(), noise=observed.noise))
+        own, variance = fit.variances.edge, fit.information.flow_variance
+        self._held_out_variance = np.where(sound, fit.held_out(observed)[1], variance)
+        self._weight = sound / np.sqrt(own)
 
         some = slice(None, None, 1 + len(usual.deviation) // ROWS_TO_JUDGE)
-        deviation, _, predicted = (self._weight * each for each in self._spread(some))
-        ridge = self._belief * np.sum(deviation**2) / max(self._sound.sum(), 1) + 1e-100
-        real = (np.sum(predicted * deviation) + ridge) / (np.sum(predicted**2) + ridge)
-        unreal = 1 - np.clip(real, 0.0, 1.0)
-        self._kept = 1 - unreal * looseness(found.variance, found.prior_variance) * ~self._sound
-        self._kept_held_out = 1 - unreal * looseness(found.held_out_variance, found.prior_variance)
+        deviation, _, predicted = self._spread(some)
+        read, foreseen = self._weight * deviation, self._weight * predicted
+        ridge = priors.few_readings * np.sum(read**2) / max(sound.sum(), 1) + 1e-100
+        real = np.clip((np.sum(foreseen * read) + ridge) / (np.sum(foreseen**2) + ridge), 0.0, 1.0)
+        self._kept = 1 - (1 - real) * looseness(variance, own) * ~sound
+        self._kept_held_out = 1 - (1 - real) * looseness(self._held_out_variance, own)
+
+        self._usual_size = np.mean(np.abs(read).sum(axis=1)) + 1e-100
+        spread = self._size(deviation) * np.sqrt(self._held_out_variance[sound] + RESOLUTION**2)
+        scores = np.abs(deviation - self._kept_held_out * predicted)[:, sound] / spread
+        settled = spread < 3 * RESOLUTION
+        reach = calibrated_quantile(
+            scores.ravel(), settled.ravel(), COVERAGE, scores.size + 1, priors
+        )
+        self._margin = self._on_edges(reach * np.sqrt(variance))
 
     def estimate(self, rows: slice, doubt: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """Flows and their intervals' ends on the edges, and the meters' held-out predictions.
 
         `doubt` is the margin of each meter's flow.
         """
-        snapshot, multiple = self._snapshot, self._usual.multiple[rows, None]
-        layout, once, unit = snapshot.layout, snapshot.estimate, snapshot.observed.unit
+        snapshot, usual, multiple = self._snapshot, self._usual, self._usual.multiple[rows, None]
+        layout, once = snapshot.layout, snapshot.estimate
+        assert once.low is not None and once.high is not None and once.held_out is not None
         deviation, spread, predicted = self._spread(rows)
-        predicted *= self._kept_held_out
         lowest = 0.0 if layout.counts else -np.inf
-        on_links = multiple * snapshot.found.flow + self._kept * spread
+        on_links = multiple * snapshot.found.flow
+        on_links += self._unit / snapshot.observed.unit * self._kept * spread
         flow = snapshot.on_edges(np.maximum(on_links, np.where(layout.is_net, -np.inf, lowest)))
 
-        # The errors of filled gaps are taken to go together, as they do in an outage.
-        upward = self._on_links(np.where(self._usual.problem.readings.value < 0, -doubt, doubt))
-        passed_on = 0.0
-        if upward.any():
-            on_chains = self._gaussian.spread(upward)[0][:, layout.carriers]
-            passed_on = np.nan_to_num(unit * layout.chains.on_edges(on_chains))
-        # So are those of the typical flow and of the deviation: a busier edge deviates more.
-        stretch = np.abs(multiple) + self._missed(deviation, predicted)[:, None]
-        low = flow - np.hypot(stretch * (once.flow - once.low), passed_on)
-        high = flow + np.hypot(stretch * (once.high - once.flow), passed_on)
-        held_out = multiple * once.held_out + unit * self._factor * predicted[:, self._link]
+        unsure = (self._size(deviation) * self._margin) ** 2
+        if doubt.any():
+            # The errors of filled gaps are taken to go together, as they do in an outage.
+            upward = usual.on_links(
+                layout, np.where(usual.problem.readings.value < 0, -doubt, doubt)
+            )
+            unsure += self._on_edges(self._gaussian.spread(upward / self._unit)[0]) ** 2
+        low = flow - np.sqrt(unsure + (multiple * (once.flow - once.low)) ** 2)
+        high = flow + np.sqrt(unsure + (multiple * (once.high - once.flow)) ** 2)
+        link, factor = layout.links_read(usual.problem.readings)
+        held_out = multiple * once.held_out
+        held_out += self._unit * factor * (self._kept_held_out * predicted)[:, link]
         return flow, np.maximum(low, lowest), high, np.maximum(held_out, lowest)
-
-    def _missed(self, deviation: Floats, predicted: Floats) -> Floats:
-        """How far each row's deviation is missed, over how far the typical period is."""
-        value, held_out = (
-            np.nan_to_num(self._snapshot.observed.value),
-            self._snapshot.found.held_out,
-        )
-        size, miss, typical_size, typical_miss = (
-            np.abs(each) @ self._weight
-            for each in (deviation, deviation - predicted, value, value - held_out)
-        )
-        assumed = size / (typical_size + 1e-100)
-        return (miss + self._belief * assumed) / (typical_miss + self._belief)
-
-    def _on_links(self, per_meter: Floats) -> Floats:
-        values = np.zeros((len(per_meter), self._sound.size + 1))  # The last serves `NO_EDGE`.
-        values[:, self._link] = per_meter / (self._factor * self._snapshot.observed.unit)
-        return values[:, :-1] * self._sound
 
     def _spread(self, rows: slice) -> tuple[Floats, Floats, Floats]:
         """On the links: the deviations as read, as spread, and as the other links predict them."""
-        snapshot, deviation = self._snapshot, self._on_links(self._usual.deviation[rows])
-        supply = self._usual.supply_deviation(rows)[:, snapshot.layout.chains.nodes]
-        flow, dual = self._gaussian.spread(deviation, supply / snapshot.observed.unit)
-        return deviation, flow, np.where(self._sound, deviation - dual / self._information, flow)
+        deviation, supply = self._usual.deviations(self._snapshot.layout, rows)
+        deviation = deviation * self._sound / self._unit
+        flow, dual = self._gaussian.spread(deviation, supply / self._unit)
+        held_out = np.where(self._sound, deviation - dual * self._held_out_variance, flow)
+        return deviation, flow, held_out
+
+    def _size(self, deviation: Floats) -> Floats:
+        """How large each row's deviations are: halfway between its own size and the usual one."""
+        return (1 + np.abs(deviation) @ self._weight[:, None] / self._usual_size) / 2
+
+    def _on_edges(self, margin: Floats) -> Floats:
+        layout = self._snapshot.layout
+        return np.nan_to_num(self._unit * layout.chains.on_edges(margin[..., layout.carriers]))

@@ -1,0 +1,114 @@
+"""Blend the model with its simple rivals and with the balances, as far as trials bear them out."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+
+from graphfill.estimates import COVERAGE
+from graphfill.flows.auto.intervals import calibrated_quantile
+from graphfill.flows.auto.observations import FEWEST_TO_VALIDATE, RESOLUTION, typical
+from graphfill.flows.auto.series.balances import Zones
+from graphfill.flows.auto.series.meters import UNRELATED, Series
+from graphfill.flows.auto.series.model import SeriesFit
+from graphfill.flows.auto.series.scales import Scale
+from graphfill.flows.auto.series.trial import Trial
+from graphfill.support.arrays import Floats
+
+# In standard deviations.
+RIVAL_REACH = 4.0
+
+
+class Trust(NamedTuple):
+    """What the trials showed.
+
+    Attributes:
+        fills: The shares of the model, of a straight line, and of the mean at that time of day.
+        balances: How far those are enforced.
+        reach: The standard deviations that an interval must reach.
+        error: That on the hidden readings, over their size.
+    """
+
+    fills: Floats
+    balances: float = 1.0
+    reach: float = np.nan
+    error: float = np.nan
+
+
+def blended(fit: SeriesFit, zones: Zones, trust: Trust) -> tuple[Floats, Floats]:
+    """The flows, and their standard deviations on the scale."""
+    series, variance = fit.series, fit.in_flows[1]
+    flow = series.completed(np.tensordot(trust.fills, _fills(fit), 1)).values
+    left = np.where(series.read, series.noise, variance)
+    flow, left = zones.reconciled(flow, left, trust.balances, fit.priors)
+    return flow, np.sqrt(fit.doubt * fit.variance * left / (variance + 1e-300))
+
+
+def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
+    """`series` has the readings that the trials hid."""
+    priors, hidden = trials[0].fit.priors, [np.nonzero(trial.cells) for trial in trials]
+    cells = row, meter = tuple(np.hstack(hidden))
+    truth = series.values[cells]
+
+    def tried(trust: Trust) -> Floats:
+        return np.hstack(
+            [[t[trial.cells] for t in blended(trial.fit, zones, trust)] for trial in trials]
+        )
+
+    trust = Trust(np.eye(3)[0])
+    if priors.has("blending") and truth.size:
+        errors = (
+            np.hstack([[f[trial.cells] for f in _fills(trial.fit)] for trial in trials]) - truth
+        )
+        # Large meters count for more than small ones, but a few of them don't decide alone.
+        usual = np.bincount(meter, np.mean(errors**2, axis=0))[meter] / np.bincount(meter)[meter]
+        weight = np.where(usual > 0, usual, np.inf) ** -0.25
+        # A simple rival gets only as much as it earns both early and late.
+        is_early = row < np.median(row)
+        shares = np.minimum(
+            *(_shares((weight * errors)[:, half]) for half in (is_early, ~is_early))
+        )
+        shares[0] += 1 - shares.sum()
+        balanced = tried(Trust(shares))[0] - truth
+        trust = Trust(shares, _shares(weight * np.array([balanced, shares @ errors]))[0])
+
+    flow, spread = tried(trust)
+    scale = Scale.joined(
+        [trial.fit.scale[meters] for trial, (_, meters) in zip(trials, hidden, strict=True)]
+    )
+    spread = np.hypot(spread, np.sqrt(series.noise[cells]) * scale.slope(truth))
+    scores = np.abs(scale.of(truth) - scale.of(flow)) / np.hypot(spread, RESOLUTION)
+    df = max(scores.size, priors.series.departure_df)
+    trust = trust._replace(
+        reach=calibrated_quantile(scores, spread < RESOLUTION, COVERAGE, df, priors)
+    )
+    if truth.size < FEWEST_TO_VALIDATE or not truth.any():
+        return trust
+    return trust._replace(error=typical(flow - truth) / typical(truth))
+
+
+def _fills(fit: SeriesFit) -> list[Floats]:
+    series, flow = fit.series, fit.in_flows[0]
+    line, timed = flow.copy(), series.steps < UNRELATED
+    for column, values, read in zip(line.T, series.values.T, series.read.T & timed, strict=True):
+        if read.any():
+            column[timed] = np.interp(series.steps[timed], series.steps[read], values[read])
+    means = pd.DataFrame(series.values).groupby(fit.slot).mean().to_numpy()[fit.slot]
+    # The trials vouch for no rival in gaps unlike theirs, so rivals stay within the model's reach.
+    room = RIVAL_REACH * np.sqrt(fit.in_flows[1])
+    return [
+        flow,
+        *(flow + np.nan_to_num(np.clip(each - flow, -room, room)) for each in (line, means)),
+    ]
+
+
+def _shares(errors: Floats) -> Floats:
+    """Shares that sum to 1 and give the least squared error. The first row is the default's."""
+    n_fills, unit = len(errors), typical(errors[0])
+    if unit == 0:
+        return np.eye(n_fills)[0]
+    # Each rival starts with a miss against it. The last row sets the scale, which cancels.
+    rows = np.vstack([errors.T / unit, np.eye(n_fills)[1:], np.ones(n_fills)])
+    weights = nnls(rows, np.append(np.zeros(len(rows) - 1), 1.0))[0]
+    return weights / weights.sum()
