@@ -119,7 +119,8 @@ def _losses(excess: Floats, doubt: Floats, priors: FlowPriors) -> tuple[Floats, 
         weight = 1 / (doubt + sd**2)
         pull, precision = (weight * excess).sum(axis=0), weight.sum(axis=0) + mean_sd**-2
         misfit = (weight * excess**2 - np.log(weight)).sum(axis=0) - pull**2 / precision
-        evidence = -(misfit + np.log(precision * mean_sd**2)) / 2
+        # The errors of filled gaps persist from row to row, so the rows overstate the evidence.
+        evidence = -priors.likelihood_power * (misfit + np.log(precision * mean_sd**2)) / 2
         return evidence, pull / precision, np.full(pull.size, sd**2)
 
     tight = RESOLUTION**2

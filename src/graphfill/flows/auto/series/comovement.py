@@ -29,7 +29,7 @@ class Local:
     Attributes:
         memory: As in `Persistence`. All columns share it, so that sums of flows keep it too.
         covariances: Of the lasting part and of the passing one.
-        usual: The correlations towards which both are drawn.
+        usual: The covariances towards which both are drawn.
         volatility: Shape (n_rows, 2): multiples of both, which give them Student's tails.
     """
 
@@ -58,13 +58,13 @@ class Local:
 
     def improved(self, columns: "Columns", rows: Ints, length: float, priors: FlowPriors) -> Self:
         found = self.smooth(columns, rows, predict=False)
-        sd = np.sqrt(np.diagonal(self.covariances, 0, 1, 2))
-        targets = sd[:, :, None] * self.usual * sd[:, None]
-        belief = priors.series.correlation_pooling * len(self.usual) + priors.series.departure_df
+        belief = (
+            priors.series.correlation_pooling * self.usual.shape[1] + priors.series.departure_df
+        )
         covariances = [
             _scoring_step(covariance, seen, expected, target, belief, length)
             for covariance, seen, expected, target in zip(
-                self.covariances, found.moments[0], found.moments[1], targets, strict=True
+                self.covariances, found.moments[0], found.moments[1], self.usual, strict=True
             )
         ]
         volatility, df = self.volatility.copy(), np.array(priors.series.volatility_df)
@@ -178,7 +178,7 @@ def start_comovement(
         np.fill_diagonal(usual, 1.0)
         sd, memory = np.sqrt([share, 1 - share]), np.exp(np.log(persistence.memory[meters]).mean())
         covariances = sd[:, :, None] * usual * sd[:, None]
-        return Local(place, memory, covariances, usual, np.ones((steps.size, 2)))
+        return Local(place, memory, covariances, covariances, np.ones((steps.size, 2)))
 
     return Comovement(steps, spread, loading, [start(place) for place in places])
 

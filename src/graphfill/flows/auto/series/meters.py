@@ -75,7 +75,7 @@ def tabulate(problem: FlowProblem) -> Meters:
     unknown = np.full(problem.n_periods, np.nan)
     elapsed = unknown if timeline is None else timeline.elapsed
     clock = unknown if timeline is None or timeline.clock is None else timeline.clock
-    periods = np.argsort(elapsed, kind="stable")
+    periods = problem.chronology
 
     key = np.where(readings.is_sum, np.minimum(readings.edge, readings.opposite), readings.edge)
     first = np.full(2 * graph.n_edges, NO_EDGE)

@@ -6,7 +6,7 @@ A departure is the sum of a part that fades exponentially and one that is new in
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats
@@ -44,7 +44,7 @@ def fit_persistence(
     `noise` is in multiples of each meter's variance, and its pattern has `spent` so many degrees of
     freedom. Also returns the log likelihood.
     """
-    share = 1 / (1 + np.exp(-LOG_ODDS))
+    share = expit(LOG_ODDS)
     by_meter, stated = (np.ascontiguousarray(table.T) for table in (departure, noise))
     squares, log_spread = _filter_on_grid(by_meter, stated, steps, MEMORIES, share)
     count = np.isfinite(noise).sum(axis=0)[:, None]
@@ -67,11 +67,9 @@ def fit_persistence(
         weights = softmax(priors.likelihood_power * likelihood + np.log(odds), axis=1)
         odds = weights.sum(axis=0) + 1 / odds.size
     memory = np.exp(weights @ np.log(MEMORIES).repeat(share.size))
-    lasting, passing = (
-        np.exp((weights * np.log(variance * np.tile(part, MEMORIES.size))).sum(axis=1))
-        for part in (share, 1 - share)
-    )
-    lasting, passing = lasting + LEAST_VARIANCE, passing + LEAST_VARIANCE
+    total = np.exp((weights * np.log(variance)).sum(axis=1))
+    log_odds = weights @ np.tile(LOG_ODDS, MEMORIES.size)
+    lasting, passing = total * expit([log_odds, -log_odds]) + LEAST_VARIANCE
     return Persistence(memory, lasting, passing), float((weights * likelihood).sum())
 
 
