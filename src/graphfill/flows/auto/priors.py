@@ -60,7 +60,7 @@ class PhysicsPriors:
     refinement_sd: PositiveFloat = 0.3
     meter_floor: PositiveFloat = 0.003
     gauge_error: PositiveFloat = 0.1
-    scale_sd: PositiveFloat = 0.8
+    scale_sd: PositiveFloat = 0.65
     scale_df: PositiveFloat = 6.0
     misfit_df: PositiveFloat = 50.0
     switch_share: Probability = 0.1

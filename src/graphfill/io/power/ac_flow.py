@@ -37,6 +37,7 @@ class Grid(NamedTuple):
     regulated: Mask
 
 
+@np.errstate(all="ignore")  # Steps that diverge end in None.
 def ac_flow(graph: Graph, grid: Grid, magnitude: Floats, angle: Floats) -> Floats | None:
     """The real power that enters each branch at its tail, or None if no solution is found.
 

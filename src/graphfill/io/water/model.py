@@ -34,6 +34,7 @@ _PIPE_ERROR, _DEVICE_ERROR, _TANK_ERROR, _RESERVOIR_ERROR = 0.15, 0.03, 0.2, 0.1
 # That of one junction's demand at one moment, as a share.
 _DEMAND_ERROR = 0.35
 _ACTIVE = 2
+_LARGEST = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +129,14 @@ class WaterModel:
         head_error = np.maximum(_TANK_ERROR * span, _RESERVOIR_ERROR * metre)
         conditions = [words for name in ("CONTROLS", "RULES") for _, words in sections.rows[name]]
         is_scheduled = any("TIME" in map(str.upper, words) for words in conditions)
-        duration = engine.gettimeparam(EN.EN_DURATION)
+        duration, demands = engine.gettimeparam(EN.EN_DURATION), Demands.of(engine, nodes)
+        amounts = np.concatenate(
+            [demands.base, *demands.patterns, of_nodes(EN.EN_ELEVATION)[nodes >= 0]]
+        )
+        if not np.all(np.abs(amounts) < _LARGEST):
+            raise InputError(
+                f"{sections.name} has a demand, a factor or an elevation out of all range."
+            )
         return cls(
             text=text,
             fault=fault,
@@ -137,7 +145,7 @@ class WaterModel:
             kind=kind,
             closed=starts_closed & ~has_pattern & ~np.isin(links, acted_on[opens]),
             controlled=has_pattern | np.isin(links, acted_on),
-            demands=Demands.of(engine, nodes),
+            demands=demands,
             elevation=of_nodes(EN.EN_ELEVATION),
             head_error=np.where(nodes >= n_junctions, head_error, np.nan),
             unit=_FLOW_UNITS[unit],

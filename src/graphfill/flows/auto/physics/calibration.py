@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 
 from graphfill.estimates import Leak
 from graphfill.flows.auto.physics.equations import Equations
-from graphfill.flows.auto.physics.errors import N_KINDS, N_OWN, N_SHARED, reading_errors
+from graphfill.flows.auto.physics.errors import LASTING, N_KINDS, N_OWN, N_SHARED, reading_errors
 from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, inverse
 from graphfill.flows.auto.physics.linearised import OUTAGES, Assumptions, Linearised, linearise
 from graphfill.support.arrays import Floats, Ints
@@ -25,6 +25,7 @@ ROUNDS, TUNING_STEPS = 2, 30
 ONSETS = 4
 # The nodes that are named for a leak hold this much of its probability.
 CREDIBLE = 0.99
+USUAL_SCALES = np.append(LASTING, 1 - LASTING)
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -44,7 +45,7 @@ def calibrate(assumed: Assumptions, in_time: Ints) -> Calibration:
         return Calibration(assumed, [], periods, {})
     models = [linearise(assumed, period) for period in periods]
     pool = _Pool(models, in_time)
-    scales, faults = np.full(2 * N_KINDS, 0.5), None
+    scales, faults = USUAL_SCALES, None
     for _ in range(ROUNDS + 1):
         before, faults = faults, pool.faults(scales)
         if before is not None and {f.number for f in before} == {f.number for f in faults}:
@@ -111,8 +112,7 @@ class _Pool:
         # The scales are as well told from a sample, which bounds the time and the memory.
         stride = -(-self._value.size // TUNING_READINGS)
         self._sample = np.flatnonzero(np.unique_inverse(self._instrument)[1] % stride == 0)
-        effects, known = self._effects_by_kind()
-        self._kernels = np.array([effect @ effect.T for effect in effects])
+        self._kernels, known = self._covariances()
         # Devices switch from one period to the next, so each period's own verdict stands.
         fits = [model.fit(model.period, x) for model, x in zip(models, expected, strict=True)]
         may_switch = np.flatnonzero(
@@ -126,31 +126,35 @@ class _Pool:
         ]
         self._known = known + block_diag(*(each @ each.T for each in switches))
 
-    def _effects_by_kind(self) -> tuple[list[Floats], Floats]:
-        """For each kind, a matrix whose Gram matrix is the covariance that it gives the readings
-        if it lasts. Also returns the covariance that is not learnt.
-        """
-        assumed, pairs = self._assumed, list(zip(self._blocks, self._models, strict=True))
-        own = np.array([[*model.errors.own, model.errors.unknown] for model in self._models])
-        effects = []
-        for kind in range(N_OWN + 1):
-            taken = own[:, kind].any(axis=0)
-            scaled = zip(self._blocks, own[:, kind, taken], strict=True)
-            effects.append(np.vstack([block[:, taken] * error for block, error in scaled]))
-        unknown = effects.pop()
-        shared = np.vstack([block @ model.errors.shared.T for block, model in pairs])
-        kinds = self._models[0].errors.kind
-        effects += [shared[:, kinds == kind] for kind in range(N_OWN, N_OWN + N_SHARED)]
-        errors = [
+    def _covariances(self) -> tuple[Floats, Floats]:
+        """What each kind gives the readings if it lasts, and the covariance that is not learnt."""
+        assumed, count = self._assumed, self._value.size
+
+        def gram(rows: list[Floats]) -> Floats:
+            effects = np.vstack(rows)
+            return effects @ effects.T
+
+        def of_own(errors: list[Floats]) -> Floats:
+            taken = np.any(errors, axis=0)
+            return gram([b[:, taken] * e[taken] for b, e in zip(self._blocks, errors, strict=True)])
+
+        kernels, errors = np.empty((N_KINDS, count, count)), [m.errors for m in self._models]
+        for kind in range(N_OWN):
+            kernels[kind] = of_own([each.own[kind] for each in errors])
+        shared = [block @ each.shared.T for block, each in zip(self._blocks, errors, strict=True)]
+        for kind in range(N_OWN, N_OWN + N_SHARED):
+            kernels[kind] = gram([effects[:, errors[0].kind == kind] for effects in shared])
+        of_readings = [
             np.vstack(
                 reading_errors(assumed.equations, assumed.instruments, m.period, assumed.priors)
             )
             for m in self._models
         ]
-        *noises, stated = np.array(errors)[self._model, :, self._instrument].T
-        is_of = self._instrument[:, None] == np.unique(self._instrument)
-        effects += [noise[:, None] * is_of for noise in noises]
-        return effects, unknown @ unknown.T * self._same_period + np.diag(stated)
+        *noises, stated = np.array(of_readings)[self._model, :, self._instrument].T
+        for kind, noise in enumerate(noises, start=N_OWN + N_SHARED):
+            kernels[kind] = np.outer(noise, noise) * (self._instrument[:, None] == self._instrument)
+        unknown = of_own([each.unknown for each in errors])
+        return kernels, unknown * self._same_period + np.diag(stated)
 
     def _switches(self) -> tuple[Floats, Hypotheses]:
         columns = block_diag(*(block[:, self._devices] for block in self._blocks))
@@ -206,7 +210,7 @@ class _Pool:
         root = np.linalg.cholesky(2 * priors.scale_sd**2 * (np.eye(scales.size) + of_kind))
 
         def scales_at(scores: Floats) -> Floats:
-            return 0.5 * np.exp(np.clip(root @ scores, -12, 12))
+            return USUAL_SCALES * np.exp(np.clip(root @ scores, -12, 12))
 
         def cost(scores: Floats) -> tuple[float, Floats]:
             scales = scales_at(scores)
@@ -218,7 +222,7 @@ class _Pool:
             value = log_determinant + residual @ weights + scores @ scores
             return value / 2, (scales * slopes.ravel()) @ root / 2 + scores
 
-        start = np.linalg.solve(root, np.log(2 * scales))
+        start = np.linalg.solve(root, np.log(scales / USUAL_SCALES))
         options = {"maxfun": TUNING_STEPS, "gtol": 0.05}
         return scales_at(minimize(cost, start, jac=True, method="L-BFGS-B", options=options).x)
 

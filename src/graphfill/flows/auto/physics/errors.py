@@ -15,6 +15,14 @@ RESOLUTION = 1e-4
 MOST_GROUPS = 12
 N_OWN, N_SHARED, N_NOISE = 6, 6, 3
 N_KINDS = N_OWN + N_SHARED + N_NOISE
+# The share of each kind's variance that is expected to be the same in all periods.
+LASTING = np.concatenate(
+    [
+        [0.8, 0.5, 0.8, 0.3, 0.95, 0.8],  # Demand, generation, stray supply, head, law, stray flow.
+        [0.7, 0.7, 0.3, 0.95, 0.9, 0.7],  # Demand, all supply, heads, laws, refinement, groups.
+        [0.3, 0.3, 0.5],  # A meter's share, its floor, and a gauge.
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,7 @@ MOST_REGIMES = 32
 # A leak that does not last is reported if it is large, and so many standard deviations, since
 # many periods have many chances to show one.
 PLAIN_BURST = 6
+SETTLING_INSTRUMENTS = 50
 INTERVAL_DRAWS, DESIGN_DRAWS = 128, 600
 
 
@@ -76,7 +77,9 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     sound = ~is_gross[at] & ~is_broken[readings.period, readings.edge]
     if np.unique(readings.site).size >= FEWEST_TO_VALIDATE and readings.value[sound].any():
         error = typical(miss[sound]) / typical(readings.value[sound])
-    margin = stdtrit(priors.physics.scale_df, (1 + COVERAGE) / 2) * np.sqrt(variance)
+    # More instruments settle the errors' scales, but errors keep their heavy tails.
+    df = priors.sound_df * (1 + min(instruments.reads.size / SETTLING_INSTRUMENTS, 1.0))
+    margin = stdtrit(df, (1 + COVERAGE) / 2) * np.sqrt(variance)
     flow, low, high = _as_given(
         problem, equations.flow_unit * (flow + [[[0]], [[-1]], [[1]]] * margin)
     )

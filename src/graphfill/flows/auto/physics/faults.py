@@ -28,7 +28,7 @@ class Hypotheses:
 
     Attributes:
         scale: Of its size.
-        chance_up: That it is there, with a positive size.
+        chance_up: The odds that it is there, with a positive size.
         chance_down: Likewise with a negative one.
         flipped: For a meter, the size that the fault has if only the sign is wrong. Else NaN.
         family: Faults that share a number from 0 are one fault at rival places. Else −1.

@@ -243,7 +243,7 @@ class Linearised:
             np.full(share.size, priors.leak_size * equations.total_demand),
             0.0,
             chance_up=priors.inflow_chance * share,
-            chance_down=priors.leak_chance * share,
+            chance_down=priors.leak_chance / (1 - priors.leak_chance) * share,
             family=LEAKS,
         )
 
