@@ -66,7 +66,9 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
             held_out[period] = _held_out(assumed, period, flow[period], fit)
             is_gross[period, fit.gross] = True
             is_broken[period, fit.broken] = True
-            bursts += [(f, period) for f in fit.breaches if _is_burst(f, assumed)]
+            # Where devices have switched, flow through an unmetered one may pass for a burst.
+            if not is_broken[period, equations.edges].any():
+                bursts += [(f, period) for f in fit.breaches if _is_burst(f, assumed)]
 
     readings = problem.readings
     at = readings.period, instruments.column
