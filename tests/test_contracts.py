@@ -16,6 +16,10 @@ from graphfill.graph import Graph
 from graphfill.nodes.methods import ESTIMATORS, classify
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
 from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem, Readings, SensorProblem
+from graphfill.timeline import HOUR, Timeline
+
+# The DC state estimate takes only a power grid, and is tested on one.
+IMPUTERS = [name for name in FLOW_METHODS if name != "StateEstimate"]
 
 # A grid of 40 streets, then a loop, a parallel street, a street apart, and a node without any.
 STREETS = np.array(
@@ -27,7 +31,7 @@ N_NODES = 28
 def flow_problem(kind):
     rng = default_rng(0)
     ends = STREETS if kind == "signed" else np.vstack([STREETS, STREETS[:, ::-1]])
-    n_edges, n_periods = len(ends), 3 if kind == "periods" else 1
+    n_edges, n_periods = len(ends), {"periods": 3, "series": 30}.get(kind, 1)
     road_class = rng.integers(3, size=n_edges)
     flow = 100 * (1 + road_class) * rng.lognormal(0, 0.2, (n_periods, n_edges))
     if kind == "signed":
@@ -46,6 +50,7 @@ def flow_problem(kind):
         prior=flow[0] * rng.lognormal(0, 0.3, n_edges),
         attributes={"class": road_class, "lanes": np.where(road_class, road_class, np.nan)},
         coordinates=np.column_stack(np.divmod(np.arange(N_NODES), 5.0)),
+        timeline=Timeline(*HOUR * np.tile(np.arange(n_periods), (2, 1))),
     )
 
 
@@ -78,8 +83,8 @@ def run_twice(method, problem):
     return first
 
 
-@pytest.mark.parametrize("kind", ["signed", "counts", "sums", "periods", "one reading"])
-@pytest.mark.parametrize("name", FLOW_METHODS)
+@pytest.mark.parametrize("kind", ["signed", "counts", "sums", "periods", "series", "one reading"])
+@pytest.mark.parametrize("name", IMPUTERS)
 def test_an_imputer_keeps_its_contract(name, kind):
     problem = flow_problem(kind)
     estimate = run_twice(lambda problem: impute(FLOW_METHODS[name], problem), problem)
@@ -107,8 +112,8 @@ def test_an_imputer_keeps_its_contract(name, kind):
     assert all(hasattr(problem, fact) for fact in estimate.uses or ())
 
 
-@pytest.mark.parametrize("kind", ["signed", "counts"])
-@pytest.mark.parametrize("name", FLOW_METHODS)
+@pytest.mark.parametrize("kind", ["signed", "counts", "series"])
+@pytest.mark.parametrize("name", IMPUTERS)
 def test_an_imputer_does_not_care_for_the_unit(name, kind):
     """A factor that is a power of 2 changes no digit."""
     problem, readings = flow_problem(kind), flow_problem(kind).readings
