@@ -22,6 +22,7 @@ from graphfill.io.geo.shapes import Shapes, edge_shapes
 from graphfill.io.load import read_network
 from graphfill.io.network import Network
 from graphfill.io.selections import as_selection, read_edge_set
+from graphfill.support.arrays import Floats, Ints
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters
 
@@ -57,21 +58,22 @@ class FlowResult(Result):
         """The readings that contradict the others, under their index in `table`.
 
         The column expected holds the flow that the others imply. With readings over time, a fault
-        that lasts has one row, that of its first period. The columns until, readings and fault
-        give its last period, its number of readings and its kind.
+        that lasts has one row, that of its worst reading. The columns since, until, readings and
+        fault give its first and last period, its number of readings and its kind.
         """
-        network, held_out = self._network, self._estimate.held_out
-        problem = network.problem
+        network, problem = self._network, self._network.problem
         found = episodes(problem, self._estimate)
-        first, last = (np.array([each.readings[i] for each in found], np.int64) for i in (0, -1))
-        doubted = problem.readings[first]
+        worst = np.array([each.worst for each in found], np.int64)
+        doubted = problem.readings[worst]
         rows = self._unedited.take(doubted.period * problem.graph.n_edges + doubted.edge)
         ours = {name: column.array for name, column in rows.iloc[:, :3].items()}
-        ours["expected"] = (np.nan if held_out is None else held_out[first]) / (1 + doubted.is_sum)
+        ours["expected"] = self._expected(worst)
         theirs = rows.iloc[:, 6:]
         if network.periods:
             ours["period"], theirs = theirs.iloc[:, 0].array, theirs.iloc[:, 1:]
-            ours["until"] = pd.Series(network.periods).array[problem.readings.period[last]]
+            for name, end in ("since", 0), ("until", -1):
+                periods = [problem.readings.period[each.readings[end]] for each in found]
+                ours[name] = pd.Series(network.periods).array.take(periods)
             ours["readings"] = np.array([each.readings.size for each in found], np.int64)
             ours["fault"] = pd.array([each.fault for each in found], dtype="str")
         index = self._index[doubted.period * network.shown.size + network.line[doubted.edge]]
@@ -96,6 +98,11 @@ class FlowResult(Result):
         """
         return self._plotted(self._figure if edges is None else lambda: self._series(edges), path)
 
+    def _expected(self, numbers: Ints) -> Floats:
+        """On one edge, what the others imply in place of each of these readings."""
+        held_out, readings = self._estimate.held_out, self._network.problem.readings[numbers]
+        return (np.nan if held_out is None else held_out[numbers]) / (1 + readings.is_sum)
+
     def _series(self, edges: Any) -> "Figure":
         from graphfill.plots.series import MOST_PANELS, EdgeSeries, series_figure
 
@@ -106,16 +113,19 @@ class FlowResult(Result):
         if not 0 < chosen.size <= MOST_PANELS:
             raise InputError(f"Name 1 to {MOST_PANELS} edges to draw, not {chosen.size:,}.")
 
-        numbers = self._estimate.suspects
-        doubted = network.problem.readings[slice(0) if numbers is None else numbers]
-        suspects = doubted.period * network.graph.n_edges + doubted.edge
+        numbers = np.arange(0) if self._estimate.suspects is None else self._estimate.suspects
+        doubted, expected = network.problem.readings[numbers], self._expected(numbers)
 
         def series(edge: int) -> EdgeSeries:
             rows = self._unedited.iloc[edge :: network.graph.n_edges]
-            flow, low, high = rows[["flow", "low", "high"]].to_numpy().T
+            flow, low, high = rows[["flow", "low", "high"]].to_numpy(copy=True).T
             name = network.describe_edge(edge).replace("the edge", "Edge", 1)
-            given = rows["status"].eq("given").to_numpy()
-            return EdgeSeries(name, flow, low, high, given, rows.index.isin(suspects))
+            given = rows["status"].eq("given").to_numpy(copy=True)
+            suspect, own = np.full(flow.size, np.nan), doubted.edge == edge
+            when = doubted.period[own]
+            suspect[when], given[when] = flow[when], False
+            flow[when] = low[when] = high[when] = expected[own]
+            return EdgeSeries(name, flow, low, high, given, suspect)
 
         return series_figure(network, [series(int(e)) for e in chosen], f"Flows by {self.method}")
 

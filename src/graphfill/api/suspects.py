@@ -13,6 +13,7 @@ class Episode(NamedTuple):
     """Suspect readings of one meter, by their numbers and in order of time, and what they show."""
 
     readings: Ints
+    worst: int
     fault: str
 
 
@@ -36,7 +37,10 @@ def episodes(problem: FlowProblem, estimate: FlowEstimate) -> list[Episode]:
             pending += np.split(part, [1 + np.diff(part).argmax()])
     found.sort(key=lambda numbers: rank[numbers].min())
     expected = np.full(len(readings), np.nan) if estimate.held_out is None else estimate.held_out
-    return [Episode(each, _fault(readings.value[each], expected[each])) for each in found]
+    return [
+        Episode(each, each[rank[each].argmin()], _fault(readings.value[each], expected[each]))
+        for each in found
+    ]
 
 
 def _fault(read: Floats, expected: Floats) -> str:
@@ -46,5 +50,6 @@ def _fault(read: Floats, expected: Floats) -> str:
         return "stuck"
     if read @ expected < 0:
         return "reversed"
-    early, late = (abs(half.sum()) for half in np.array_split((read - expected) * expected, 2))
-    return "drifting" if read.size > 3 and late > 2 * early else "off"
+    halves = np.array_split(np.column_stack([(read - expected) * expected, expected**2]), 2)
+    early, late = (abs(miss) / (size + 1e-100) for miss, size in (h.sum(axis=0) for h in halves))
+    return "drifting" if read.size > 3 and late > 1.5 * early else "off"

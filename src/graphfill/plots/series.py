@@ -22,14 +22,14 @@ _FEW_PERIODS = 60
 
 
 class EdgeSeries(NamedTuple):
-    """Each array has an entry per period."""
+    """Each array has an entry per period. `suspect` has the readings that `flow` passes by."""
 
     name: str
     flow: Floats
     low: Floats
     high: Floats
     given: Mask
-    suspect: Mask
+    suspect: Floats
 
 
 @house_style()
@@ -72,13 +72,12 @@ def _draw_series(axes: Axes, when: Any, edge: EdgeSeries) -> None:
     axes.plot(when, edge.flow, color=BLUE, linewidth=0.8, label="flow")
     estimated = ~edge.given & (when.size <= _FEW_PERIODS)
     axes.plot(when[estimated], edge.flow[estimated], "o", color=BLUE, ms=size)
-    for shown, marker, colour, label in (
-        (edge.given & ~edge.suspect, "o", ORANGE, "reading"),
-        (edge.suspect, "x", BLACK, "suspect reading"),
+    for readings, marker, colour, scale, label in (
+        (np.where(edge.given, edge.flow, np.nan), "o", ORANGE, 1, "reading"),
+        (edge.suspect, "x", BLACK, 2, "suspect reading"),
     ):
-        if shown.any():
-            scale = 2 if marker == "x" else 1
-            axes.plot(when[shown], edge.flow[shown], marker, c=colour, ms=scale * size, label=label)
+        if (shown := ~np.isnan(readings)).any():
+            axes.plot(when[shown], readings[shown], marker, c=colour, ms=scale * size, label=label)
     axes.set_title(edge.name, loc="left")
     axes.margins(x=0.01)
     axes.grid()
