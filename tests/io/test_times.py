@@ -106,6 +106,20 @@ def test_every_layout_and_file_gives_the_same_times(tmp_path, layout, suffix):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "TIME,IN,East (L/s)\n08:00,100,30\n09:00,120,\n",
+        "east,in,time\n30,100,08:00\n,120,09:00\n",
+        "time,in,Remarks,east,Temperature\n08:00,100,checked,30,12\n09:00,120,,,13\n",
+    ],
+    ids=["letter case", "time last", "other columns"],
+)
+def test_a_column_per_meter_is_read_however_the_header_is_arranged(write, text):
+    flow = read(write(text)).problem.flow
+    assert_array_equal(flow, [[100, 30, np.nan], [120, np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(
     ("times", "elapsed"),
     [
         ([2, 0, 5], [2, 0, 5]),

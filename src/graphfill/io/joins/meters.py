@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.io.ids import ABSENT, positions, spelled
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
+from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.io.tables.totals import is_total
 from graphfill.io.units import is_amount, is_convertible, size_of
@@ -25,14 +27,12 @@ def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Ta
     chosen = table.lookup(options.time_column)
     times = [column for column in frame if column == chosen or names.plain(column) in names.TIME]
     meters = frame.columns.drop(times)
-    if frame.columns[0] not in times:
+    edges = _as_ids(meters, ids)
+    is_edge = positions(ids, edges) != ABSENT
+    # Under a first column that names the meters, headers such as 1 to 24 are periods.
+    if not (times and is_edge.any() and (frame.columns[0] in times or is_edge[0])):
         return table
-    # An id such as "P1 (old)" may only look as if it had a unit.
-    edges = meters.where(positions(ids, meters) != ABSENT, meters.map(names.without_unit))
-    if np.all(positions(ids, edges) == ABSENT):
-        return table
-    is_extra = [is_total(name) or names.plain(name) in (*names.ROW_ID, "record") for name in meters]
-    extra = meters[(positions(ids, edges) == ABSENT) & is_extra]
+    extra = [name for name in meters[~is_edge] if _is_no_meter(frame[name])]
     stated = [
         table.unit(m) if m != e else table.units.get(m)
         for m, e in zip(meters, edges, strict=True)
@@ -45,6 +45,23 @@ def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Ta
     long = frame.melt(times, var_name="edge_id", value_name=flow, ignore_index=False)
     table = replace(table, frame=long)
     return table.noting(*(f"{table.name}: ignored the column {name}." for name in extra))
+
+
+def _as_ids(headers: pd.Index, ids: pd.Index) -> pd.Index:
+    """Without a unit and in the network's letter case, unless a header is an id as it stands."""
+    if (is_id := positions(ids, headers) != ABSENT).all():
+        return headers
+    bare, known = headers.map(names.without_unit), spelled(ids)
+    known = known[~known.str.casefold().duplicated(keep=False)]
+    place = positions(known.str.casefold(), bare.str.casefold())
+    return headers.where(is_id, np.where(place == ABSENT, bare, np.append(known, "")[place]))
+
+
+def _is_no_meter(column: pd.Series) -> bool:
+    name = str(column.name)
+    if is_total(name) or names.is_no_flow(name) or names.plain(name) in (*names.ROW_ID, "record"):
+        return True
+    return not any(map(is_number, spelled(column.dropna().unique())))
 
 
 def unit_of(table: Table, flows: tuple[str, ...]) -> str | None:

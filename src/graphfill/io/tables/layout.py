@@ -202,7 +202,9 @@ def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bo
         return True
     if ids is not None:
         if positions(ids, keys[:1])[0] != ABSENT:
-            return False
+            # A logger may put its times after its meters.
+            has_time = any(names.plain(cell) in names.TIME for cell in first)
+            return has_time and _heads_numbers(first[:1], body.iloc[:200, :1])
     elif any(column.isin(keys).any() for _, column in body.iloc[:, :2].items()):
         return False
     if any(map(names.is_known, first)):
