@@ -1,6 +1,7 @@
 """Estimate the state of a water or a power model in every period, and plan its meters."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -16,7 +17,7 @@ from graphfill.flows.auto.physics.linearised import Assumptions, Fit, Linearised
 from graphfill.flows.auto.physics.uncertainty import Posterior, best_meters
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.problems import FlowProblem, SensorProblem
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.progress import track
 
 USES = ("boundary", "supply", "capacity", "reading_error", "resistance", "prior", "physics")
@@ -47,64 +48,89 @@ def _is_too_large(problem: FlowProblem) -> bool:
     return bool(count > MOST_INSTRUMENTS or count * size > MOST_ENTRIES)
 
 
+class _Corrected(NamedTuple):
+    """A row per period, in the equations' units.
+
+    Attributes:
+        held_out: For each instrument, as is `is_gross`.
+        is_broken: For each equation.
+        bursts: Large leaks, each with its period.
+    """
+
+    flow: Floats
+    variance: Floats
+    held_out: Floats
+    is_gross: Mask
+    is_broken: Mask
+    bursts: list[tuple[Fault, int]]
+
+
 def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     """A period without a reading gets the model's flows, with the faults that last."""
     calibration = _calibrated(problem, priors)
-    assumed = calibration.assumed
-    equations, instruments = assumed.equations, assumed.instruments
-    flow, variance = np.empty((2, problem.n_periods, equations.n_edges))
-    held_out = np.full(instruments.value.shape, np.nan)
-    is_gross = ~np.isnan(instruments.value) & ~assumed.trusted
-    is_broken = np.zeros((problem.n_periods, equations.size), bool)
-    bursts: list[tuple[Fault, int]] = []
-    for model, periods in _regimes(calibration):
-        posterior = _best_read(model, periods, INTERVAL_DRAWS)
-        for period, roughly in zip(periods, model.expected(periods), strict=True):
-            expected, fit = model.careful_fit(period, roughly)
-            change, variance[period] = posterior.given(fit)
-            flow[period] = expected[equations.edges] + change
-            held_out[period] = _held_out(assumed, period, flow[period], fit)
-            is_gross[period, fit.gross] = True
-            is_broken[period, fit.broken] = True
-            # Where devices have switched, flow through an unmetered one may pass for a burst.
-            if not is_broken[period, equations.edges].any():
-                bursts += [(f, period) for f in fit.breaches if _is_burst(f, assumed)]
-
-    readings = problem.readings
-    at = readings.period, instruments.column
-    predicted = equations.flow_unit * held_out[at]
-    suspects, error = np.flatnonzero(is_gross[at]), np.nan
-    miss = np.abs(predicted - readings.value)
-    # Only its own meter can tell that a device has switched.
-    sound = ~is_gross[at] & ~is_broken[readings.period, readings.edge]
-    if np.unique(readings.site).size >= FEWEST_TO_VALIDATE and readings.value[sound].any():
-        error = typical(miss[sound]) / typical(readings.value[sound])
+    equations, instruments = calibration.assumed.equations, calibration.assumed.instruments
+    found = _correct_each_period(calibration)
     # More instruments settle the errors' scales, but errors keep their heavy tails.
     df = priors.sound_df * (1 + min(instruments.reads.size / SETTLING_INSTRUMENTS, 1.0))
-    margin = stdtrit(df, (1 + COVERAGE) / 2) * np.sqrt(variance)
-    flow, low, high = _as_given(
-        problem, equations.flow_unit * (flow + [[[0]], [[-1]], [[1]]] * margin)
-    )
-    switched = np.flatnonzero(
-        is_broken[:, equations.edges].any(axis=0) & equations.physics.switchable
-    )
+    margin = stdtrit(df, (1 + COVERAGE) / 2) * np.sqrt(found.variance)
+    ends = np.array([found.flow, found.flow - margin, found.flow + margin])
+    flow, low, high = _as_given(problem, equations.flow_unit * ends)
+    held_out, error, suspects = _validation(problem, calibration.assumed, found)
+
     leaks = calibration.leaks
-    if bursts and not leaks:
-        worst, period = max(bursts, key=lambda burst: -burst[0].size / burst[0].error)
-        leaks = [as_leak(worst, equations, int(period) if problem.n_periods > 1 else None)]
+    if found.bursts and not leaks:
+        worst, period = max(found.bursts, key=lambda burst: -burst[0].size / burst[0].error)
+        leaks = [as_leak(worst, equations, period if problem.n_periods > 1 else None)]
+    bad_gauges = instruments.reads[instruments.is_gauge & found.is_gross.any(axis=0)]
+    is_switched = found.is_broken[:, equations.edges].any(axis=0) & equations.physics.switchable
     return FlowEstimate(
         flow=flow,
         low=low,
         high=high,
-        held_out=predicted,
+        held_out=held_out,
         cross_validated_error=error,
-        suspects=suspects[np.argsort(-miss[suspects], kind="stable")],
+        suspects=suspects,
         uses=USES,
         leaks=tuple(leaks),
-        suspect_gauges=instruments.reads[instruments.is_gauge & is_gross.any(axis=0)]
-        - equations.n_edges,
-        switched=np.union1d(calibration.outages, switched),
+        suspect_gauges=bad_gauges - equations.n_edges,
+        switched=np.union1d(calibration.outages, np.flatnonzero(is_switched)),
     )
+
+
+def _correct_each_period(calibration: Calibration) -> _Corrected:
+    assumed, equations = calibration.assumed, calibration.assumed.equations
+    flow, variance = np.empty((2, equations.n_periods, equations.n_edges))
+    held_out = np.full(assumed.trusted.shape, np.nan)
+    is_gross = ~np.isnan(assumed.instruments.value) & ~assumed.trusted
+    is_broken = np.zeros((equations.n_periods, equations.size), bool)
+    bursts: list[tuple[Fault, int]] = []
+    for model, periods in _regimes(calibration):
+        posterior = _best_read(model, periods, INTERVAL_DRAWS)
+        for period, roughly in zip(periods.tolist(), model.expected(periods), strict=True):
+            expected, fit = model.careful_fit(period, roughly)
+            change, variance[period] = posterior.given(fit)
+            flow[period] = expected[equations.edges] + change
+            held_out[period] = _held_out(assumed, period, flow[period], fit)
+            is_gross[period, fit.gross] = is_broken[period, fit.broken] = True
+            # Where devices have switched, flow through an unmetered one may pass for a burst.
+            if not is_broken[period, equations.edges].any():
+                bursts += [(fault, period) for fault in fit.breaches if _is_burst(fault, assumed)]
+    return _Corrected(flow, variance, held_out, is_gross, is_broken, bursts)
+
+
+def _validation(
+    problem: FlowProblem, assumed: Assumptions, found: _Corrected
+) -> tuple[Floats, float, Ints]:
+    """What the other sites predict of each reading, how far off that is, and the suspects."""
+    readings = problem.readings
+    at = readings.period, assumed.instruments.column
+    held_out, error = assumed.equations.flow_unit * found.held_out[at], np.nan
+    miss, suspects = np.abs(held_out - readings.value), np.flatnonzero(found.is_gross[at])
+    # Only its own meter can tell that a device has switched.
+    sound = ~found.is_gross[at] & ~found.is_broken[readings.period, readings.edge]
+    if np.unique(readings.site).size >= FEWEST_TO_VALIDATE and readings.value[sound].any():
+        error = typical(miss[sound]) / typical(readings.value[sound])
+    return held_out, error, suspects[np.argsort(-miss[suspects], kind="stable")]
 
 
 def plan_meters(problem: SensorProblem, priors: FlowPriors) -> SensorPlan:
@@ -124,8 +150,7 @@ def plan_meters(problem: SensorProblem, priors: FlowPriors) -> SensorPlan:
 
 def _is_burst(fault: Fault, assumed: Assumptions) -> bool:
     usual = assumed.priors.physics.leak_size * assumed.equations.total_demand
-    is_plain = -fault.size > max(PLAIN_BURST * fault.error, usual)
-    return fault.number >= assumed.equations.n_edges and is_plain
+    return -fault.size > max(PLAIN_BURST * fault.error, usual)
 
 
 def _calibrated(problem: FlowProblem, priors: FlowPriors) -> Calibration:
