@@ -31,6 +31,8 @@ CASES = [
     *each(jobs.AUTO_SERIES, ["672_hours"], 1500),
     *each(jobs.AUTO_SERIES, ["1000_hours"], 10_000, alone=True),
     *each(jobs.SERIES_COMMAND, ["1000_hours"], 10_000),
+    *each(jobs.AUTO_WATER, ["7_days"], 1000),
+    *each(jobs.WATER_COMMAND, ["7_days"], 1000),
     *each(jobs.AUTO_SENSORS, ["road"], 2000, 20_000),
     *each(jobs.SYNTHETIC, ["road"], 2000),
     *each(jobs.SYNTHETIC, ["road"], 20_000, 200_000, alone=True),

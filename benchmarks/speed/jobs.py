@@ -4,7 +4,7 @@ from functools import partial
 
 from references import nodes as references
 
-from benchmarks.speed import commands, files, flows, inputs, maps, nodes, series
+from benchmarks.speed import commands, files, flows, inputs, maps, nodes, series, water
 from benchmarks.speed.inputs import MEASURED_SHARE
 from benchmarks.speed.model import Check, Contender, Job
 
@@ -60,6 +60,14 @@ SERIES_COMMAND = Job(
     "command-series",
     "Auto on readings over time, from CSV to CSV",
     series.hourly_files,
+    commands.run,
+    repeated=False,
+)
+AUTO_WATER = Job("auto-water", "Auto on a water model over time", water.logged, water.impute)
+WATER_COMMAND = Job(
+    "command-water",
+    "Auto on a water model over time, from files to CSV",
+    water.logged,
     commands.run,
     repeated=False,
 )
