@@ -65,9 +65,10 @@ def test_each_period_is_imputed_and_an_empty_one_is_unknown():
 
 
 def test_a_water_models_demands_follow_the_time_of_the_readings():
-    readings = pd.DataFrame({"pipe": ["P1"], "03:00": [60.0], "07:00": [60.0]})
+    readings = pd.DataFrame({"pipe": ["P1"], "03:00": [40.0], "07:00": [80.0]})
     result = impute_flows(EXAMPLES / "town.inp", readings=readings)
     night, morning = result.table.query("target == 'Tower'")["flow"]
+    # The town draws 31 L/s at night and 99 in the morning, and the tank makes up the difference.
     assert morning < 0 < night
     assert "LPS" in result.summary
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from graphfill import impute_flows
 from graphfill.bench.experiments.simulation import pypower_case
+from graphfill.errors import InputError
 from graphfill.io.formats.matpower import Case, read_case
 from graphfill.io.load import read_network
 from graphfill.io.options import DEFAULTS
@@ -72,8 +73,9 @@ def test_the_usual_conversions_from_kilowatts_and_ohms_are_recognised(case):
     mpc.bus(:, QD) = mpc.bus(:, PD) * sin(acos(pf));
     mpc.bus(:, 3) = mpc.bus(:, 3) * pf;
     mpc.bus(:, VMAX) = 1.1;"""
-    problem = read_network(case([0, 500], [branch(1, 2)], code)).problem
-    assert_allclose([problem.prior[0], problem.resistance[0]], [0.4, 0.2])
+    grid = case([0, 500, 250], [branch(1, 2), branch(2, 3)], code)
+    assert_allclose(impute_flows(grid, readings={2: 0.2}).table["flow"], [0.6, 0.2])
+    assert_allclose(read_network(grid).problem.resistance, 0.2)
 
 
 @pytest.mark.parametrize(
@@ -91,10 +93,11 @@ def test_other_code_leaves_the_loads_unknown(case, code):
     assert read_network(case([0, 500], [branch(1, 2)], code)).problem.supply is None
 
 
-@pytest.mark.parametrize(("more", "readings"), [("250", []), ("12 0 -12 0", [12])])
-def test_a_case_is_solved_only_with_17_columns(case, more, readings):
-    problem = read_network(case([0, 12], [branch(1, 2, more=more)])).problem
-    assert problem.readings.value.tolist() == readings
+def test_a_case_is_solved_only_with_17_columns(case):
+    table = impute_flows(case([0, 12], [branch(1, 2, more="12.5 0 -12 0")])).table
+    assert (table["flow"][0], table["status"][0]) == (12.5, "given")
+    with pytest.raises(InputError, match="has no measured flow"):
+        impute_flows(case([0, 12], [branch(1, 2, more="250")]))
 
 
 def test_both_ends_of_a_branch_are_two_readings(case):

@@ -43,18 +43,43 @@ def read(write):
         ("[TIMES]", "[TIMES] / Start Clocktime 6 pm", "LPS", 45),
     ],
 )
-def test_options_are_read_as_the_engine_reads_them(read, old, new, unit, inflow):
-    network = read(LINE.replace(old, new), hour=0)
-    assert network.unit == unit
-    assert_allclose(network.problem.prior[0], inflow, rtol=0.01)
+def test_options_are_read_as_the_engine_reads_them(write, old, new, unit, inflow):
+    model = write(LINE.replace(old, new), "line.inp")
+    result = impute_flows(model, readings={"P3": inflow / 3}, hour=0)
+    assert f"Flows are in {unit}." in result.summary
+    assert_allclose(result.table["flow"][0], inflow, rtol=0.01)
+    assert_allclose(read_network(model, ReadOptions(hour=0)).problem.prior[0], inflow, rtol=0.01)
 
 
-def test_a_range_of_links_and_a_pump_without_speed_are_closed(read):
+@pytest.mark.parametrize(("hour", "demand"), [(8, 10), (16, 20), (7, 40)])
+def test_the_hour_is_on_the_models_clock(write, hour, demand):
+    """The pattern starts with the simulation, at 08:00. A spur's reading tells nothing of it."""
+    model = LINE.replace("day 0.5 1.5", "day 1 2 3 4 / [TIMES] / Start Clocktime 8 am")
+    model += " / [JUNCTIONS] / D 5 0 / [PIPES] / Spur C D 100 200 120"
+    table = impute_flows(write(model, "line.inp"), readings={"Spur": 0}, hour=hour).table
+    assert_allclose(table["flow"], [3 * demand, 2 * demand, demand, 0], rtol=0.01)
+
+
+def test_intervals_in_a_loop_are_about_as_wide_as_the_errors(write):
+    """By symmetry, half of C's demand comes down each side."""
+    model = (
+        "[JUNCTIONS] / A 0 0 / B 0 13 / C 0 4 / D 0 13 / [RESERVOIRS] / R 50 / [OPTIONS] / "
+        "Units LPS / [PIPES] / "
+    ) + " / ".join(f"{a}{b} {a} {b} 100 200 120" for a, b in ("RA", "AB", "BC", "AD", "DC"))
+    table = impute_flows(write(model, "loop.inp"), readings={"RA": 30}).table.set_index("id")
+    assert_allclose(table["flow"], [30, 15, 2, 15, 2], atol=0.01)
+    # Demands of 13 ± 35% on either side shift about 3 L/s through the far pipes.
+    assert (table["high"] - table["low"]).max() < 2 * 2.2 * 0.35 * 13 / 2**0.5
+
+
+def test_a_range_of_links_and_a_pump_without_speed_are_closed(write):
     spares = (
         "1 A C 9 99 99 / 2 A C 9 99 99 / [PUMPS] / U R C POWER 5 SPEED 0 / [STATUS] / 1 2 Closed"
     )
-    network = read(LINE.replace("[PATTERNS]", f"{spares} / [PATTERNS]"))
-    assert list(network.edge_ids[network.problem.shut]) == ["1", "2", "U"]
+    model = write(LINE.replace("[PATTERNS]", f"{spares} / [PATTERNS]"), "line.inp")
+    result = impute_flows(model, readings={"P1": 45}, hour=7)
+    assert_allclose(result.table["flow"], [45, 30, 15, 0, 0, 0], rtol=1e-3)
+    assert "3 closed links" in result.summary
 
 
 def test_ids_that_the_engine_cannot_hold_are_kept(read):
