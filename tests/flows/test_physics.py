@@ -12,17 +12,21 @@ from numpy.testing import assert_allclose
 from graphfill import FlowPriors, impute_flows, select_sensors
 from graphfill.flows.auto.imputation import impute
 from graphfill.flows.auto.physics.equations import Equations, Form
+from graphfill.flows.auto.physics.faults import Hypotheses, find_faults
 from graphfill.flows.auto.physics.instruments import find_instruments
 from graphfill.flows.auto.physics.linearised import Assumptions, linearise
 from graphfill.flows.auto.physics.uncertainty import Posterior, best_meters
 from graphfill.io.load import read_network
 from graphfill.io.options import ReadOptions
 from graphfill.problems import Readings
+from graphfill.timeline import Timeline
 
 EXAMPLE = Path(__file__).parents[2] / "data/examples/town.inp"
 DEVICES = """[RESERVOIRS]\nWell 20\n[JUNCTIONS]\nLow 0 3 day\n[PUMPS]\nPump Well J21 HEAD c
 [CURVES]\nc 20 42\n[VALVES]\nValve J4 Low 100 PRV 20\n[PIPES]\nCheck J2 J6 250 100 120 0 CV\n"""
 TOWN = EXAMPLE.read_text().replace("[END]", DEVICES)
+BOOSTER = """[JUNCTIONS]\nOut 0 0\n[RESERVOIRS]\nLake 20\n[PUMPS]\nBooster Lake Out HEAD c
+[VALVES]\nGate Out J9 200 TCV 1\n"""
 AT_SEVEN = ReadOptions(hour=7)
 
 
@@ -88,6 +92,17 @@ def test_readings_correct_the_model_and_intervals_cover(solved):
     assert np.mean(covered) >= 0.85
 
 
+def test_one_way_devices_never_run_backwards(tmp_path):
+    """Each of these readings, taken at face value, draws water back through a device."""
+    (town := tmp_path / "town.inp").write_text(
+        TOWN + "[JUNCTIONS]\nFar 0 0\n[PIPES]\nSpur Low Far 50 100 120"
+    )
+    for readings in ({"Spur": -9}, {"Pump": -5}, {"Check": -5}, {"P1": 200, "P34": -90}):
+        table = impute_flows(town, readings=readings, hour=7).table.set_index("id")
+        devices = table.loc[["Pump", "Valve", "Check"]].query("status == 'estimated'")
+        assert (devices[["flow", "low"]] >= 0).all(axis=None)
+
+
 def test_a_flipped_meter_is_named_and_left_out(solved):
     town, truth = solved(), solved(with_other_demands(1)).problem.prior
     problem, hidden = metered(town, truth)
@@ -119,6 +134,39 @@ def test_a_pump_in_another_state_is_no_bad_meter(solved, stopped_in_truth):
     assert error(estimate.flow[hidden], truth) < 0.3 * error(problem.prior[hidden], truth)
 
 
+@pytest.mark.parametrize("closed", [["Gate"], ["Pump", "Gate"], ["Booster", "Gate"]])
+def test_devices_that_open_together_are_named_and_carry_flow(solved, tmp_path, closed):
+    """The booster has no outlet but the gate, which has no meter."""
+    real = solved(TOWN + BOOSTER)
+    truth = pd.Series(real.problem.prior, real.edge_ids)
+    readings = truth[[*real.edge_ids[:33:3], "P34", "Pump", "Booster"]]
+    model = tmp_path / "model.inp"
+    model.write_text(TOWN + BOOSTER + "[STATUS]" + "".join(f"\n{each} Closed" for each in closed))
+    result = impute_flows(model, readings=readings.to_dict(), hour=7)
+    assert error(result.table["flow"].to_numpy(), truth.to_numpy()) < 0.01
+    assert result.suspects.empty and result.leaks.empty
+    assert all(repr(each) in result.summary for each in closed)
+    assert "closed link" not in result.summary
+
+
+def test_a_fault_that_no_reading_could_show_explains_none():
+    column, residual = np.array([[1e-9], [1e-9]]), np.array([50.0, 50.0])
+    hypotheses = Hypotheses.of(np.ones(2), 0.0) + Hypotheses.of(np.ones(1), 0.1, reach=100.0)
+    assert not find_faults(np.eye(2), residual, column, hypotheses, FlowPriors())
+    (fault,) = find_faults(np.eye(2), residual, 1e9 * column, hypotheses, FlowPriors())
+    assert (fault.number, fault.size) == (2, pytest.approx(50))
+
+
+def test_switches_that_fit_only_together_beat_two_rarer_faults():
+    """The first rare fault fits best alone, and then needs the second."""
+    columns = np.array([[1, 0, 0], [0, 1, 0], [1, 1, 0.1], [0, 0, 1]]).T
+    hypotheses = Hypotheses.of(np.ones(3), 0.0) + Hypotheses.of(
+        np.full(4, 100.0), np.array([0.1, 0.1, 1e-3, 1e-3]), is_switch=[True, True, False, False]
+    )
+    found = np.eye(3), np.array([100.0, 100.0, 0.0]), columns
+    assert {f.number for f in find_faults(*found, hypotheses, FlowPriors())} == {3, 4}
+
+
 def test_a_leak_is_reported_and_no_meter_is_blamed(solved, tmp_path):
     real = solved(TOWN + "[DEMANDS]\nJ14 1.4 day\nJ14 15")
     flows = dict(zip(real.edge_ids[::2], real.problem.prior[::2], strict=True))
@@ -138,7 +186,8 @@ def test_a_long_series_shares_linearisations_and_dates_a_leak(solved):
     rng, is_read = np.random.default_rng(0), np.arange(truth.shape[1]) % 2 == 0
     readings = np.where(is_read, truth * rng.normal(1, 0.01, truth.shape), np.nan)
     readings[5] = np.nan
-    estimate = impute(replace(town.problem, n_periods=60, readings=Readings.of(readings)))
+    series = replace(town.problem, n_periods=60, timeline=Timeline(np.arange(60.0)))
+    estimate = impute(series.reading(Readings.of(readings)))
     assert error(estimate.flow, truth) < 0.02
     assert 30 <= estimate.leaks[0].since < 45
     widths = (estimate.high - estimate.low)[:, ~is_read].sum(axis=1)

@@ -33,6 +33,8 @@ _ESSENTIAL = ("JUNCTIONS", "DEMANDS", "PATTERNS", "TIMES", "OPTIONS")
 _PIPE_ERROR, _DEVICE_ERROR, _TANK_ERROR, _RESERVOIR_ERROR = 0.15, 0.03, 0.2, 0.1
 # That of one junction's demand at one moment, as a share.
 _DEMAND_ERROR = 0.35
+# Less than this share of the mean flow is what the engine lets through closed links.
+_TRICKLE = 1e-3
 _ACTIVE = 2
 _LARGEST = 1e30
 
@@ -211,9 +213,11 @@ class WaterModel:
         carried = (np.abs(run.flow) ** exponent * follows_law).sum(axis=0)
         # On EPANET's curve through one point, a pump has lost a third of the head that it gives.
         lost[self.kind == EN.EN_PUMP] /= 3
-        seen = np.divide(lost, carried, out=np.zeros_like(lost), where=carried > 0)
+        # A pump that works against a closed valve shows no more of its curve than one that is off.
+        flows = carried > (_TRICKLE * np.abs(run.flow).mean()) ** exponent
+        seen = np.divide(lost, carried, out=np.zeros_like(lost), where=flows)
         is_pipe = ~np.isnan(relative)
-        telling = is_pipe & (carried > 0.01 * carried.mean()) & (lost > 0)
+        telling = is_pipe & flows & (carried > 0.01 * carried.mean()) & (lost > 0)
         formula = relative * (np.median((seen / relative)[telling]) if telling.any() else 1.0)
         return np.where(is_pipe & ~telling, formula, seen)
 

@@ -74,7 +74,9 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     df = priors.sound_df * (1 + min(instruments.reads.size / SETTLING_INSTRUMENTS, 1.0))
     margin = stdtrit(df, (1 + COVERAGE) / 2) * np.sqrt(found.variance)
     ends = np.array([found.flow, found.flow - margin, found.flow + margin])
-    flow, low, high = _as_given(problem, equations.flow_unit * ends)
+    is_switched = found.is_broken[:, equations.edges].any(axis=0) & equations.physics.switchable
+    is_switched[calibration.outages] = True
+    flow, low, high = _as_given(problem, equations.flow_unit * ends, problem.shut & ~is_switched)
     held_out, error, suspects = _validation(problem, calibration.assumed, found)
 
     leaks = calibration.leaks
@@ -82,7 +84,6 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
         worst, period = max(found.bursts, key=lambda burst: -burst[0].size / burst[0].error)
         leaks = [as_leak(worst, equations, period if problem.n_periods > 1 else None)]
     bad_gauges = instruments.reads[instruments.is_gauge & found.is_gross.any(axis=0)]
-    is_switched = found.is_broken[:, equations.edges].any(axis=0) & equations.physics.switchable
     return FlowEstimate(
         flow=flow,
         low=low,
@@ -93,7 +94,7 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
         uses=USES,
         leaks=tuple(leaks),
         suspect_gauges=bad_gauges - equations.n_edges,
-        switched=np.union1d(calibration.outages, np.flatnonzero(is_switched)),
+        switched=np.flatnonzero(is_switched),
     )
 
 
@@ -204,10 +205,10 @@ def _held_out(assumed: Assumptions, period: int, flow: Floats, fit: Fit) -> Floa
     return predicted
 
 
-def _as_given(problem: FlowProblem, found: Floats) -> Floats:
+def _as_given(problem: FlowProblem, found: Floats, shut: Mask) -> Floats:
     """The flows and their intervals' ends, with no one-way edge reversed and no shut one in use."""
     assert problem.physics is not None
     found = np.where(problem.physics.one_way, np.maximum(found, 0.0), found)
     flow, low, high = found.reshape(3, *problem.shape)
-    flow, low, high = np.where(problem.shut, 0.0, [flow, low, high])
+    flow, low, high = np.where(shut, 0.0, [flow, low, high])
     return np.array([flow, np.minimum(low, flow), np.maximum(high, flow)])

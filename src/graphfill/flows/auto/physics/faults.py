@@ -6,13 +6,15 @@ not. A gross error in one reading, a leak and a pump that is off differ only in 
 """
 
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
 from graphfill.flows.auto.priors import FlowPriors
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # No fault is adopted that lowers χ² by less, so most periods need no closer look.
 LEAST_EXPLAINED = 4.0
@@ -32,6 +34,8 @@ class Hypotheses:
         chance_down: Likewise with a negative one.
         flipped: For a meter, the size that the fault has if only the sign is wrong. Else NaN.
         family: Faults that share a number from 0 are one fault at rival places. Else −1.
+        reach: Its size is at most so many times `scale`.
+        is_switch: Whether it is a device in another state.
     """
 
     scale: Floats
@@ -39,14 +43,18 @@ class Hypotheses:
     chance_down: Floats
     flipped: Floats
     family: Ints
+    reach: Floats
+    is_switch: Mask
 
     @classmethod
-    def of(cls, scale: Floats, chance: Floats | float, **details: Floats | Ints | float) -> Self:
+    def of(cls, scale: Floats, chance: Floats | float, **details: ArrayLike) -> Self:
         usual = {
             "chance_up": chance / 2,
             "chance_down": chance / 2,
             "flipped": np.nan,
             "family": -1,
+            "reach": np.inf,
+            "is_switch": False,
         }
         arrays = {name: np.broadcast_to(v, scale.shape) for name, v in (usual | details).items()}
         return cls(scale, **arrays)
@@ -120,28 +128,38 @@ def find_faults(
     The first hypotheses are that one reading is grossly wrong, and the others have `columns`.
     """
     information = np.append(np.diag(precision), information_on(precision, columns))
-    faults = _one_by_one(precision, residual, columns, information, hypotheses, priors)
-    if not (faults and priors.has("gross_errors")):
+    search = partial(_one_by_one, precision, columns, information, hypotheses, priors)
+    if not (faults := search(residual)):
         return faults
-    # Beside another fault, a wrong sign fits badly at first, and a worse explanation may win.
+    rivals, numbers = [faults], [fault.number for fault in faults]
+    # Devices that switch together each fit badly alone, so a leak or a bad meter may win at first.
+    if hypotheses.is_switch.any() and not hypotheses.is_switch[numbers].all():
+        rivals.append(search(residual, switches_first=True))
+    # Likewise for a wrong sign beside another fault.
     flip = np.nan_to_num(hypotheses.flipped[: residual.size])
     gain = flip * (precision @ residual) - flip**2 * np.diag(precision) / 2
-    if gain[meter := int(gain.argmax())] <= 0 or meter in [fault.number for fault in faults]:
-        return faults
-    odds = gain[meter] + np.log(priors.gross_share * priors.flipped_share)
-    mended = residual - flip * (np.arange(flip.size) == meter)
-    others = _one_by_one(precision, mended, columns, information, hypotheses, priors)
-    rival = [Fault(meter, flip[meter], 0.0, flip[meter] ** 2, np.empty(0), odds), *others]
-    return max(faults, rival, key=lambda found: sum(fault.log_odds for fault in found))
+    if (
+        priors.has("gross_errors")
+        and gain[meter := int(gain.argmax())] > 0
+        and meter not in numbers
+    ):
+        odds = gain[meter] + np.log(priors.gross_share * priors.flipped_share)
+        others = search(residual - flip * (np.arange(flip.size) == meter))
+        rivals.append(
+            [Fault(meter, flip[meter], 0.0, flip[meter] ** 2, np.empty(0), odds), *others]
+        )
+    return max(rivals, key=lambda found: sum(fault.log_odds for fault in found))
 
 
 def _one_by_one(
     precision: Floats,
-    residual: Floats,
     columns: Floats,
     information: Floats,
     hypotheses: Hypotheses,
     priors: FlowPriors,
+    residual: Floats,
+    *,
+    switches_first: bool = False,
 ) -> list[Fault]:
     count, faults = residual.size, list[Fault]()
     least = 1e-9 * information
@@ -150,7 +168,10 @@ def _one_by_one(
         weights = precision @ residual
         score = np.append(weights, weights @ columns)
         seen = np.where(information > least, information, 0)
-        if (fault := _likeliest(score, seen, hypotheses, priors)) is None:
+        first = switches_first and _likeliest(
+            score, seen * hypotheses.is_switch, hypotheses, priors
+        )
+        if (fault := first or _likeliest(score, seen, hypotheses, priors)) is None:
             break
         # If much is left unexplained, all errors are larger than assumed, or more faults follow.
         left = float(residual @ weights) - (fault.size / fault.error) ** 2
@@ -177,6 +198,7 @@ def _likeliest(
 ) -> Fault | None:
     is_seen = information > 0
     information = np.where(is_seen, information, 1.0)
+    is_seen &= np.abs(score) / information / hypotheses.reach <= hypotheses.scale
     size = is_seen * score / information
     explained = size * score
     if explained.max(initial=0) < LEAST_EXPLAINED:

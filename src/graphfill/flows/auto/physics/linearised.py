@@ -28,6 +28,9 @@ TOLERANCE, NEAR = 5e-3, 0.1
 ROUNDING = 1e-3
 # The size of a gross error in a head, in metres.
 GROSS_HEAD = 5.0
+# An equation fails by at most so many times the usual size. Without a bound, an absurd head behind
+# a closed link could explain any reading.
+BREACH_REACH = 100.0
 LEAKS, OUTAGES = range(2)
 
 
@@ -236,6 +239,8 @@ class Linearised:
             np.where(self.form.holds_flow, equations.total_demand / 2, head),
             np.where(is_device, priors.switch_share, outage),
             family=np.where(is_device, -1, OUTAGES),
+            is_switch=is_device,
+            reach=BREACH_REACH,
         )
         may_leak = ~equations.is_fixed & self.assumed.priors.has("leaks")
         share = priors.passing_share * may_leak / max(may_leak.sum(), 1)
@@ -245,6 +250,7 @@ class Linearised:
             chance_up=priors.inflow_chance * share,
             chance_down=priors.leak_chance / (1 - priors.leak_chance) * share,
             family=LEAKS,
+            reach=BREACH_REACH,
         )
 
     def _units(self, entries: Ints) -> Floats:
