@@ -20,9 +20,10 @@ from graphfill.flows.auto.physics.instruments import Instruments
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints, Mask
 
-MOST_STEPS, CHORD_STEPS = 10, 3
+# A first step may overshoot by far in pipes that were still, and each next one only halves that.
+MOST_STEPS, CHORD_STEPS = 20, 3
 # Steps end once flows move by less than the first share of their size. If the last step is
-# longer than the second, they diverge, and the first linearisation stands.
+# longer than the second, they diverge, and the linearisation with the shortest step stands.
 TOLERANCE, NEAR = 5e-3, 0.1
 # Readings within this share of the mean flow from the model's are copies of them.
 ROUNDING = 1e-3
@@ -264,12 +265,15 @@ def linearise(assumed: Assumptions, period: int, start: Linearised | None = None
     equations = assumed.equations
     state = equations.modelled[period] if start is None else start.state
     shut = np.zeros(equations.n_edges, bool)
-    model = first = Linearised(assumed, period, state, shut)
+    model = nearest = Linearised(assumed, period, state, shut)
+    shortest = np.inf
     for _ in range(MOST_STEPS):
         expected = model.expected(period)
         before, state = state, model.corrected(expected, model.fit(period, expected))
         flow = state[equations.edges]
-        moved = np.linalg.norm(flow - before[equations.edges]) / (np.linalg.norm(flow) or 1.0)
+        if (step := float(np.linalg.norm(flow - before[equations.edges]))) < shortest:
+            nearest, shortest = model, step
+        moved = step / (np.linalg.norm(flow) or 1.0)
         # The first steps may overshoot, so an edge closes only once the others have settled.
         backwards = equations.physics.one_way & ~shut & (flow < -TOLERANCE) & (moved < NEAR)
         if moved < TOLERANCE and not backwards.any():
@@ -278,4 +282,4 @@ def linearise(assumed: Assumptions, period: int, start: Linearised | None = None
             break
         shut = shut | backwards
         model = Linearised(assumed, period, state, shut)
-    return model if moved < NEAR else first
+    return model if moved < NEAR else nearest
