@@ -4,6 +4,7 @@ import locale
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -70,6 +71,18 @@ def test_intervals_in_a_loop_are_about_as_wide_as_the_errors(write):
     assert_allclose(table["flow"], [30, 15, 2, 15, 2], atol=0.01)
     # Demands of 13 ± 35% on either side shift about 3 L/s through the far pipes.
     assert (table["high"] - table["low"]).max() < 2 * 2.2 * 0.35 * 13 / 2**0.5
+
+
+def test_a_still_pipe_that_comes_to_life_gets_the_engines_flow(write):
+    """The tanks are level in the model, so the first step overshoots by far."""
+    model = (
+        "[JUNCTIONS] / A 0 0.1 / [TANKS] / T 40 5 0 10 30 0 / U 40 {} 0 10 30 0 / [PIPES] / "
+        "Feed T A 100 100 120 / Main T U 500 500 120 / [OPTIONS] / Units LPS"
+    )
+    truth = read_network(write(model.format(2), "real.inp")).problem.prior
+    levels = pd.DataFrame({"node": ["T", "U"], "level": [5, 2]})
+    result = impute_flows(write(model.format(5), "model.inp"), readings={"Feed": 0.1}, nodes=levels)
+    assert_allclose(result.table["flow"], truth, rtol=0.02)
 
 
 def test_a_range_of_links_and_a_pump_without_speed_are_closed(write):

@@ -153,11 +153,16 @@ class Linearised:
 
     def careful_fit(self, period: int, expected: Floats) -> tuple[Floats, Fit]:
         """In a period that is unlike this one, a fault may be only the linearisation's error."""
-        fit = self.fit(period, expected)
+        fit, edges = self.fit(period, expected), self.assumed.equations.edges
         for _ in range(CHORD_STEPS):
             if not (count := self._n_surprises(fit)):
                 break
-            nearer = self.expected(period, self.corrected(expected, fit))
+            nearer = self.expected(period, corrected := self.corrected(expected, fit))
+            moves = (np.array([nearer, corrected]) - expected)[:, edges]
+            # A step that outweighs the correction which it refines has diverged.
+            step, correction = np.linalg.norm(moves, axis=1)
+            if not step <= correction:
+                break
             if self._n_surprises(again := self.fit(period, nearer)) >= count:
                 break
             expected, fit = nearer, again
