@@ -64,7 +64,8 @@ def flow_findings(network: Network, method: str, estimate: FlowEstimate) -> list
         lines.append(
             f"Nothing was estimated, since every open edge has a reading.{_zeros(problem)}"
         )
-    if n_closed := np.sum(problem.shut & ~np.nan_to_num(np.atleast_2d(estimate.flow)).any(axis=0)):
+    is_used = np.nan_to_num(np.atleast_2d(estimate.flow)).any(axis=0)
+    if n_closed := np.count_nonzero(problem.shut & ~is_used):
         lines.append(f"No flow passes through {counted(n_closed, 'closed link')}.")
     if n_roads := np.unique(problem.readings.edge[problem.readings.is_sum]).size:
         lines.append(

@@ -1,6 +1,7 @@
 """Estimate the state of a water or a power model in every period, and plan its meters."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from graphfill.flows.auto.physics.uncertainty import Posterior, best_meters
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.problems import FlowProblem, SensorProblem
 from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.jit import map_threads
 from graphfill.support.progress import track
 
 USES = ("boundary", "supply", "capacity", "reading_error", "resistance", "prior", "physics")
@@ -46,6 +48,13 @@ def _is_too_large(problem: FlowProblem) -> bool:
         count += np.sum(~np.isnan(np.atleast_2d(physics.gauged)).all(axis=0))
     size = problem.graph.n_edges + problem.graph.n_nodes
     return bool(count > MOST_INSTRUMENTS or count * size > MOST_ENTRIES)
+
+
+class _Regime(NamedTuple):
+    """Periods that share the linearisation of the one in their `middle`."""
+
+    middle: int
+    periods: Ints
 
 
 class _Corrected(NamedTuple):
@@ -104,9 +113,11 @@ def _correct_each_period(calibration: Calibration) -> _Corrected:
     held_out = np.full(assumed.trusted.shape, np.nan)
     is_gross = ~np.isnan(assumed.instruments.value) & ~assumed.trusted
     is_broken = np.zeros((equations.n_periods, equations.size), bool)
-    bursts: list[tuple[Fault, int]] = []
-    for model, periods in _regimes(calibration):
-        posterior = _best_read(model, periods, INTERVAL_DRAWS)
+
+    def correct(regime: _Regime) -> list[tuple[Fault, int]]:
+        middle, periods = regime
+        model = linearise(assumed, middle, calibration.models.get(middle))
+        posterior, bursts = _best_read(model, periods, INTERVAL_DRAWS), []
         for period, roughly in zip(periods.tolist(), model.expected(periods), strict=True):
             expected, fit = model.careful_fit(period, roughly)
             change, variance[period] = posterior.given(fit)
@@ -116,6 +127,15 @@ def _correct_each_period(calibration: Calibration) -> _Corrected:
             # Where devices have switched, flow through an unmetered one may pass for a burst.
             if not is_broken[period, equations.edges].any():
                 bursts += [(fault, period) for fault in fit.breaches if _is_burst(fault, assumed)]
+        return bursts
+
+    # Each regime holds its own covariances, so only small ones are corrected side by side.
+    regimes, bursts = list(_regimes(assumed)), list[tuple[Fault, int]]()
+    at_once = max(
+        int(MOST_ENTRIES / (assumed.instruments.reads.size + INTERVAL_DRAWS) / equations.size), 1
+    )
+    for start in track(range(0, len(regimes), at_once), "Correcting the model"):
+        bursts += chain(*map_threads(correct, regimes[start : start + at_once]))
     return _Corrected(flow, variance, held_out, is_gross, is_broken, bursts)
 
 
@@ -161,9 +181,9 @@ def _calibrated(problem: FlowProblem, priors: FlowPriors) -> Calibration:
     return calibrate(assumed, np.argsort(elapsed, kind="stable"))
 
 
-def _regimes(calibration: Calibration) -> Iterator[tuple[Linearised, Ints]]:
+def _regimes(assumed: Assumptions) -> Iterator[_Regime]:
     """Cover the periods by Gonzalez's farthest points, in the model's flows and in the readings."""
-    assumed, equations = calibration.assumed, calibration.assumed.equations
+    equations = assumed.equations
     modelled = equations.modelled[:, assumed.instruments.reads]
     read = np.where(assumed.trusted, assumed.instruments.value, modelled)
     is_held = equations.total_demand * equations.holds_flow[:, equations.physics.switchable]
@@ -177,11 +197,11 @@ def _regimes(calibration: Calibration) -> Iterator[tuple[Linearised, Ints]]:
         away[farthest] = -np.inf
         centre[away < distance] = farthest
         distance = np.minimum(distance, away)
-    for each in track(np.unique(centre).tolist(), "period"):
+    for each in np.unique(centre):
         periods = np.flatnonzero(centre == each)
         members = features[periods]
         middle = periods[((members - members.mean(axis=0)) ** 2).sum(axis=1).argmin()]
-        yield linearise(assumed, middle, calibration.models.get(middle)), periods
+        yield _Regime(int(middle), periods)
 
 
 def _best_read(model: Linearised, periods: Ints, n_draws: int) -> Posterior:

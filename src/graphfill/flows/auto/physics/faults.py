@@ -168,15 +168,16 @@ def _one_by_one(
         weights = precision @ residual
         score = np.append(weights, weights @ columns)
         seen = np.where(information > least, information, 0)
-        first = switches_first and _likeliest(
-            score, seen * hypotheses.is_switch, hypotheses, priors
-        )
+        among = seen * hypotheses.is_switch
+        first = switches_first and _likeliest(score, among, hypotheses, priors)
         if (fault := first or _likeliest(score, seen, hypotheses, priors)) is None:
             break
         # If much is left unexplained, all errors are larger than assumed, or more faults follow.
         left = float(residual @ weights) - (fault.size / fault.error) ** 2
         inflation = max((df + left) / (df + count - len(faults) - 1), 1.0)
-        stands_out = _likeliest(score / inflation, seen / inflation, hypotheses, priors)
+        stands_out = inflation == 1 or _likeliest(
+            score / inflation, seen / inflation, hypotheses, priors
+        )
         is_reading = fault.number < count
         column = (
             np.eye(1, count, fault.number)[0] if is_reading else columns[:, fault.number - count]
@@ -206,15 +207,17 @@ def _likeliest(
     variance = 1 / information
     spread = hypotheses.scale**2 + variance
     density = 0.5 * np.log(2 / np.pi * variance * spread) - np.log(spread + size**2)
-    off_flipped = np.nan_to_num((size - hypotheses.flipped) ** 2 / variance, nan=np.inf)
-    density = np.logaddexp(density, np.log(priors.flipped_share) - off_flipped / 2)
+    meters = np.flatnonzero(~np.isnan(hypotheses.flipped))
+    off_flipped = (size[meters] - hypotheses.flipped[meters]) ** 2 / variance[meters]
+    density[meters] = np.logaddexp(density[meters], np.log(priors.flipped_share) - off_flipped / 2)
     chance = 2 * is_seen * np.where(size > 0, hypotheses.chance_up, hypotheses.chance_down)
     with np.errstate(divide="ignore"):
         odds = explained / 2 + density + np.log(chance)
     pooled = odds.copy()
     for family in range(hypotheses.family.max() + 1):
-        if (members := np.flatnonzero(hypotheses.family == family)).size:
-            pooled[members[odds[members].argmax()]] = np.logaddexp.reduce(odds[members])
+        if (members := np.flatnonzero((hypotheses.family == family) & (chance > 0))).size:
+            first = members[odds[members].argmax()]
+            pooled[first] += np.log(np.exp(odds[members] - odds[first]).sum())
 
     best, df = int(pooled.argmax()), priors.physics.misfit_df
     # Small errors have heavier tails than the normal law gives them.
