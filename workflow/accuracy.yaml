@@ -13,3 +13,14 @@ comparisons:
   class-probabilities: {opt_in: false}
   fixed-seeds: {opt_in: false}
   class-parts: {opt_in: false}
+  water-models: {trials: 20}
+  water-leaks: {opt_in: false}
+  power-grids: {trials: 20}
+  pypower-cases: {opt_in: false}
+
+datasets:  # These need the extra `power`.
+  case14: {opt_in: false}
+  case30: {opt_in: false}
+  case39: {opt_in: false}
+  case57: {opt_in: false}
+  case118: {opt_in: false}

@@ -103,11 +103,11 @@ comparisons:
       The pressure is read at 5% of the junctions, to within 0.1 m. The leak is steady, and at a
       random junction.
     datasets: [net3, ky4]
-    opt_in: *not_at_smoke
+    opt_in: {smoke: true, standard: true}
     splits:
       With the leak: {<<: *tenth, gauges: 0.05, leak: true}
       Without it: {<<: *tenth, gauges: 0.05}
-    trials: {standard: 5, paper: 20}
+    trials: 40
     methods: {Auto: {imputer: Auto}}
     scores: [leak_reported, leak_hops, sound_readings_accused, hidden_error]
 
