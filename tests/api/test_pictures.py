@@ -94,3 +94,14 @@ def test_an_edges_series_runs_in_order_of_time_with_its_readings_marked(edges):
 def test_readings_of_one_time_have_no_series():
     with pytest.raises(ValueError, match="of one time"):
         impute_flows(EDGES, "flowssl").plot(edges=[("a", "b")])
+
+
+def test_panels_come_as_asked_above_the_dates_that_they_span():
+    days = pd.date_range("2024-01-01", "2024-02-29")
+    log = pd.DataFrame({"time": days, "p": 5.0, "q": 4.0})
+    edges = pd.DataFrame({"id": list("pqr"), "from": list("abc"), "to": list("bcd")})
+    figure = impute_flows(edges, "flowssl", readings=log).plot(edges=["r", "p", "q"])
+    figure.draw_without_rendering()
+    assert [axes.get_title("left") for axes in figure.axes] == ["Edge 'r'", "Edge 'p'", "Edge 'q'"]
+    assert figure.axes[-1].get_xlabel() == "2024-01-01 to 2024-02-29"
+    assert not figure.axes[-1].xaxis.get_offset_text().get_text()

@@ -21,7 +21,7 @@ from graphfill.io.destinations import paths_among
 from graphfill.io.geo.shapes import Shapes, edge_shapes
 from graphfill.io.load import read_network
 from graphfill.io.network import Network
-from graphfill.io.selections import as_selection, read_edge_set
+from graphfill.io.selections import as_selection, read_edge_list
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters
@@ -109,7 +109,7 @@ class FlowResult(Result):
         network = self._network
         if network.problem.n_periods == 1:
             raise InputError("The readings are of one time, so an edge has no series to draw.")
-        chosen = np.flatnonzero(read_edge_set(network, as_selection(edges)))
+        chosen = read_edge_list(network, as_selection(edges))
         if not 0 < chosen.size <= MOST_PANELS:
             raise InputError(f"Name 1 to {MOST_PANELS} edges to draw, not {chosen.size:,}.")
 

@@ -48,28 +48,32 @@ def read_node_set(network: Network, source: Any, encoding: str | None = None) ->
 
 
 def read_edge_set(network: Network, source: Any, options: ReadOptions = DEFAULTS) -> Mask:
-    """The edges that a list or a table names, by id or by end nodes."""
+    chosen = np.zeros(network.graph.n_edges, dtype=bool)
+    chosen[read_edge_list(network, source, options)] = True
+    return chosen
+
+
+def read_edge_list(network: Network, source: Any, options: ReadOptions = DEFAULTS) -> Ints:
+    """The distinct edges that a list or a table names, by id or by end nodes, in its order."""
     if _is_table(source):
         table = read_table(
             source, replace(options, sheet=None), "The list of edges", edge_names(network)
         )
         table = _chosen_rows(table, names.ALLOWED)
         if _is_one_line(table) and _are_edge_ids(network, table.frame.iloc[0]):
-            return read_edge_set(network, list(table.frame.iloc[0]), options)
+            return read_edge_list(network, list(table.frame.iloc[0]), options)
     else:
         named = list(source)
         if network.edge_ids is None and len(named) % 2 == 0 and all(map(np.isscalar, named)):
             named = list(zip(named[::2], named[1::2], strict=True))  # A,B is one edge's ends.
         column = pd.Series(named, dtype=object)
         table = with_pairs_split(Table.of("The list of edges", pd.DataFrame({0: column})))
-    chosen = np.zeros(network.graph.n_edges, dtype=bool)
-    if len(table):
-        keys = keys_or_points(network, table, options, n_values=0)
-        if isinstance(keys, Points):
-            chosen[edges_at(network, table, keys)] = True
-        else:
-            chosen[match_edges(network, table, keys)[0]] = True
-    return chosen
+    if not len(table):
+        return np.arange(0)
+    keys = keys_or_points(network, table, options, n_values=0)
+    if isinstance(keys, Points):
+        return pd.unique(edges_at(network, table, keys))
+    return pd.unique(match_edges(network, table, keys)[0])
 
 
 def _chosen_rows(table: Table, usual: tuple[str, ...]) -> Table:

@@ -55,8 +55,12 @@ def _time_axis(axes: Axes, network: Network) -> tuple[Ints, Any]:
     is_timed = timeline is not None and not np.isnan(timeline.elapsed).any()
     if timeline and is_timed and timeline.clock is not None and timeline.origin == "date":
         locator = AutoDateLocator()
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
-        return order, MONDAY + timeline.clock[order].astype("timedelta64[s]")
+        # The formatter's own caption is the last tick's month, as if all were in it.
+        formatter = ConciseDateFormatter(locator, show_offset=False)
+        axes.xaxis.set(major_locator=locator, major_formatter=formatter)
+        dates = MONDAY + timeline.clock[order].astype("timedelta64[s]")
+        axes.set_xlabel(" to ".join(np.unique(np.datetime_as_string(dates[[0, -1]], "D"))))
+        return order, dates
     when = timeline.elapsed[order] if timeline and is_timed else np.arange(order.size)
     ticks = np.unique(np.searchsorted(when, np.linspace(when[0], when[-1], _MOST_TICKS)[:-1]))
     ticks = np.arange(order.size) if order.size <= _MOST_TICKS else ticks
