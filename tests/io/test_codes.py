@@ -71,7 +71,7 @@ def test_a_code_is_known_however_it_is_written(read, readings, missing):
         (PIPES, "time,p,q / 06:00,310,-1 / 07:00,450,-1 / 08:00,500,-1"),
         (ROADS, layer(3, name="AAWDT")),
         (ROADS, layer(3, name="count")),
-        (ROADS, layer(3) + " / L50,0"),
+        (ROADS, layer(3) + " / L1,0"),
         (ROADS, layer(10, "99999")),
     ],
 )

@@ -37,7 +37,9 @@ from graphfill.io.sources import is_path, is_rows, read_table, unwrapped
 from graphfill.io.tables import names
 from graphfill.io.tables.codes import measured_at_nodes
 from graphfill.io.tables.table import MissingColumnError, Table
+from graphfill.io.times.absences import noting_absent_times, with_absent_times
 from graphfill.io.times.node_series import as_long
+from graphfill.io.times.recognition import with_times_named
 from graphfill.support.validation import checked
 from graphfill.support.wording import counted
 
@@ -68,12 +70,14 @@ def read_network(
     if nonnegative is not None:
         network = network.knowing(counts=nonnegative)
     if readings is not None:
+        ids = edge_names(network)
         table = read_table(
             _with_ends(network.whole, readings),
             _joined(source, options),
             "The table of readings",
-            edge_names(network),
+            ids,
         )
+        table = with_times_named(table, options, ids)
         network = along_whole_lines(join_readings(network, with_pairs_split(table), options))
     if options.id_column is not None and readings is None and network.edge_ids is None:
         raise InputError(
@@ -86,7 +90,11 @@ def read_network(
         )
     points = node_positions(network.problem) if network.coordinates is None else network.coordinates
     network = with_sites(network, options).knowing(coordinates=points)
-    network = with_node_periods(with_gauge_periods(network))
+    network = with_gauge_periods(network)
+    if options.add_absent_times:
+        network = with_node_periods(with_absent_times(network))
+    else:
+        network = noting_absent_times(with_node_periods(network))
     if network.water_model is not None:
         from graphfill.io.water.moments import with_water_model
 
@@ -191,6 +199,7 @@ def _read_with_nodes(
         return network
     table = read_table(nodes, replace(options, sheet=None), "The node table", network.node_ids)
     if over_time is not None:
+        table = with_times_named(table, over_time, network.node_ids)
         table = as_long(table, network.node_ids, over_time)
         gauges = network.problem.resistance is not None
         table = measured_at_nodes(table, options.missing, gauges=gauges)

@@ -58,7 +58,9 @@ class ReadOptions:
     target_column: Column | None = _option("Column of the nodes where edges end.")
     id_column: Column | None = _option("Column of edge ids.")
     flow_column: Column | None = _option("Column of measured flows.")
-    time_column: Column | None = _option("Column of each reading's time.")
+    time_column: Column | tuple[Column, ...] | None = _option(
+        "Column of each reading's time, or several, such as a date's and an hour's."
+    )
     period_columns: tuple[Column, ...] = _option("Columns of flows, one per period.", ())
     error_column: Column | None = _option("Column of each reading's standard deviation.")
     capacity_column: Column | None = _option("Column of the flow that each edge is rated for.")
@@ -78,6 +80,7 @@ class ReadOptions:
     net: bool = _option("Merge all links between two nodes into one, with the net flow.", False)
     drop_zones: bool = _option("Leave out zone centroids and their connectors.", False)
     ignore_flows: bool = _option("Ignore the flows in the network's own file.", False)
+    add_absent_times: bool = _option("Estimate the times that a regular series skips.", False)
     hour: float | None = _option("Hour on an EPANET model's clock at which the meters were read.")
     join_distance: float | None = _option("Metres by which a line may fall short of another.")
     snap_distance: float | None = _option("Metres that a count's point may lie from its line.")
@@ -106,10 +109,16 @@ class ReadOptions:
             raise InputError(f"The hour counts from 0, at midnight of the first day: {self.hour}.")
 
     @property
+    def time_columns(self) -> tuple[Column, ...]:
+        """On the command line, commas separate them."""
+        chosen = self.time_column
+        return _several(map(str.strip, chosen.split(",")) if isinstance(chosen, str) else chosen)
+
+    @property
     def counts_columns(self) -> bool:
         """Whether some column is chosen by position, so that none may be added or dropped."""
         chosen = [value for name, value in vars(self).items() if name.endswith("_column")]
-        chosen += [*self.period_columns, *(self.attributes or ())]
+        chosen += [*self.period_columns, *(self.attributes or ()), *self.time_columns]
         return any(str(column).isdecimal() for column in chosen)
 
 

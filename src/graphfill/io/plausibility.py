@@ -76,12 +76,13 @@ def _small_codes(network: Network, options: ReadOptions) -> list[str]:
 def _refuse_mostly_zeros(network: Network) -> None:
     """A layer with a row for every road often has 0 for those that nobody counted."""
     problem = network.problem
-    n_read = problem.measured.sum()
+    # A sum of two directions is one reading, on the first of its links.
+    n_read = np.count_nonzero(np.bincount(problem.readings.edge))
     in_use = problem.readings.edge[problem.readings.value != 0]
     n_zero = n_read - np.count_nonzero(np.bincount(in_use))
     if names.is_daily_traffic(network.flow_name):
         usual = 0.2  # An open road has some traffic in a day.
-    elif n_read >= 0.9 * problem.graph.n_edges:
+    elif problem.measured.sum() >= 0.9 * problem.graph.n_edges:
         usual = 0.5
     else:
         usual = 0.8 if names.is_count(network.flow_name) else 1.0

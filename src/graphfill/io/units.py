@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Hashable
 
 
 def _sizes(spellings: dict[str, float]) -> dict[str, float]:
@@ -29,6 +30,7 @@ _ABBREVIATED = {
     **{f"gp{time}": _GALLON / _SECONDS[time] for time in "smhd"},
     **{f"cm{time}": _LITRES["m3"] / _SECONDS[time] for time in "shd"},
     **{f"cf{time}": _CUBIC_FOOT / _SECONDS[time] for time in "smh"},
+    **_sizes({"cumec cumecs": _LITRES["m3"], "cusec cusecs": _CUBIC_FOOT}),
     "mgd": 1e6 * _GALLON / _SECONDS["d"],
     "imgd": 1e6 * _IMPERIAL_GALLON / _SECONDS["d"],
 }
@@ -41,6 +43,11 @@ _LITRES_PER_SECOND = _ABBREVIATED | {
 }
 _MEGAWATTS = {"w": 1e-6, "kw": 1e-3, "mw": 1.0, "gw": 1e3}
 _ENERGIES = ("wh", "kwh", "mwh", "gwh")
+# Anything else per some time: veh/h, vpd, trips per 15 min.
+_RATE = re.compile(
+    r"(.+?)(?: ?/ ?|[ _]per[ _]|(?<=^v)p|(?<=^veh)_?)(\d*) ?"
+    rf"({'|'.join(_SECONDS)}|wk|week|month|a|yr|year)s?"
+)
 
 
 def litres_per_second(unit: str) -> float | None:
@@ -59,6 +66,22 @@ def size_of(unit: str) -> float | None:
 def is_amount(unit: str) -> bool:
     """Whether this is a volume or an energy, which a meter adds up over time."""
     return size_of(unit) is None and _letters(unit).removesuffix("s") in (*_LITRES, *_ENERGIES)
+
+
+def is_unit(text: str) -> bool:
+    """Whether this is plainly the unit of a rate or of an amount."""
+    return bool(size_of(text) or is_amount(text) or _RATE.fullmatch(text.lower()))
+
+
+def meaning(unit: str) -> Hashable:
+    """What all spellings of a unit have in common. It is empty for a mere dash."""
+    if size := size_of(unit):
+        return f"{size:.9g}", megawatts(unit)
+    if rate := _RATE.fullmatch(unit.lower()):
+        what, count, time = rate.groups()
+        what = re.sub(r"^v(eh(icle)?)?$", "veh", _letters(what).removesuffix("s"))
+        return what, int(count or 1) * _SECONDS[time] if time in _SECONDS else count + time
+    return _LITRES.get(word := _letters(unit).removesuffix("s"), word)
 
 
 def is_convertible(one: str, other: str) -> bool:

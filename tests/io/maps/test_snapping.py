@@ -249,3 +249,20 @@ def test_roanokes_counts_find_their_links_without_any_id(mirror):
     bearing = np.degrees(np.arctan2(*(end - start).T)) % 360
     sites = pd.DataFrame({"lat": lat, "lon": lon, "bearing": bearing, "AAWDT": counts.value})
     assert list(read(pd.DataFrame({"wkt": drawn}), sites).snaps["row"]) == list(counts.edge)
+
+
+def test_directions_under_an_unusual_name_get_advice():
+    counts = points((100, 2), (100, 2), site=[1, 1], Approach=["EB", "WB"], count=[600, 400])
+    with pytest.raises(ValueError, match=r"for site 1, .* in 'Approach'.* direction_column"):
+        read(STREETS, counts)
+    assert flows(STREETS, counts, direction_column="Approach")[0] == 1000
+
+
+def test_daily_traffic_on_many_pairs_of_opposite_links():
+    starts = range(0, 2000, 200)
+    road = lines(*(f"{a} 0, {b} 0" for x in starts for a, b in ((x, x + 200), (x + 200, x))))
+    daily = 4000 + 10 * np.arange(8)
+    result = impute_flows(road, readings=points(*((x + 100, 1) for x in starts[:8]), aadt=daily))
+    both_ways = result.table["flow"].to_numpy().reshape(-1, 2)
+    assert both_ways[:8].sum(axis=1) == pytest.approx(daily)
+    assert both_ways[:8, 0] == pytest.approx(daily / 2, rel=0.05)

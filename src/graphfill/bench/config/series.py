@@ -7,6 +7,7 @@ from graphfill.errors import InputError
 from graphfill.io.sources import read_table
 from graphfill.io.tables import names
 from graphfill.io.tables.table import NAMELESS_FIRST
+from graphfill.io.times.recognition import with_times_named
 
 _MODEL_FILE = re.compile(r"\.(tntp|inp|m|mtx|npz)(\.\w+)?$", re.IGNORECASE)
 # Every start of the pipeline looks at the columns, so larger files are left to their jobs.
@@ -31,5 +32,7 @@ def may_be_series(name: str, dataset: Dataset) -> bool:
         table = read_table(path, dataset.options, name)
     except (InputError, OSError):
         return path.exists()  # Its own job will say what is wrong.
+    if dataset.readings is not None:
+        table = with_times_named(table, dataset.options)
     is_log = dataset.readings is not None and table.columns[0] == NAMELESS_FIRST
     return is_log or bool(table.named(names.TIME)) or sum(map(names.is_period, table.columns)) > 1

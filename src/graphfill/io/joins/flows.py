@@ -6,6 +6,7 @@ import numpy as np
 
 from graphfill.io.directions import ALONG
 from graphfill.io.edge_facts import fact_columns, with_facts
+from graphfill.io.ids import spelled
 from graphfill.io.joins.counters import attach_counts
 from graphfill.io.joins.lanes import summed_over_lanes, with_lanes_as_rows
 from graphfill.io.joins.matching import Keys, match_edges
@@ -14,6 +15,7 @@ from graphfill.io.joins.points import Points, keys_or_points
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.readings import (
+    AS_MEASURED,
     ReadingColumns,
     attach_readings,
     reading_columns,
@@ -48,6 +50,9 @@ def join_readings(network: Network, table: Table, options: ReadOptions) -> Netwo
     used.append(table.named(names.SHAPE))
     if unit := unit_of(table, columns.flows):
         used.append(table.named(names.UNIT))
+    kind = table.named(names.KIND)
+    if kind and {*map(names.plain, spelled(table.frame[kind].unique()))} <= {"", *names.FLOW}:
+        used.append(kind)
     notes = list(table.notes)
     if ignored := [column for column in table.columns if column not in used]:
         notes.append(f"{table.name}: ignored the columns {', '.join(ignored)}.")
@@ -102,7 +107,8 @@ def _with_own_readings(joined: Network, before: Network, table: Table, edge: Int
         return joined
     # A file with a flow on every edge is a model's solution; one with gaps holds readings.
     if joined.periods or before.periods or own.measured[before.shown].all():
-        return joined.noting(
+        notes = tuple(n for n in joined.notes if n not in before.notes or AS_MEASURED not in n)
+        return replace(joined, notes=notes).noting(
             f"The flows in {before.name} give way to the readings in {table.name}."
         )
     if (twice := (own.measured & joined.problem.measured)[edge]).any():

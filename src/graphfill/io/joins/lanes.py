@@ -11,6 +11,7 @@ from graphfill.io.ids import spell, spelled
 from graphfill.io.options import ReadOptions
 from graphfill.io.readings import ReadingColumns
 from graphfill.io.tables import names
+from graphfill.io.tables.copies import copies
 from graphfill.io.tables.table import Table, first_repeat
 from graphfill.support.arrays import Ints, Mask
 from graphfill.support.wording import counted
@@ -43,7 +44,10 @@ def summed_over_lanes(table: Table, keys: Sequence[str], columns: ReadingColumns
     if first_repeat(count) is None:
         return table
     lane = _groups(table, [column])
-    if repeat := first_repeat(count * len(table) + lane):
+    is_copy, notes = copies(table, slot := count * len(table) + lane)
+    table = table.rows(~is_copy).noting(*notes)
+    road, count, lane = road[~is_copy], count[~is_copy], lane[~is_copy]
+    if repeat := first_repeat(slot[~is_copy]):
         name = spell(table.frame[column].iloc[repeat[0]])
         raise table.error(repeat, f"two readings for the lane {name!r} of one road, at one time.")
     words = spelled(table.frame[column]).str.lower()

@@ -10,9 +10,12 @@ from graphfill.errors import InputError
 from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.io.joins.keys import n_named
 from graphfill.io.network import Network
-from graphfill.io.options import Column, ReadOptions
+from graphfill.io.options import Column, ReadOptions, how_to_set
 from graphfill.io.tables import names
+from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import Table
+from graphfill.io.times.node_series import named_time
+from graphfill.io.times.tables import time_columns
 from graphfill.orientation import edges_between
 from graphfill.support.arrays import Floats, Ints
 
@@ -100,14 +103,27 @@ def key_columns(network: Network, table: Table, options: ReadOptions, n_values: 
 
 def _column_of_ids(table: Table, options: ReadOptions, ids: pd.Index) -> str:
     """The column with the most edge ids, which beside a named flow must be the only such one."""
-    flow = table.lookup(options.flow_column) or table.named(names.FLOW)
-    free = [c for c in table.columns if c not in (flow, table.named(names.TIME))] or table.columns
-    columns = [table.frame[column] for column in free]
-    fits = [(np.sum(positions(ids, cells) != ABSENT), n_named(ids, cells)) for cells in columns]
-    best = max(fits)
-    if flow and best[0] == len(table) and fits.count(best) > 1:
-        raise table.lacks("the edge ids", "id_column")
-    return free[fits.index(best)]
+    flow = table.lookup(options.flow_column) or table.named((*names.FLOW, "value"))
+    times = time_columns(table, named_time(table, options), ())
+    free = [c for c in table.columns if c not in (flow, *times) and not names.is_period(c)]
+    free = free or table.columns
+    n_ids = {column: np.sum(positions(ids, table.frame[column]) != ABSENT) for column in free}
+    if flow:
+        fits = [(n_ids[column], n_named(ids, table.frame[column])) for column in free]
+        if (best := max(fits))[0] == len(table) and fits.count(best) > 1:
+            raise table.lacks("the edge ids", "id_column")
+        return free[fits.index(best)]
+
+    # Any of these columns may hold readings that happen to be ids, so name and place decide.
+    found = max(free, key=lambda c: (n_ids[c] > 0 and names.is_key(c), 2 * n_ids[c] > len(table)))
+    is_log = times and not table.frame.duplicated(times).any()
+    if is_log and not names.is_key(found) and all(map(is_number, spelled(table.frame[found]))):
+        raise InputError(
+            f"{table.name} has a row per time, but its column {found!r} is named after no edge. "
+            f"Head each meter's column with its edge's id, such as {most_alike(ids, found)!r}. "
+            f"If the column holds ids, name it with {how_to_set('id_column')}."
+        )
+    return found
 
 
 def _names_ids(network: Network, table: Table) -> bool:

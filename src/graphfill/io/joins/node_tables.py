@@ -9,6 +9,7 @@ from graphfill.io.geo.columns import positions_in
 from graphfill.io.geo.nodes import nodes_at, with_nodes_at
 from graphfill.io.ids import ABSENT, most_alike, positions, spell
 from graphfill.io.joins.keys import node_column
+from graphfill.io.joins.repeats import checked_for_repeats
 from graphfill.io.network import Network, overlaid
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
@@ -58,7 +59,7 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
     if times and first_repeat(node):
         network, used = _with_series(network, table, times, node, options)
     else:
-        _refuse_repeats(network, table, node, node)
+        network = checked_for_repeats(network, table, node, None)
         network, used = apply_node_facts(network, table, node)
     if ignored := [name for name in table.columns if name not in used]:
         network = network.noting(f"{table.name}: ignored the columns {', '.join(ignored)}.")
@@ -73,7 +74,7 @@ def _with_series(
     varying = [column for column in table.columns if column in amounts or names.is_gauged(column)]
     has_value = table.frame[varying].notna().any(axis="columns").to_numpy()
     period, periods = periods_of_rows(table, times, node, has_value, options)
-    _refuse_repeats(network, table, node, (period + 1) * network.graph.n_nodes + node)
+    network = checked_for_repeats(network, table, node, period)
     timed = period != NO_PERIOD
     fixed = replace(table, frame=table.frame.drop(columns=varying))
     network, used = apply_node_facts(network, fixed, node)
@@ -83,13 +84,6 @@ def _with_series(
         return network, [*used, *amounts]
     series = NodeSeries(table.rows(timed), node[timed], period[timed], periods, network.unit)
     return replace(network, node_series=series), [*used, *times, *amounts]
-
-
-def _refuse_repeats(network: Network, table: Table, node: Ints, slot: Ints) -> None:
-    if repeat := first_repeat(slot):
-        name = spell(network.node_ids[node[repeat[0]]])
-        when = "" if slot is node else " at one time"
-        raise table.error(repeat, f"two rows for the node {name!r}{when}.")
 
 
 def net_supply(table: Table) -> tuple[Floats, Floats] | None:

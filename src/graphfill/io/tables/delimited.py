@@ -110,8 +110,13 @@ def _delimiter(name: str, sample: bytes) -> str:
         except InputError:
             continue
         header = layout.named_row(rows)
+        # A header such as "Site Name,Total Volume" is not to be split at its spaces.
+        if header is None or (
+            delimiter == WHITESPACE and re.search("[,;|]", "".join(rows[header][1]))
+        ):
+            continue
         # Words in a title are no header unless the lines below are split alike.
-        if header is not None and _share_split(rows[header:]) > 0.5:
+        if _share_split(rows[header:]) > 0.5:
             return delimiter
     shares = {delimiter: _share_split(rows) for delimiter, rows in splits.items()}
     words = [cells for _, cells in splits.get(WHITESPACE, [])]

@@ -194,6 +194,8 @@ def _qualified(header: list[str], groups: list[str]) -> list[str]:
 def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bool | None:
     if len(first) > 2 and not first[0] and all(first[1:]) and not body.iloc[:, 0].hasnans:
         return True  # pandas and R leave the corner above their row names empty.
+    if first[0].isalpha() and ids is not None and _heads_times(first[0], body.iloc[:200, 0], ids):
+        return True
     keys = [cell for cell in first[:2] if cell]
     if all(map(is_number, keys)):
         return False
@@ -221,6 +223,11 @@ def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bo
     if len(first) > 1 and any(row[1] == first[1] for row in sample):
         return False
     return None if sample else False
+
+
+def _heads_times(word: str, below: pd.Series, ids: pd.Index) -> bool:
+    are_times = below.count() > 0 and all(map(names.is_time, below.dropna()))
+    return are_times and bool(np.all(positions(ids, [word, *below.dropna()]) == ABSENT))
 
 
 def _is_units_row(body: pd.DataFrame) -> bool:

@@ -38,8 +38,9 @@ DAILY_TRAFFIC = _names("aadt adt aawdt awdt aadf dtv")
 TIME = _names(
     "time timestamp datetime period date hour day week month year minute weekday dayofweek "
     "timeofday timestep step timeperiod localtime utctime timeutc timestamputc datetimeutc "
-    "epoch unixtime starttime intervalstart countdate"
+    "epoch unixtime starttime intervalstart countdate timeday"
 )
+KIND = _names("type kind quantity variable parameter measurement")
 ERROR = _names("error readingerror flowerror sd std stddev stdev sigma uncertainty")
 UNIT = _names("unit units uom engunits engineeringunits unitofmeasure")
 QUALITY = _names("quality dataquality qualityflag flag validity status")
@@ -91,7 +92,7 @@ _KNOWN = frozenset().union(
     *(SHAPE, BOUNDARY, SUPPLY, DEMAND, BASE, QUOTE, BID, ASK, _names("meter sensor station site")),
 )
 _PERIOD_NAME = re.compile(
-    r"((flow|count|volume)[ _]?)?(\d|.*\d:\d\d|(t|h|hour|day|week|period|step|q)[ _]?\d|"
+    r"((flow|count|volume)[ _]?)?(\d|.*\d:\d\d|(t|h|hr|hour|day|week|period|step|q)[ _]?\d|"
     r"(am|md|pm|morning|midday|afternoon|evening|night)([ _]?peak)?$|"
     r"(mon|tues?|wed|wednes|thu|thurs|fri|sat|satur|sun)(day)?($|[ _,]+(\d|am$|md$|pm$))|"
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|"
@@ -101,6 +102,8 @@ _PERIOD_NAME = re.compile(
 _DAILY_TRAFFIC = re.compile(r"(?<![a-z])(a?aw?dt|awadt|aadf|dtvw?|tmja)(?![a-z])", re.IGNORECASE)
 _COUNT = re.compile(r"(?<![a-z])(counts?|traffic\w*|veh(icles)?|vp[hd])(?![a-z])", re.IGNORECASE)
 _RUNNING_TOTAL = re.compile(r"cumul|totali[sz]|running.?total|register|index", re.IGNORECASE)
+_TIME_CELL = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b[^\W\d]{3,9}\W+\d.*\d|\d[^\W\d]{3}\d")
+_KEY = re.compile(r"(id|no|nr|num|number|name|code|tag|asset|key)$")
 _CLASS = re.compile(r"class|categor|group|communit|cluster|partition|role", re.IGNORECASE)
 _UNIT = re.compile(
     r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]\s*$"
@@ -134,6 +137,17 @@ def of_ends(columns: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def is_period(name: str) -> bool:
     return _PERIOD_NAME.match(name) is not None
+
+
+def is_time(cell: str) -> bool:
+    """Whether a cell looks like a date or a time of day."""
+    return _TIME_CELL.search(cell[:50]) is not None
+
+
+def is_key(name: str) -> bool:
+    """Whether a column's name says that it tells things apart, as site and asset_no do."""
+    word = plain(name)
+    return word in (*EDGE_ID, *NODE, *SITE) or _KEY.search(word) is not None
 
 
 def is_daily_traffic(name: str) -> bool:

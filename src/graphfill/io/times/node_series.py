@@ -1,6 +1,7 @@
 """What a node table says of each node at each time, in whichever layout."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +11,9 @@ from graphfill.errors import InputError
 from graphfill.io.ids import ABSENT, positions
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
-from graphfill.io.tables.table import NAMELESS_FIRST, Table
+from graphfill.io.tables.table import NAMELESS_FIRST, MissingColumnError, Table
 from graphfill.io.times.periods import Periods
-from graphfill.io.times.tables import as_written, time_columns
+from graphfill.io.times.tables import as_written, chosen_times, time_columns
 from graphfill.support.arrays import Ints
 
 _QUANTITY = "supply|injection|demand|pressure|head|level|angle"
@@ -59,9 +60,12 @@ def as_long(table: Table, node_ids: pd.Index, options: ReadOptions) -> Table:
     return _stacked(table, periods, "time", options) if len(periods) > 1 and not times else table
 
 
-def named_time(table: Table, options: ReadOptions) -> str | None:
-    """The readings' column of times may be the node table's too, but not by its position."""
-    return None if str(options.time_column).isdecimal() else table.lookup(options.time_column)
+def named_time(table: Table, options: ReadOptions) -> list[str]:
+    """The readings' columns of times may be the node table's too, but not by their position."""
+    with suppress(MissingColumnError):
+        if not any(str(column).isdecimal() for column in options.time_columns):
+            return chosen_times(table, options)
+    return []
 
 
 def _quantity_and_rest(table: Table, column: str) -> tuple[str, str]:

@@ -31,6 +31,9 @@ _RESPELLINGS = {
     r" ?\[?[a-z]+/[a-z ]+\]?$": "",
     r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]": r"\1-\2-\3",
     r"(\d) to (\d)": r"\1-\2",
+    r"^(11:\d\d) ?[–-] ?12:\d\d ?am$": r"\1 pm",
+    r"^(11:\d\d) ?[–-] ?12:\d\d ?pm$": r"\1 am",
+    r"^(\d\d?:\d\d) ?[–-] ?\d\d?:\d\d ?([ap]m)$": r"\1 \2",
     r"^(\d\d?) ?[–-] ?\d\d?( ?h| uhr)?$": r"\1:00",
     r"\bday (\d)": r"day\1",
     r"(\d)t(\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",
@@ -78,6 +81,9 @@ def read_parts(cells: pd.Index, name: str, day_first: bool | None) -> Parts:
         return Parts(_of_datetimes(cells))
     texts = pd.Series(spelled(cells)).str.lower().str.replace(r"[\s_\pZ]+", " ", regex=True)
     texts = texts.str.strip()
+    # GMNS gives the days of the week as bits, then a start and an end. Other days are other names.
+    if texts.str.fullmatch(r"[01]{8} \d{4} \d{4}").all() and texts.str[:8].nunique() == 1:
+        texts = texts.str[9:11] + ":" + texts.str[11:13]
     if (packed := _packed_datetimes(texts, name)) is not None:
         return Parts(_of_datetimes(packed))
     for rare, usual in _RESPELLINGS.items():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from graphfill.problems import Readings
 from graphfill.support.arrays import Ints
@@ -10,6 +11,8 @@ from graphfill.support.arrays import Ints
 
 def is_survey(edge: Ints, period: Ints) -> bool:
     """Whether rows differ in time only because they differ in edge, but for a few repeats."""
+    # A row that comes twice is one visit.
+    period, edge = np.divmod(pd.unique(period * (edge.max() + 1) + edge), edge.max() + 1)
     visits, crowds = (np.bincount(numbers) for numbers in (edge, period - period.min()))
     visits, n_periods = visits[visits > 0], crowds.size
     if n_periods == 1 or visits.max() == 1:
@@ -21,13 +24,14 @@ def is_survey(edge: Ints, period: Ints) -> bool:
     return bool(is_seldom and not has_permanent_counter and not has_common_time)
 
 
-def taken_together(readings: Readings) -> Readings:
-    """One period, with the mean of each edge's readings."""
-    _, first, group = np.unique(readings.edge, return_index=True, return_inverse=True)
+def taken_together(readings: Readings, period: Ints) -> Readings:
+    """The mean of each edge's readings in each of these periods."""
+    slot = period * (readings.edge.max(initial=0) + 1) + readings.edge
+    _, first, group = np.unique(slot, return_index=True, return_inverse=True)
     n_readings = np.bincount(group)
     return replace(
         readings[first],
         value=np.bincount(group, readings.value) / n_readings,
         error=np.sqrt(np.bincount(group, readings.error**2)) / n_readings,
-        period=np.zeros_like(first),
+        period=period[first],
     )

@@ -9,11 +9,12 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.io.ids import ABSENT, positions, spell, spelled
+from graphfill.io.joins.repeats import checked_for_repeats
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import blanked
-from graphfill.io.tables.table import Table, first_repeat
+from graphfill.io.tables.table import Table
 from graphfill.io.times.node_series import named_time
 from graphfill.io.times.periods import Periods
 from graphfill.io.times.tables import NO_PERIOD, as_written, periods_of_rows, time_columns
@@ -28,7 +29,6 @@ _QUANTITIES = {
 _IN_HEADER = re.compile(
     r"(pressure|level|head)[ _.:-]+(.+)|(.+?)[ _.:-]+(pressure|level|head)", re.I
 )
-_KIND = ("type", "kind", "quantity", "variable", "parameter", "measurement")
 # In metres of water, with the engine's own factors.
 _PSI = 0.3048 / 0.4333
 _LENGTHS = {"m": 1.0, "mh2o": 1.0, "mwc": 1.0, "meters": 1.0, "metres": 1.0, "cm": 0.01}
@@ -109,7 +109,7 @@ def _without_node_rows(
     flow, values = _flow_column(table, options), _value_columns(table, key, options)
     kind, unit = (
         spelled(table.frame[column]) if column else pd.Index([""] * len(table))
-        for column in (table.named(_KIND), table.named(names.UNIT))
+        for column in (table.named(names.KIND), table.named(names.UNIT))
     )
     quantity = kind.map(lambda word: _QUANTITIES.get(names.plain(word), ""))
     is_gauge = (quantity != "") | unit.isin([each for each in unit.unique() if _is_of_heads(each)])
@@ -211,9 +211,7 @@ def _with_gauges(network: Network, rows: Table, times: list[str], options: ReadO
         period, periods = periods_of_rows(rows, times, node, np.ones(node.size, bool), options)
     for column in times if periods else ():
         rows.filled(column, "time")
-    if repeat := first_repeat((period + 1) * network.graph.n_nodes + node):
-        name = spell(network.node_ids[node[repeat[0]]])
-        raise rows.error(repeat, f"two readings for the node {name!r} at one time.")
+    network = checked_for_repeats(network, rows, node, period, "readings")
     found = (Gauges(rows, node, head, error, period, periods),) if node.size else ()
     return replace(network, gauges=network.gauges + found)
 
