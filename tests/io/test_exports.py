@@ -271,6 +271,15 @@ def test_nor_are_those_of_the_hour_that_comes_twice(read):
     assert hours(read(NAMED, f"time,A1 / {rows}")) == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Chicago", "UTC"])
+def test_exports_may_overlap_in_a_year_with_changes_of_clocks(read, zone):
+    year = log(pd.date_range("2024", "2025", freq="h", tz=zone).tz_localize(None))
+    # The overlap includes a night when clocks go back in Australia.
+    network = read(NAMED, pd.concat([year[:2400], year[2200:]]))
+    assert hours(network) == list(range(len(year)))
+    assert_array_equal(network.problem.flow[:, 0], year["flow"])
+
+
 @pytest.mark.parametrize("gauge", ["", " / B,pressure,4.7,bar"])
 def test_a_column_of_kinds_is_not_called_ignored(read, line, gauge):
     assert "ignored" not in said(read(line, f"id,type,value,unit / P1,flow,15,L/s{gauge}"))

@@ -52,9 +52,12 @@ def across_clock_changes(local: Floats, stamp: Ints, meter: Ints) -> Floats | No
         # A stamp may mark the end of its interval, and then belongs to the moment before it.
         for lag in 0.0, 1.0:
             early, late = (_in_utc(local - lag, zone, summer) + lag for summer in (True, False))
-            if np.isnan(early[~np.isnan(local)]).any() or np.any((early == late)[repeated]):
+            if np.isnan(early[~np.isnan(local)]).any():
                 continue
-            if repeated.any():
+            # Exports that overlap repeat other times too, but then also the hours around these.
+            if (twice := local[repeated & (early < late)]).size:
+                if np.isin(local[repeated & (early == late)], [twice - HOUR, twice + HOUR]).any():
+                    continue
                 is_late = _second_pass(local[stamp], meter, (early < late)[stamp], is_late)
                 return np.where(is_late, late[stamp], early[stamp])
             if _n_skips(np.unique(early[~np.isnan(early)])) < _n_skips(times):
