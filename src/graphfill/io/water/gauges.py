@@ -91,6 +91,8 @@ def _without_logged_nodes(
         name, quantity = names.without_unit(column), ""
         if found := _IN_HEADER.fullmatch(name):
             name, quantity = found[2] or found[3], (found[1] or found[4]).lower()
+            if positions(network.node_ids, [name])[0] == ABSENT:
+                name = re.sub(r"(?i)^(junction|node|tank)[ _]", "", name)
         node, edge = (positions(ids, [name])[0] for ids in (network.node_ids, network.edge_ids))
         if node != ABSENT and (quantity or edge == ABSENT or _is_of_heads(table.unit(column))):
             parts.append(_long(table, np.full(len(table), node), times, column, None, quantity))
