@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 from user_files import graphfill
 
 from graphfill.bench.config.datasets import Dataset
+from graphfill.bench.config.series import may_be_series
 from graphfill.errors import InputError
 from graphfill.io.options import ReadOptions
 from graphfill.timeline import DAY, HOUR
@@ -280,6 +281,11 @@ def test_exports_may_overlap_in_a_year_with_changes_of_clocks(read, zone):
     assert_array_equal(network.problem.flow[:, 0], year["flow"])
 
 
+def test_a_header_may_say_what_it_names(read, line):
+    problem = read(line, "time,Pipe P1 Flow,Junction B Pressure / 07:00,44,41").problem
+    assert (problem.flow[0], problem.physics.gauged[1]) == (44, 41)
+
+
 @pytest.mark.parametrize("gauge", ["", " / B,pressure,4.7,bar"])
 def test_a_column_of_kinds_is_not_called_ignored(read, line, gauge):
     assert "ignored" not in said(read(line, f"id,type,value,unit / P1,flow,15,L/s{gauge}"))
@@ -299,3 +305,8 @@ def test_the_command_line_and_the_config_add_absent_times(write):
     assert table.query("id == 'A1'")["flow"].tolist() == pytest.approx(range(108, 116), rel=0.03)
     keys = {"time_column": ["Tag", "Stunde"], "add_absent_times": True}
     assert Dataset(task="flows", path="edges.csv", **keys).options == ReadOptions(**keys)
+
+
+def test_the_pipeline_knows_a_series_by_its_dates(write):
+    readings = {"path": write("Leitung,Datum,flow / A1,2.6.2025,9 / A1,3.6.2025,8", "log.csv")}
+    assert may_be_series("mine", Dataset(task="flows", path=write(NAMED), readings=readings))

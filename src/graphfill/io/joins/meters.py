@@ -45,8 +45,8 @@ def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Ta
             raise table.lacks("the time of each row", "time_column")
         return table
 
-    is_extra = np.array([_is_no_meter(frame[name]) for name in headers.index]) & ~is_edge
-    is_flow = headers["word"].isin(_FLOW_WORDS) & ~is_extra
+    extra = [name for name in headers.index[~is_edge] if _is_no_meter(frame[name])]
+    is_flow = headers["word"].isin(_FLOW_WORDS) & ~headers.index.isin(extra)
     meters, flags = headers["edge"][is_flow], headers[headers["word"].isin(_FLAG_WORDS)]
     unit = _one_unit(
         table, [table.unit(m) if m != e else table.units.get(m) for m, e in meters.items()]
@@ -55,13 +55,14 @@ def one_row_per_edge(network: Network, table: Table, options: ReadOptions) -> Ta
     long = frame[[*times, *meters.index]].set_axis([*times, *meters], axis="columns")
     long = long.melt(times, var_name="edge_id", value_name=flow, ignore_index=False)
     own = dict(zip(flags["edge"], flags.index, strict=True))
-    flagged_by = [own.get(edge, table.named(_FLAG_WORDS)) for edge in meters]
+    shared = table.named(_FLAG_WORDS)
+    flagged_by = [own.get(edge, shared) for edge in meters]
     if first := next(filter(None, flagged_by), None):
         words = [spelled(frame[column]) if column else [""] * len(frame) for column in flagged_by]
         long[headers["word"][first] or names.plain(first)] = np.concatenate(words)
-    extra = headers.index.difference([*meters.index, *filter(None, flagged_by)], sort=False)
+    ignored = headers.index.difference([*meters.index, *filter(None, flagged_by)], sort=False)
     table = replace(table, frame=long)
-    return table.noting(*(f"{table.name}: ignored the column {name}." for name in extra))
+    return table.noting(*(f"{table.name}: ignored the column {name}." for name in ignored))
 
 
 def _names_its_rows(table: Table, ids: pd.Index) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from graphfill.io.ids import ABSENT, positions, spelled
+from graphfill.io.ids import ABSENT, positions, spell, spelled
 from graphfill.io.options import DEFAULTS, ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.numbers import is_number
@@ -23,8 +23,11 @@ def with_times_named(table: Table, options: ReadOptions, ids: pd.Index | None = 
     if options.time_column is not None or not table.has_header:
         return table
     times = time_columns(table, [], ())
-    keys = [c for c in table.columns if names.is_key(c) or _holds_ids(table.frame[c], ids)]
-    others = [c for c in table.columns if c not in (*times, *keys, NAMELESS_FIRST)]
+    # Numbers may be readings, even if they are ids too.
+    worded = [column for column, cells in table.frame.head(_SAMPLE).items() if _is_worded(cells)]
+    keys = [c for c in table.columns if names.is_key(c)]
+    keys += [c for c in worded if c not in keys and _holds_ids(table.frame[c], ids)]
+    others = [c for c in worded if c not in (*times, *keys, NAMELESS_FIRST)]
     parts = {column: found for column in others if (found := _parts(table.frame[column]))}
     keys += [end for end in table.find_ends(DEFAULTS) if end and end not in (*keys, *parts)]
     # Of a start and an end, the first counts.
@@ -49,12 +52,13 @@ def _sample(cells: pd.Series) -> pd.Index:
     return spelled(cells.iloc[:_SAMPLE].dropna()).unique()
 
 
+def _is_worded(cells: pd.Series) -> bool:
+    first = next(filter(None, map(spell, cells.array)), "0")
+    return not is_number(first)
+
+
 def _holds_ids(cells: pd.Series, ids: pd.Index | None) -> bool:
-    """Numbers may be readings, even if they are ids too."""
-    words = _sample(cells)
-    if ids is None or words.empty or is_number(words[0]):
-        return False
-    return bool((positions(ids, words) != ABSENT).any())
+    return ids is not None and bool((positions(ids, _sample(cells)) != ABSENT).any())
 
 
 def _parts(cells: pd.Series) -> list[str]:
