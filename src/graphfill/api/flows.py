@@ -73,7 +73,7 @@ class FlowResult(Result):
             ours["period"], theirs = theirs.iloc[:, 0].array, theirs.iloc[:, 1:]
             for name, end in ("since", 0), ("until", -1):
                 periods = [problem.readings.period[each.readings[end]] for each in found]
-                ours[name] = pd.Series(network.periods).array.take(periods)
+                ours[name] = pd.Series(network.periods).array.take(np.array(periods, np.int64))
             ours["readings"] = np.array([each.readings.size for each in found], np.int64)
             ours["fault"] = pd.array([each.fault for each in found], dtype="str")
         index = self._index[doubted.period * network.shown.size + network.line[doubted.edge]]
