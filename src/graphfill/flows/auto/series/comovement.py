@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from graphfill.flows.auto.priors import FlowPriors
+from graphfill.flows.auto.series.delays import Delays, find_delays
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
 from graphfill.flows.auto.series.persistence import Persistence
 from graphfill.flows.auto.series.smoother import Rows, Smoothed, smooth
@@ -98,6 +99,7 @@ class Comovement:
     """The local models of a whole network.
 
     Attributes:
+        steps: Those of the rows that the models see, which are the tables' rows after `delays`.
         spread: Each meter's standard deviation, in which its departures are measured.
         loading: Its correlation with the factor that moves the whole network most.
     """
@@ -105,11 +107,12 @@ class Comovement:
     steps: Floats
     spread: Floats
     loading: Floats
+    delays: Delays
     models: list[Local]
 
     def tuned(self, departure: Floats, noise: Floats, rounds: int, priors: FlowPriors) -> Self:
-        columns = Columns(departure, noise, self.steps, self.spread, self.loading)
-        every, some = np.arange(self.steps.size), _learning_rows(*departure.shape)
+        columns = self._columns(departure, noise)
+        every, some = np.arange(self.steps.size), _learning_rows(*columns.read.shape)
 
         def tune(model: Local) -> Local:
             for _ in range(rounds - 1):
@@ -120,44 +123,51 @@ class Comovement:
 
     def predict(self, departure: Floats, noise: Floats) -> tuple[Floats, Floats]:
         """Each departure from all other readings, and its variance."""
-        columns = Columns(departure, noise, self.steps, self.spread, self.loading)
-        mean, variance = np.empty((2, *departure.shape))
+        columns = self._columns(departure, noise)
+        mean, variance = np.empty((2, *columns.read.shape))
 
         def fill(model: Local) -> None:
             found, own = model.smooth(columns, np.arange(len(mean)), predict=True), model.place.own
             mean[:, own], variance[:, own] = (each[:, : own.size] for each in found[:2])
 
         map_threads(fill, self.models)
+        mean, variance = self.delays.restored(mean), self.delays.restored(variance)
         return mean * self.spread, np.maximum(variance, 1e-12) * self.spread**2
 
     def doubt(self, read: Mask) -> Floats:
+        read = self.delays.aligned(read, False)
         factor = np.empty(read.shape)
         for model in self.models:
             factor[:, model.place.own] = model.doubt(read)
-        return factor
+        return self.delays.restored(factor)
 
     def from_others(self, departure: Floats) -> Floats:
         """Each entry of a table without gaps, from the other meters' entries in its row."""
-        standard, predicted = departure / self.spread, np.empty(departure.shape)
+        standard = self.delays.aligned(departure / self.spread, 0.0)
+        predicted = np.empty(standard.shape)
         for model in self.models:
             meters, own = model.place.meters, model.place.own
             precision = np.linalg.inv(model.covariances.sum(axis=0)[:-1, :-1])
             surprise = standard[:, meters] @ (precision / np.diag(precision))[:, : own.size]
             predicted[:, own] = standard[:, own] - surprise
-        return predicted * self.spread
+        return self.delays.restored(predicted) * self.spread
+
+    def _columns(self, departure: Floats, noise: Floats) -> Columns:
+        aligned = self.delays.aligned(departure, np.nan), self.delays.aligned(noise, np.inf)
+        return Columns(*aligned, self.steps, self.spread, self.loading)
 
 
 def start_comovement(
     departure: Floats,
-    noise: Floats,
     steps: Floats,
     persistence: Persistence,
     places: list[Neighbourhood],
     priors: FlowPriors,
 ) -> Comovement:
     """Before tuning, any two meters of a neighbourhood are equally alike."""
-    spread, read = np.sqrt(persistence.variance), np.isfinite(noise)
-    standard = np.where(read, departure / spread, 0.0)
+    delays, spread = find_delays(departure, steps, places), np.sqrt(persistence.variance)
+    steps, standard = delays.continued(steps), delays.aligned(departure / spread, np.nan)
+    read, standard = ~np.isnan(standard), np.nan_to_num(standard)
     loading = np.full(spread.size, 0.5)
     for _ in range(FACTOR_ROUNDS):
         factor = standard @ loading / (read @ loading**2 + 1)
@@ -180,7 +190,7 @@ def start_comovement(
         covariances = sd[:, :, None] * usual * sd[:, None]
         return Local(place, memory, covariances, covariances, np.ones((steps.size, 2)))
 
-    return Comovement(steps, spread, loading, [start(place) for place in places])
+    return Comovement(steps, spread, loading, delays, [start(place) for place in places])
 
 
 def _learning_rows(n_rows: int, n_meters: int) -> Ints:

@@ -18,6 +18,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 
 # A spike is so many times a meter's large steps from its surroundings, or its large flows from 0.
 SPIKE, LARGE = 5.0, 0.85
+# An abrupt step is at least this share of the larger flow.
+ABRUPT = 0.4
 # A flat run stands out if it is so many times as long as the meter's third longest.
 STANDS_OUT = 4
 SOUND_SAMPLE = 3000
@@ -47,16 +49,29 @@ def find_oddities(series: Series, is_checked: Mask) -> Oddities:
     for meter, read in enumerate((series.read & is_checked).T):
         if (values := series.values[read, meter]).size < 3:
             continue
-        steps, sizes = np.abs(np.diff(values)), np.abs(values)
-        if not steps.any():
+        if not (steps := np.abs(np.diff(values))).any():
             continue
-        jump = np.abs(values - median_filter(values, 5, mode="mirror"))
-        spikes[read, meter] = (jump > SPIKE * _large(steps)) | (sizes > SPIKE * _large(sizes))
+        spikes[read, meter] = _jumps(values, steps) | _plateaus(values, steps)
         run = np.cumsum(np.append(1, steps != 0))
         length = np.bincount(run)
         is_long = length > STANDS_OUT * max(np.sort(length)[-3], 1)
         runs[read, meter] = run * (is_long & (length[1:].size > 2))[run]
     return Oddities(spikes & (runs == 0), runs)
+
+
+def _jumps(values: Floats, steps: Floats) -> Mask:
+    around = median_filter(values, 5, mode="mirror")
+    abrupt = ABRUPT * np.maximum(np.abs(values), np.abs(around))
+    return np.abs(values - around) > np.maximum(SPIKE * _large(steps), abrupt)
+
+
+def _plateaus(values: Floats, steps: Floats) -> Mask:
+    """Runs of huge readings that start and end abruptly, as a flood does not."""
+    sizes = np.abs(values)
+    is_huge = sizes > SPIKE * _large(sizes)
+    run = np.cumsum(is_huge & ~np.append(False, is_huge[:-1]))
+    is_gentle = (is_huge[1:] != is_huge[:-1]) & (steps < ABRUPT * np.maximum(sizes[1:], sizes[:-1]))
+    return is_huge & ~np.isin(run, run[1:][is_gentle])
 
 
 def _large(sizes: Floats) -> float:

@@ -69,7 +69,7 @@ def fit_series(
     scaled = _on_scale(series, scale)
     patterns, persistence, _ = _fit_each_alone(scaled, cycles, priors)
     departure, noise = scaled.values - patterns.values, scaled.noise
-    comovement = start_comovement(departure, noise, series.steps, persistence, places, priors)
+    comovement = start_comovement(departure, series.steps, persistence, places, priors)
     comovement = comovement.tuned(departure, noise, rounds, priors)
     mean, variance = comovement.predict(departure, noise)
     # Where readings settle a departure, they make up for the pattern's error too.

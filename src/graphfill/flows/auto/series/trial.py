@@ -14,8 +14,8 @@ from graphfill.support.arrays import Mask
 
 # A trial takes this share of the readings, or less where that would be more than so many.
 SHARE, MOST_HIDDEN = 0.12, 50_000
-# Trials go on until they have made so many gaps, unless they have taken so many turns or cells.
-ENOUGH_GAPS, MOST_TRIALS, MOST_CELLS = 150, 5, 60_000
+# There are as many trials as take so many cells, since a few floods or outages may decide them.
+MOST_CELLS, MOST_TRIALS = 60_000, 5
 ROUNDS = 3
 
 
@@ -27,13 +27,11 @@ class Trial(NamedTuple):
 def trials(
     series: Series, is_meter: Mask, places: list[Neighbourhood], priors: FlowPriors
 ) -> Iterator[Trial]:
-    """The readings of one gap err together, so a few long gaps show little."""
-    rng, n_gaps = np.random.default_rng(0), 0
+    rng = np.random.default_rng(0)
     for _ in range(np.clip(MOST_CELLS // series.values.size, 1, MOST_TRIALS)):
         cells = _moved_gaps(series.read & is_meter, rng)
         yield Trial(cells, fit_series(series.without(cells), places, priors, ROUNDS))
-        n_gaps += int(np.sum(cells[1:] & ~cells[:-1]))
-        if n_gaps >= ENOUGH_GAPS or not cells.any():
+        if not cells.any():
             break
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from scipy.interpolate import PchipInterpolator
 from scipy.optimize import nnls
 
 from graphfill.estimates import COVERAGE
@@ -24,7 +24,7 @@ class Trust(NamedTuple):
     """What the trials showed.
 
     Attributes:
-        fills: The shares of the model, of a straight line, and of the mean at that time of day.
+        fills: The shares of the model and of its rivals, as in `_fills`.
         balances: How far those are enforced.
         reach: The standard deviations that an interval must reach.
         error: That on the hidden readings, over their size.
@@ -56,7 +56,7 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
             [[t[trial.cells] for t in blended(trial.fit, zones, trust)] for trial in trials]
         )
 
-    trust = Trust(np.eye(3)[0])
+    trust = Trust(np.eye(4)[0])
     if priors.has("blending") and truth.size:
         errors = (
             np.hstack([[f[trial.cells] for f in _fills(trial.fit)] for trial in trials]) - truth
@@ -89,18 +89,23 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
 
 
 def _fills(fit: SeriesFit) -> list[Floats]:
+    """The model, a straight line, a smooth curve, and the mean at that time of day."""
     series, flow = fit.series, fit.in_flows[0]
-    line, timed = flow.copy(), series.steps < UNRELATED
-    for column, values, read in zip(line.T, series.values.T, series.read.T & timed, strict=True):
-        if read.any():
-            column[timed] = np.interp(series.steps[timed], series.steps[read], values[read])
-    means = pd.DataFrame(series.values).groupby(fit.slot).mean().to_numpy()[fit.slot]
+    (line, curve), timed = np.stack([flow] * 2), series.steps < UNRELATED
+    for meter, read in enumerate(series.read.T & timed):
+        when, first = np.unique(series.steps[read], return_index=True)
+        if when.size:
+            values, steps = series.values[read, meter][first], series.steps[timed]
+            line[timed, meter] = curve[timed, meter] = np.interp(steps, when, values)
+        if when.size > 2:
+            curve[timed, meter] = PchipInterpolator(when, values)(steps.clip(when[0], when[-1]))
+    total, count = np.zeros((2, fit.slot.max() + 1, flow.shape[1]))
+    np.add.at(total, fit.slot, np.nan_to_num(series.values))
+    np.add.at(count, fit.slot, 1.0 * series.read)
+    means = np.where(count[fit.slot], (total / np.maximum(count, 1))[fit.slot], flow)
     # The trials vouch for no rival in gaps unlike theirs, so rivals stay within the model's reach.
     room = RIVAL_REACH * np.sqrt(fit.in_flows[1])
-    return [
-        flow,
-        *(flow + np.nan_to_num(np.clip(each - flow, -room, room)) for each in (line, means)),
-    ]
+    return [flow, *(np.clip(each, flow - room, flow + room) for each in (line, curve, means))]
 
 
 def _shares(errors: Floats) -> Floats:
