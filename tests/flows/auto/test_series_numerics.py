@@ -103,7 +103,7 @@ def test_a_scale_can_be_undone_and_knows_its_slope(power):
 @pytest.mark.parametrize("shape", ["road", "hubs", "many_components"])
 def test_each_meter_is_estimated_in_one_small_neighbourhood(shape):
     graph = make(shape, 300)
-    places = neighbourhoods(graph, np.stack([graph.tail, graph.head]))
+    places = neighbourhoods(graph, np.stack([graph.tail, graph.head]), np.ones(graph.n_edges, bool))
     assert sorted(np.concatenate([place.own for place in places])) == list(range(graph.n_edges))
     assert all(len(set(place.meters)) == place.meters.size <= GROUP + AROUND for place in places)
 

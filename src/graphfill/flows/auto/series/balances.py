@@ -5,6 +5,7 @@ A zone loses a steady share of what passes it, up to a random part. Both are lea
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -43,6 +44,20 @@ class Zones:
     supplies: Floats
     at: Ints
 
+    @cached_property
+    def incidence(self) -> sparse.csr_array:
+        """That of the closed zones."""
+        incidence = sparse.csr_array(self.links.incidence)[self.closed]
+        incidence.eliminate_zeros()
+        return incidence
+
+    def imbalance(self, flow: Floats) -> tuple[Floats, Floats]:
+        """In each row and closed zone: what the links bring beyond its needs, and what passes it."""
+        supply = self.steady[0, self.closed]
+        passing = np.abs(flow) @ abs(self.incidence).T + np.abs(supply)
+        usual = np.nansum(passing, axis=0) / np.maximum(np.isfinite(passing).sum(axis=0), 1)
+        return flow @ self.incidence.T - supply, (passing + 0.05 * usual) / 2 + 1e-100
+
     def reconciled(
         self, flow: Floats, variance: Floats, trust: float, priors: FlowPriors
     ) -> tuple[Floats, Floats]:
@@ -55,12 +70,9 @@ class Zones:
         used = (self.closed[links.tail] | self.closed[links.head]) & (links.tail != links.head)
         if not (priors.has("balances") and used.any() and can_factor(links)):
             return flow, variance
-        incidence = sparse.csr_array(links.incidence)[self.closed]
-        supply, doubt = self.steady[:, self.closed]
-        passing = np.abs(flow) @ abs(incidence).T + np.abs(supply)
-        passing = (passing + 0.05 * passing.mean(axis=0)) / 2 + 1e-100
-        excess = (flow @ incidence.T - supply) / passing
-        unsettled = variance @ abs(incidence).T
+        excess, passing = self.imbalance(flow)
+        excess, doubt = excess / passing, self.steady[1, self.closed]
+        unsettled = variance @ abs(self.incidence).T
         loss, leak = _losses(excess, (unsettled + doubt) / passing**2, priors)
         is_exact = (leak < RESOLUTION**2) & (unsettled == 0).any(axis=0)
         doubt = doubt + ~is_exact * unsettled * (1 / max(trust, 1e-6) - 1)

@@ -9,6 +9,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 
 # A gain is taken in each of so many stretches of time, and a meter must be read in most of them.
 STRETCHES, FEWEST_STRETCHES = 24, 10
+# A quicker slide may be any event that the series ends in.
+SHORTEST_SLIDE = 4
 # The variances of a sound gain's random steps that are tried, over that of its scatter.
 WANDERING = np.append(0.0, np.geomspace(0.01, 30, 8))
 
@@ -46,6 +48,7 @@ def find_drifts(fit: SeriesFit) -> Mask:
         is_own = np.polyfit(ramp.shape, against_pattern[when, meter], 1)[0] / ramp.height > 0.5
         if (
             is_own
+            and np.count_nonzero(ramp.shape) >= SHORTEST_SLIDE
             and ramp.log_odds > priors.series.drift_log_odds
             and abs(ramp.height) > priors.series.least_drift
         ):

@@ -1,4 +1,4 @@
-"""Find meters that spike, die, stick or drift.
+"""Find meters that spike, die, stick, drift or change their gain.
 
 Spikes and flat runs are cheap to see, and are kept from the model while it learns. They are faults
 only if the other meters then fail to bear them out.
@@ -12,6 +12,7 @@ from scipy.ndimage import median_filter
 from graphfill.flows.auto.gross_errors import gross_log_odds
 from graphfill.flows.auto.series.balances import Zones
 from graphfill.flows.auto.series.drift import find_drifts
+from graphfill.flows.auto.series.gains import find_wrong_gains
 from graphfill.flows.auto.series.meters import Series
 from graphfill.flows.auto.series.model import SeriesFit
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -41,6 +42,7 @@ class Oddities(NamedTuple):
 def find_faults(series: Series, odd: Oddities, fit: SeriesFit, zones: Zones) -> Mask:
     """`fit` had none of the odd readings."""
     faulty = _flat_faults(series, odd.runs, fit, zones) | (find_drifts(fit) & series.read)
+    faulty |= find_wrong_gains(series.without(faulty | odd.spikes), fit, zones)
     return faulty | _gross_spikes(series.without(faulty), odd.spikes & ~faulty, fit)
 
 

@@ -100,5 +100,6 @@ def _with_companions(
         is_checked &= ~is_off & ~((series.values == 0) & (flows == 0))
         varies = np.ptp(flows, axis=0) > 0
         further, at = np.stack([flows, 0 * flows])[..., varies], ends[:, varies]
-    places = neighbourhoods(graph, np.hstack([ends, at]))
-    return series.beside(*further), places, np.pad(is_checked, [(0, 0), (0, at.shape[1])])
+    series = series.beside(*further)
+    places = neighbourhoods(graph, np.hstack([ends, at]), series.well_read)
+    return series, places, np.pad(is_checked, [(0, 0), (0, at.shape[1])])

@@ -12,6 +12,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 
 # So many steps lie between a period that is only a name and any other.
 UNRELATED = 1e9
+# A well-read meter has at least this share of the readings of the fullest one.
+WELL_READ = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,12 @@ class Series:
     @cached_property
     def read(self) -> Mask:
         return ~np.isnan(self.values)
+
+    @cached_property
+    def well_read(self) -> Mask:
+        """The meters that can teach others, as a short count can't."""
+        count = self.read.sum(axis=0)
+        return count >= WELL_READ * count.max()
 
     def without(self, cells: Mask) -> Self:
         values, noise = np.where(cells, np.nan, self.values), np.where(cells, np.inf, self.noise)

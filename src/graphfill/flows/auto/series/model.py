@@ -10,7 +10,7 @@ from graphfill.flows.auto.series.comovement import Comovement, start_comovement
 from graphfill.flows.auto.series.cycles import Waves, waves
 from graphfill.flows.auto.series.meters import Series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
-from graphfill.flows.auto.series.patterns import Patterns, fit_patterns
+from graphfill.flows.auto.series.patterns import Patterns, fit_patterns, levelled
 from graphfill.flows.auto.series.persistence import Persistence, fit_persistence
 from graphfill.flows.auto.series.scales import Scale, sizes
 from graphfill.support.arrays import Floats, Ints
@@ -68,6 +68,7 @@ def fit_series(
     scale = _likeliest_scale(series, size, cycles, priors)
     scaled = _on_scale(series, scale)
     patterns, persistence, _ = _fit_each_alone(scaled, cycles, priors)
+    patterns = levelled(patterns, scaled, persistence)
     departure, noise = scaled.values - patterns.values, scaled.noise
     comovement = start_comovement(departure, series.steps, persistence, places, priors)
     comovement = comovement.tuned(departure, noise, rounds, priors)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from graphfill.graph import Graph
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 
-# A group has at most so many meters, and is modelled with so many of those nearest to it.
+# A group has at most so many meters, and is modelled with so many well-read ones nearest to it.
 GROUP, AROUND = 24, 16
 
 
@@ -24,7 +24,7 @@ class Neighbourhood(NamedTuple):
         return self.meters[: self.n_own]
 
 
-def neighbourhoods(graph: Graph, ends: Ints) -> list[Neighbourhood]:
+def neighbourhoods(graph: Graph, ends: Ints, well_read: Mask) -> list[Neighbourhood]:
     """`ends` has the shape (2, n_meters): the nodes between which each meter lies."""
     everyone = np.arange(ends.shape[1])
     if everyone.size <= GROUP + AROUND:
@@ -49,7 +49,7 @@ def neighbourhoods(graph: Graph, ends: Ints) -> list[Neighbourhood]:
 
     found = []
     for group in groups(everyone):
-        away = distance(group)
+        away = distance(group) + 3 * graph.n_nodes * ~well_read
         away[group] = np.inf
         around = np.argsort(away, kind="stable")[:AROUND]
         found.append(Neighbourhood(np.append(group, around), group.size))

@@ -12,9 +12,7 @@ from graphfill.support.arrays import Floats, Ints
 
 # The prior is learnt from at most so many meters, and the others are fitted so many at a time.
 TEACHERS = 128
-# A teacher has at least this share of the readings of the fullest meter.
-FULL_ENOUGH = 0.25
-OWN_ROUNDS, SHARED_ROUNDS = 3, 3
+OWN_ROUNDS, SHARED_ROUNDS, LEVEL_ROUNDS = 3, 3, 4
 
 
 class Patterns(NamedTuple):
@@ -58,9 +56,8 @@ def fit_patterns(
             product[:] = white.T @ white
         return _Evidence(products[:, :-1, :-1], products[:, :-1, -1])
 
-    count = read.sum(axis=0)
-    order = np.argsort(count < FULL_ENOUGH * count.max(), kind="stable")
-    n_teachers = min(TEACHERS, np.sum(count >= FULL_ENOUGH * count.max()))
+    order = np.argsort(~series.well_read, kind="stable")
+    n_teachers = min(TEACHERS, series.well_read.sum())
     teachers, *others = np.split(order, range(n_teachers, order.size, TEACHERS))
     taught = evidence(teachers)
     means, precision, strength = _prior(taught, waves.family, priors)
@@ -77,6 +74,24 @@ def fit_patterns(
         variance[meters] = np.einsum("mjk,jk->m", covariance, mean_square)
         spent[meters] = np.einsum("mjk,mjk->m", covariance, seen.gram)
     return Patterns(level + basis @ coefficients.T, variance, spent)
+
+
+def levelled(patterns: Patterns, series: Series, persistence: Persistence) -> Patterns:
+    """A meter that was read only in a busy season is not busy itself.
+
+    Its level moves until its departures are on average what the other meters' predict of them.
+    """
+    read, count = series.read, np.maximum(series.read.sum(axis=0), 1)
+    departure, shift = np.nan_to_num(series.values - patterns.values), np.zeros(count.size)
+    weight = read * (1 - patterns.spent / count) / persistence.variance
+    total = weight.sum(axis=1)[:, None] - weight + 0.1 / np.median(persistence.variance)
+    for _ in range(LEVEL_ROUNDS):
+        pull = weight * (moved := departure - shift)
+        others = (pull.sum(axis=1)[:, None] - pull) / total
+        others -= others.mean(axis=0)
+        slope = np.clip(np.vdot(pull, others) / (np.vdot(weight * others, others) + 1), 0.0, 1.0)
+        shift += (read * (moved - slope * others)).sum(axis=0) / count
+    return patterns._replace(values=patterns.values + shift)
 
 
 def _prior(taught: _Evidence, family: Ints, priors: FlowPriors) -> tuple[Floats, Floats, Floats]:

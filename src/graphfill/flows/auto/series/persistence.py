@@ -62,9 +62,11 @@ def fit_persistence(
     variance = (squares + belief * usual) / (free + belief) + LEAST_VARIANCE
     likelihood = -(count * np.log(variance) + log_spread + squares / variance) / 2
 
+    # A reading that its own pattern took up is no evidence of a small variance.
+    evidence = priors.likelihood_power * likelihood * free / np.maximum(count, 1)
     odds = np.ones(likelihood.shape[1])
     for _ in range(POOLING_ROUNDS):
-        weights = softmax(priors.likelihood_power * likelihood + np.log(odds), axis=1)
+        weights = softmax(evidence + np.log(odds), axis=1)
         odds = weights.sum(axis=0) + 1 / odds.size
     memory = np.exp(weights @ np.log(MEMORIES).repeat(share.size))
     total = np.exp((weights * np.log(variance)).sum(axis=1))

@@ -1,0 +1,76 @@
+"""Find meters that read a wrong multiple of their flow for a while, as when a lane's loop fails.
+
+Real flows shift too, so only a balance that breaks can show such a fault.
+"""
+
+import numpy as np
+
+from graphfill.flows.auto.observations import RESOLUTION
+from graphfill.flows.auto.series.balances import Zones
+from graphfill.flows.auto.series.meters import Series
+from graphfill.flows.auto.series.model import SeriesFit
+from graphfill.support.arrays import Floats, Mask
+
+FEWEST_ROWS = 6
+# A broken balance is so many times as far off as it is otherwise, and a mended one at most so many.
+BROKEN, MENDED = 3.0, 1.5
+
+
+def find_wrong_gains(series: Series, fit: SeriesFit, zones: Zones) -> Mask:
+    faulty, pattern = np.zeros_like(series.read), fit.scale.flow(fit.pattern)
+    if not zones.closed.any():
+        return faulty
+    incidence, (excess, passing) = zones.incidence, zones.imbalance(series.values)
+    share = excess / passing
+    for zone, links in enumerate(np.split(incidence.indices, incidence.indptr[1:-1])):
+        if (rows := _broken_rows(share[:, zone])) is None:
+            continue
+        found = {}
+        for link in links:
+            values, ends = series.values[:, link], incidence[:, [link]].tocoo()
+            brought = np.outer(values, ends.data) / passing[:, ends.row]
+            gain, left = _mended(brought, share[:, ends.row], rows, fit.priors.meter_error)
+            # Of meters that rise and fall together, the one that left its own pattern is at fault.
+            then, otherwise = (_gain(values[r], pattern[r, link]) for r in (rows, ~rows))
+            is_own = abs(then / otherwise - gain) < abs(1 - gain) / 2
+            if is_own and left < MENDED and abs(1 - gain) > fit.priors.series.least_drift:
+                found[link] = left
+        if found:
+            faulty[rows, min(found, key=found.__getitem__)] = True
+    return faulty & series.read
+
+
+def _broken_rows(share: Floats) -> Mask | None:
+    """One stretch of rows, or all others, in which a zone's imbalance stands out."""
+    known = np.flatnonzero(~np.isnan(share))
+    if known.size < 2 * FEWEST_ROWS:
+        return None
+    running = np.append(0.0, np.cumsum(share[known] - share[known].mean()))
+    first, last = sorted([running.argmin(), running.argmax()])
+    if not FEWEST_ROWS <= last - first <= known.size - FEWEST_ROWS:
+        return None
+    bounds, rows = np.append(0, [*known[1:], share.size]), np.zeros(share.size, bool)
+    rows[bounds[first] : bounds[last]] = True
+    if abs(np.nanmedian(share[rows])) < abs(np.nanmedian(share[~rows])):
+        rows = ~rows
+    shift = np.nanmedian(share[rows]) - np.nanmedian(share[~rows])
+    return rows if abs(shift) > BROKEN * (np.nanstd(share[~rows]) + RESOLUTION) else None
+
+
+def _mended(reading: Floats, excess: Floats, rows: Mask, floor: float) -> tuple[float, float]:
+    """The gain in `rows` that best balances a meter's zones, and what it leaves of their excess.
+
+    Tables have a column per zone. What is left is in multiples of the excess in the other rows.
+    """
+    is_sound = ~np.isnan(excess) & ~rows[:, None]
+    count = np.maximum(is_sound.sum(axis=0), 1)
+    excess = excess - np.sum(excess, axis=0, where=is_sound) / count
+    scatter = np.sqrt(np.sum(excess**2, axis=0, where=is_sound) / count + floor**2) + RESOLUTION
+    reading, excess = (each[rows] / scatter for each in (reading, excess))
+    surplus = _gain(excess, reading)
+    return 1 / (1 - surplus or RESOLUTION), float(np.sqrt(np.nanmean((excess - surplus * reading) ** 2)))
+
+
+def _gain(values: Floats, expected: Floats) -> float:
+    squares = np.sum(expected**2, where=~np.isnan(values))
+    return float(np.nansum(values * expected) / (squares + 1e-100)) or 1e-100
