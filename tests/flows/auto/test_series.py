@@ -200,3 +200,73 @@ def test_sensors_go_where_the_flow_varies_although_its_mean_is_zero():
     )
     assert np.sum(of_series >= 60) >= 9
     assert np.sum(of_mean >= 60) <= 5
+
+
+def river(rng, lag, n_hours=1200):
+    """Seven reaches of a binary tree. Rain falls on all, and takes `lag` hours through each."""
+    rain = (rng.random(n_hours) < 0.012) * rng.exponential(1, n_hours) ** 1.5
+    flow, hours = np.zeros((n_hours, 7)), np.arange(100)
+    for reach in range(6, -1, -1):
+        runoff = np.convolve(rain, hours * np.exp(-hours / rng.uniform(3, 10)))[:n_hours]
+        flow[:, reach] += rng.uniform(1, 5) * (1 + 5 * runoff) * (1 if reach > 2 else 0.1)
+        if reach:
+            flow[:, (reach - 1) // 2] += flow[np.maximum(np.arange(n_hours) - lag, 0), reach]
+    graph = from_pairs([(reach + 1, (reach + 1) // 2) for reach in range(7)])
+    return graph, flow * rng.lognormal(0, 0.02, flow.shape)
+
+
+@pytest.mark.parametrize("lag", [0, 3])
+@pytest.mark.parametrize("gaps", [scattered, outages])
+def test_floods_are_sound_and_are_followed_downstream(gaps, lag):
+    rng = np.random.default_rng(0)
+    graph, truth = river(rng, lag)
+    found = fill(graph, table := gaps(truth, 0.5, rng), counts=False)
+    assert rmse(found.flow, truth, table) < 0.7 * simple_error(truth, table)
+    assert found.low.min() >= 0
+    assert found.suspects.size < 0.001 * np.isfinite(table).sum()
+
+
+def test_counts_of_one_day_are_factored_by_the_season():
+    rng, days = np.random.default_rng(0), np.arange(365)
+    season = (1 + 0.3 * np.sin(days / 58)) * np.where(days % 7 > 4, 0.7, 1)
+    truth = season[:, None] * rng.lognormal(7, 1, 60) * rng.normal(1, 0.03, (365, 60))
+    table = np.where(
+        (days[:, None] == rng.integers(365, size=60)) | (np.arange(60) < 4), truth, NAN
+    )
+    apart = from_pairs(np.arange(120).reshape(60, 2))
+    found = fill(apart, table, timeline=Timeline(DAY * days, DAY * days, "monday"))
+    assert rmse(found.flow / truth, 1, table) < 0.07
+    assert covered(found, truth, table) > 0.8
+
+
+@pytest.mark.parametrize("gain", [0.5, 0.75, 3.0])
+@pytest.mark.parametrize("rows", [slice(200, 336), slice(100, 124)], ids=["to the end", "a day"])
+@pytest.mark.parametrize("meter", [0, 4, 12])
+def test_a_gain_that_changes_is_found_by_the_balances(meter, rows, gain):
+    graph, truth = mains(np.random.default_rng(0), noise=0.005)
+    table = truth.copy()
+    table[rows, meter] *= gain
+    suspects = pose(graph, table).readings[fill(graph, table).suspects]
+    assert set(suspects.edge) == {meter}
+    assert_allclose(
+        [suspects.period.min(), suspects.period.max() + 1], [rows.start, rows.stop], atol=2
+    )
+
+
+def test_a_demand_that_halves_and_a_leak_that_starts_are_no_faults():
+    graph, truth = mains(np.random.default_rng(0), noise=0.005)
+    halved, leaking = truth.copy(), truth.copy()
+    halved[200:, [7, 3, 1, 0]] -= truth[200:, [7]] / 2
+    leaking[200:, 0] += 0.3 * truth[:, 0].mean()
+    assert not fill(graph, halved).suspects.size
+    assert not fill(graph, leaking).suspects.size
+
+
+def test_intervals_allow_for_a_closure_that_no_balance_can_tell_from_a_dead_meter():
+    graph, truth = mains(np.random.default_rng(0), noise=0)
+    truth[200:260, [7, 3, 1, 0]] -= truth[200:260, [7]]
+    table = truth * np.where(np.isin(np.arange(15), [3, 1, 0]), NAN, 1)
+    assert (
+        covered(fill(graph, table), truth, np.where(np.arange(336)[:, None] // 20 == 11, table, 0))
+        > 0.8
+    )

@@ -138,3 +138,13 @@ def test_a_model_of_the_flows_is_corrected_by_the_readings_and_keeps_its_demands
 def test_a_long_path_with_equal_readings_carries_that_flow_throughout():
     rows = " / ".join(f"{n},{n + 1},{'' if n % 250 else 100}" for n in range(5000))
     assert_allclose(hidden(rows), 100)
+
+
+def test_junctions_that_balance_vouch_for_an_exit_that_is_far_busier_than_the_ramps():
+    off, on = [170, 140, 294, 217, 96, 127, 148, 166], [232, 249, 188, 219, 288, 304, 220, 83]
+    main = 1062 + np.cumsum([0, *np.subtract(on, off)])
+    rows = [f"n{i},n{i + 1},{flow if i not in (5, 8) else ''}" for i, flow in enumerate(main)]
+    rows += [f"n{i + 1},x{i},{flow}" for i, flow in enumerate(off)]
+    rows += [f"e{i},n{i + 1},{flow if i != 2 else ''}" for i, flow in enumerate(on)]
+    found = estimate(*parse(" / ".join(rows)))
+    assert_allclose(found.flow, [*main, *off, *on], rtol=0.01)

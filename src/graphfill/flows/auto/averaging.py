@@ -47,9 +47,26 @@ def _tuned(candidates: Candidates, observed: Observations) -> tuple[list[Tuner],
         if exact and (rival := tuner.without_the_worst(fit, ROUNDS)):
             tuners[number], fits[number] = rival, rival.screened_fit()
     if exact and priors.has("tightened"):
-        tuners.append(tuners[-1].assuming(candidates.tightened(models[-1])))
-        fits.append(tuners[-1].screened_fit())
+        tight = tuners[-1].assuming(candidates.tightened(models[-1]))
+        fit = tight.screened_fit()
+        # Sizes that were tuned beside a leak may be too small for the flow that it stood in for.
+        if _junctions_balance(candidates) and (
+            tight.log_likelihood(fit) < tuners[-1].log_likelihood(fits[-1])
+        ):
+            tight.tune(ROUNDS)
+            fit = tight.screened_fit()
+        return [*tuners, tight], [*fits, fit]
     return tuners, fits
+
+
+def _junctions_balance(candidates: Candidates) -> bool:
+    """Whether several junctions are read on all legs, and each balances as meters can."""
+    problem = candidates.layout.chains.problem
+    incidence, flow = problem.graph.incidence, problem.flow
+    excess, passing = np.abs(incidence @ flow), abs(incidence) @ np.abs(flow)
+    is_inner = (candidates.layout.degree > 2) & ~candidates.flow.boundary
+    is_read = is_inner[: passing.size] & (passing > 0)  # Midpoints follow the network's nodes.
+    return is_read.sum() > 1 and (excess < candidates.priors.meter_error * passing)[is_read].all()
 
 
 def _mixture(members: list[Posterior], weights: Floats, doubts: Floats) -> Posterior:

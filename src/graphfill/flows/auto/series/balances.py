@@ -51,8 +51,13 @@ class Zones:
         incidence.eliminate_zeros()
         return incidence
 
+    @cached_property
+    def checked(self) -> Mask:
+        """The links that some balance bears on."""
+        return np.bincount(self.incidence.indices, minlength=self.links.n_edges) > 0
+
     def imbalance(self, flow: Floats) -> tuple[Floats, Floats]:
-        """In each row and closed zone: what the links bring beyond its needs, and what passes it."""
+        """In each row and closed zone: what the links bring in excess, and what passes it."""
         supply = self.steady[0, self.closed]
         passing = np.abs(flow) @ abs(self.incidence).T + np.abs(supply)
         usual = np.nansum(passing, axis=0) / np.maximum(np.isfinite(passing).sum(axis=0), 1)
@@ -66,8 +71,7 @@ class Zones:
         The meters' model may know them already, so they count by the share `trust`, unless a row
         without gaps has shown them to be exact.
         """
-        links = self.links
-        used = (self.closed[links.tail] | self.closed[links.head]) & (links.tail != links.head)
+        links, used = self.links, self.checked
         if not (priors.has("balances") and used.any() and can_factor(links)):
             return flow, variance
         excess, passing = self.imbalance(flow)

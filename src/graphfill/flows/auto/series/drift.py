@@ -11,6 +11,7 @@ from graphfill.support.arrays import Floats, Ints, Mask
 STRETCHES, FEWEST_STRETCHES = 24, 10
 # A quicker slide may be any event that the series ends in.
 SHORTEST_SLIDE = 4
+FEWEST_ROWS = 4
 # The variances of a sound gain's random steps that are tried, over that of its scatter.
 WANDERING = np.append(0.0, np.geomspace(0.01, 30, 8))
 
@@ -27,7 +28,7 @@ def find_drifts(fit: SeriesFit) -> Mask:
     """The cells of each such meter from when its drift starts."""
     series, priors = fit.series, fit.priors
     drifting, n_rows = np.zeros_like(series.read), series.steps.size
-    if n_rows < STRETCHES:
+    if n_rows < STRETCHES * FEWEST_ROWS:
         return drifting
     stretch = np.arange(n_rows) * STRETCHES // n_rows
     starts = np.searchsorted(stretch, np.arange(STRETCHES))

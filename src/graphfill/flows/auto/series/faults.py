@@ -21,6 +21,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 SPIKE, LARGE = 5.0, 0.85
 # An abrupt step is at least this share of the larger flow.
 ABRUPT = 0.4
+# A flow below this share of its largest is at rest.
+RESTING = 0.01
 # A flat run stands out if it is so many times as long as the meter's third longest.
 STANDS_OUT = 4
 SOUND_SAMPLE = 3000
@@ -59,6 +61,20 @@ def find_oddities(series: Series, is_checked: Mask) -> Oddities:
         is_long = length > STANDS_OUT * max(np.sort(length)[-3], 1)
         runs[read, meter] = run * (is_long & (length[1:].size > 2))[run]
     return Oddities(spikes & (runs == 0), runs)
+
+
+def beyond_the_model(odd: Oddities, series: Series, model: Floats, switchable: Mask) -> Oddities:
+    """Pumps switch, and flows then jump, turn or rest. The model's equations judge those better.
+
+    `model` has its flows at the meters, which are the first columns.
+    """
+    meters, size = slice(switchable.size), np.abs(model)
+    read, largest = np.abs(series.values[:, meters]), size.max(axis=0)
+    at_rest = RESTING * np.fmax(largest, np.fmax.reduce(read))
+    spikes, runs = odd.spikes.copy(), odd.runs.copy()
+    spikes[:, meters] &= read > SPIKE * largest
+    runs[:, meters] *= (read > at_rest) | ~(switchable | (size <= at_rest).any(axis=0))
+    return Oddities(spikes, runs)
 
 
 def _jumps(values: Floats, steps: Floats) -> Mask:

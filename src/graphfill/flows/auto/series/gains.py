@@ -25,14 +25,15 @@ def find_wrong_gains(series: Series, fit: SeriesFit, zones: Zones) -> Mask:
     for zone, links in enumerate(np.split(incidence.indices, incidence.indptr[1:-1])):
         if (rows := _broken_rows(share[:, zone])) is None:
             continue
-        found = {}
+        then, otherwise = (_gain(series.values[r], pattern[r], axis=0) for r in (rows, ~rows))
+        jumps, found = then / otherwise, {}
         for link in links:
             values, ends = series.values[:, link], incidence[:, [link]].tocoo()
             brought = np.outer(values, ends.data) / passing[:, ends.row]
             gain, left = _mended(brought, share[:, ends.row], rows, fit.priors.meter_error)
             # Of meters that rise and fall together, the one that left its own pattern is at fault.
-            then, otherwise = (_gain(values[r], pattern[r, link]) for r in (rows, ~rows))
-            is_own = abs(then / otherwise - gain) < abs(1 - gain) / 2
+            jump = jumps[link] / np.median(np.delete(jumps, link) if jumps.size > 1 else 1.0)
+            is_own = abs(jump - gain) < abs(1 - gain) / 2
             if is_own and left < MENDED and abs(1 - gain) > fit.priors.series.least_drift:
                 found[link] = left
         if found:
@@ -67,10 +68,13 @@ def _mended(reading: Floats, excess: Floats, rows: Mask, floor: float) -> tuple[
     excess = excess - np.sum(excess, axis=0, where=is_sound) / count
     scatter = np.sqrt(np.sum(excess**2, axis=0, where=is_sound) / count + floor**2) + RESOLUTION
     reading, excess = (each[rows] / scatter for each in (reading, excess))
-    surplus = _gain(excess, reading)
-    return 1 / (1 - surplus or RESOLUTION), float(np.sqrt(np.nanmean((excess - surplus * reading) ** 2)))
+    surplus = float(_gain(excess, reading))
+    return 1 / (1 - surplus or RESOLUTION), float(
+        np.sqrt(np.nanmean((excess - surplus * reading) ** 2))
+    )
 
 
-def _gain(values: Floats, expected: Floats) -> float:
-    squares = np.sum(expected**2, where=~np.isnan(values))
-    return float(np.nansum(values * expected) / (squares + 1e-100)) or 1e-100
+def _gain(values: Floats, expected: Floats, axis: int | None = None) -> Floats:
+    """By least squares, and 1 where nothing was read."""
+    squares = np.sum(expected**2, axis, where=~np.isnan(values))
+    return (np.nansum(values * expected, axis) + 1e-100) / (squares + 1e-100)

@@ -11,7 +11,7 @@ import numpy as np
 from graphfill.flows.auto.observations import RESOLUTION
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.balances import Zones, find_zones
-from graphfill.flows.auto.series.faults import find_faults, find_oddities
+from graphfill.flows.auto.series.faults import beyond_the_model, find_faults, find_oddities
 from graphfill.flows.auto.series.meters import Meters, Series
 from graphfill.flows.auto.series.model import fit_series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood, neighbourhoods
@@ -47,15 +47,20 @@ def fill_gaps(
 ) -> Filled:
     """If the problem is `modelled`, its model's flows inform the meters, and not its balances."""
     zones = find_zones(_without_balances(problem) if modelled else problem, meters.first)
-    series, places, is_checked = _with_companions(problem, meters, zones, modelled)
+    model = _modelled_flows(problem, meters) if modelled else None
+    series, places = _with_companions(problem, meters, zones, model)
     is_meter = np.arange(series.values.shape[1]) < len(meters.first)
-    is_checked &= priors.has("gross_errors")
+    is_checked = is_meter & priors.has("gross_errors")
 
     with stage("Checking the meters"):
         odd = find_oddities(series, is_checked)
+        if model is not None and problem.physics is not None:
+            odd = beyond_the_model(
+                odd, series, model, problem.physics.switchable[meters.first.edge]
+            )
         first = next(further := trials(series.without(odd.cells), is_meter, places, priors))
         faulty = find_faults(series, odd, first.fit, zones) & is_checked
-        series = series.without(faulty)
+        is_dead, series = faulty & (series.values == 0), series.without(faulty)
         if not (estimated := ~series.read[:, is_meter]).any():
             values = meters.series.values
             return Filled(values, values, values, estimated, estimated, np.nan)
@@ -67,11 +72,12 @@ def fill_gaps(
         fit = fit_series(series, places, priors, ROUNDS)
         flow, spread = blended(fit, zones, trust)
     centre, margin = fit.scale.of(flow), trust.reach * np.hypot(spread, RESOLUTION)
-    ends = flow, fit.scale.flow(centre - margin), fit.scale.flow(centre + margin)
+    ends = [flow, fit.scale.flow(centre - margin), fit.scale.flow(centre + margin)]
+    # A meter that reads 0 where no balance checks it may be right after all.
+    ends.append(np.where(is_dead & ~np.resize(zones.checked, is_meter.size), 0.0, flow))
+    never_turns = np.where(fit.scale.power < 1, np.sign(fit.scale.size), 1.0 * problem.nonnegative)
     flow, low, high = (
-        np.maximum(
-            series.completed(table).values[:, is_meter], 0.0 if problem.nonnegative else -np.inf
-        )
+        series.completed(np.where(table * never_turns < 0, 0.0, table)).values[:, is_meter]
         for table in (flow, np.minimum.reduce(ends), np.maximum.reduce(ends))
     )
     return Filled(flow, low, high, estimated, faulty[:, is_meter], trust.error)
@@ -82,24 +88,20 @@ def _without_balances(problem: FlowProblem) -> FlowProblem:
     return replace(problem, supply=None, supply_error=None, boundary=everywhere)
 
 
-def _with_companions(
-    problem: FlowProblem, meters: Meters, zones: Zones, modelled: bool
-) -> tuple[Series, list[Neighbourhood], Mask]:
-    """Supplies that vary, or a model's flows, become further columns.
+def _modelled_flows(problem: FlowProblem, meters: Meters) -> Floats:
+    assert problem.prior is not None
+    return np.broadcast_to(problem.prior, problem.shape)[np.ix_(meters.periods, meters.first.edge)]
 
-    Also returns the cells that may be faults. A model vouches for those that agree with it.
-    """
-    graph, edge, series = problem.graph, meters.first.edge, meters.series
-    ends, is_checked = np.stack([graph.tail[edge], graph.head[edge]]), series.read.copy()
+
+def _with_companions(
+    problem: FlowProblem, meters: Meters, zones: Zones, model: Floats | None
+) -> tuple[Series, list[Neighbourhood]]:
+    """Supplies that vary, or a `model`'s flows, become further columns."""
+    graph, edge = problem.graph, meters.first.edge
+    ends = np.stack([graph.tail[edge], graph.head[edge]])
     further, at = zones.supplies[:, meters.periods], np.stack([zones.at] * 2)
-    if modelled:
-        assert problem.prior is not None
-        assert problem.physics is not None
-        flows = np.broadcast_to(problem.prior, problem.shape)[np.ix_(meters.periods, edge)]
-        is_off = problem.physics.switchable[edge] & (series.values == 0)
-        is_checked &= ~is_off & ~((series.values == 0) & (flows == 0))
-        varies = np.ptp(flows, axis=0) > 0
-        further, at = np.stack([flows, 0 * flows])[..., varies], ends[:, varies]
-    series = series.beside(*further)
-    places = neighbourhoods(graph, np.hstack([ends, at]), series.well_read)
-    return series, places, np.pad(is_checked, [(0, 0), (0, at.shape[1])])
+    if model is not None:
+        varies = np.ptp(model, axis=0) > 0
+        further, at = np.stack([model, 0 * model])[..., varies], ends[:, varies]
+    series = meters.series.beside(*further)
+    return series, neighbourhoods(graph, np.hstack([ends, at]), series.well_read)

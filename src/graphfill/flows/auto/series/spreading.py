@@ -42,7 +42,9 @@ def spread(
         n_rows = max(CELLS_AT_ONCE // problem.graph.n_edges, 8)
         for start in track(range(0, problem.n_periods, n_rows), "Spreading the series"):
             rows = slice(start, start + n_rows)
-            doubt = (filled.high[rows] - filled.low[rows]) / 2
+            doubt = np.maximum(
+                filled.high[rows] - filled.flow[rows], filled.flow[rows] - filled.low[rows]
+            )
             *found, held_out[rows] = spreader.estimate(rows, doubt)
             tables[:, meters.periods[rows]] = found
 
@@ -54,6 +56,10 @@ def spread(
     is_weighed = (~filled.estimated & (meters.series.noise > 0))[:, own]
     for table, values in zip(tables, (filled.flow, filled.low, filled.high), strict=True):
         table[cells] = np.where(is_weighed, table[cells], values[:, own])
+    # A meter that is overruled throughout may be right after all.
+    cells = np.ix_(meters.periods, meters.first.edge[doubted := is_wrong & ~meters.first.is_sum])
+    tables[1][cells] = np.minimum(tables[1][cells], filled.low[:, doubted])
+    tables[2][cells] = np.maximum(tables[2][cells], filled.high[:, doubted])
 
     predicted, value = held_out[meters.cells], problem.readings.value
     is_suspect, error = is_wrong[meters.cells[1]], np.nan
