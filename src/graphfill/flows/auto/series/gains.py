@@ -77,4 +77,4 @@ def _mended(reading: Floats, excess: Floats, rows: Mask, floor: float) -> tuple[
 def _gain(values: Floats, expected: Floats, axis: int | None = None) -> Floats:
     """By least squares, and 1 where nothing was read."""
     squares = np.sum(expected**2, axis, where=~np.isnan(values))
-    return (np.nansum(values * expected, axis) + 1e-100) / (squares + 1e-100)
+    return np.asarray((np.nansum(values * expected, axis) + 1e-100) / (squares + 1e-100))
