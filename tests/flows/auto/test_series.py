@@ -270,3 +270,14 @@ def test_intervals_allow_for_a_closure_that_no_balance_can_tell_from_a_dead_mete
         covered(fill(graph, table), truth, np.where(np.arange(336)[:, None] // 20 == 11, table, 0))
         > 0.8
     )
+
+
+@pytest.mark.parametrize("gaps", [scattered, outages])
+def test_pumps_that_switch_at_random_are_filled_about_as_well_as_they_can_be(gaps):
+    rng = np.random.default_rng(0)
+    runs = [np.repeat(np.arange(200) % 2, rng.integers(8, 24, 200))[:1000] for _ in range(3)]
+    truth = np.transpose(runs) * rng.normal([60, 40, 25], 0.4, (1000, 3))
+    found = fill(from_pairs([(0, 1), (2, 3), (4, 5)]), table := gaps(truth, 0.5, rng), counts=False)
+    assert rmse(found.flow, truth, table) < 1.05 * simple_error(truth, table)
+    assert found.low.min() == 0
+    assert found.high.max() < 2 * truth.max()

@@ -15,6 +15,7 @@ from graphfill.flows.auto.series.faults import beyond_the_model, find_faults, fi
 from graphfill.flows.auto.series.meters import Meters, Series
 from graphfill.flows.auto.series.model import fit_series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood, neighbourhoods
+from graphfill.flows.auto.series.scales import FLOOR, switches
 from graphfill.flows.auto.series.trial import Trial, trials
 from graphfill.flows.auto.series.trust import blended, earned_trust
 from graphfill.problems import FlowProblem
@@ -75,9 +76,11 @@ def fill_gaps(
     ends = [flow, fit.scale.flow(centre - margin), fit.scale.flow(centre + margin)]
     # A meter that reads 0 where no balance checks it may be right after all.
     ends.append(np.where(is_dead & ~np.resize(zones.checked, is_meter.size), 0.0, flow))
-    never_turns = np.where(fit.scale.power < 1, np.sign(fit.scale.size), 1.0 * problem.nonnegative)
+    share = series.values / fit.scale.size
+    is_one_way = (fit.scale.power < 1) | (switches(share) & ~(share < -FLOOR).any(axis=0))
+    way = np.where(is_one_way, np.sign(fit.scale.size), 1.0 * problem.nonnegative)
     flow, low, high = (
-        series.completed(np.where(table * never_turns < 0, 0.0, table)).values[:, is_meter]
+        series.completed(np.where(table * way < 0, 0.0, table)).values[:, is_meter]
         for table in (flow, np.minimum.reduce(ends), np.maximum.reduce(ends))
     )
     return Filled(flow, low, high, estimated, faulty[:, is_meter], trust.error)

@@ -12,7 +12,7 @@ from graphfill.flows.auto.series.meters import Series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
 from graphfill.flows.auto.series.patterns import Patterns, fit_patterns, levelled
 from graphfill.flows.auto.series.persistence import Persistence, fit_persistence
-from graphfill.flows.auto.series.scales import Scale, sizes
+from graphfill.flows.auto.series.scales import Scale, sizes, switches
 from graphfill.support.arrays import Floats, Ints
 
 POWERS = (1.0, 0.5, 0.0)
@@ -109,13 +109,13 @@ def _fit_each_alone(
 
 
 def _likeliest_scale(series: Series, size: Floats, cycles: Waves, priors: FlowPriors) -> Scale:
-    """Meters whose flow never turns share a power. The others stay linear."""
-    one_way, count = ~(series.values / size < 0).any(axis=0), series.read.sum(axis=0)
+    """Meters whose flow never turns share a power. The others stay linear, and so do pumps."""
+    count, share = series.read.sum(axis=0), series.values / size
+    is_smooth = ~(share < 0).any(axis=0) & ~switches(share)
     varied = (series.values != np.fmax.reduce(series.values)) & series.read
-    sample = np.flatnonzero(one_way & varied.any(axis=0) & (count >= max(count.max() / 2, ENOUGH)))[
-        :POWER_SAMPLE
-    ]
-    limit = HEADROOM * np.nanmax(np.abs(series.values / size))
+    is_telling = is_smooth & varied.any(axis=0) & (count >= max(count.max() / 2, ENOUGH))
+    sample = np.flatnonzero(is_telling)[:POWER_SAMPLE]
+    limit = HEADROOM * np.nanmax(np.abs(share))
     if sample.size == 0:
         return Scale(size, np.ones(size.size), limit)
     some = replace(series, values=series.values[:, sample], noise=series.noise[:, sample])
@@ -125,4 +125,4 @@ def _likeliest_scale(series: Series, size: Floats, cycles: Waves, priors: FlowPr
         stretch = np.log(scale.slope(some.values)[some.read]).sum()
         return _fit_each_alone(_on_scale(some, scale), cycles, priors)[2] + stretch
 
-    return Scale(size, np.where(one_way, max(POWERS, key=likelihood), 1.0), limit)
+    return Scale(size, np.where(is_smooth, max(POWERS, key=likelihood), 1.0), limit)

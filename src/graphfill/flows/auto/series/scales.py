@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # Below about this share of a meter's size, the scale is linear whatever its power.
 FLOOR = 0.05
 SIZE_ROUNDS = 6
+SWITCHING = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,12 @@ class Scale:
     def slope(self, flow: Floats) -> Floats:
         """The size of the derivative of `of`."""
         return (np.abs(flow / self.size) + FLOOR) ** (self.power - 1) / np.abs(self.size)
+
+
+def switches(share: Floats) -> Mask:
+    """The meters that are far more often at rest than at part of their size, as pumps are."""
+    resting, partial = (np.sum(np.abs(share) < limit, axis=0) for limit in (FLOOR, 0.5))
+    return resting > SWITCHING * (partial - resting + 1)
 
 
 def sizes(values: Floats) -> Floats:

@@ -64,12 +64,11 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
         # Large meters count for more than small ones, but a few of them don't decide alone.
         usual = np.bincount(meter, np.mean(errors**2, axis=0))[meter] / np.bincount(meter)[meter]
         weight = np.where(usual > 0, usual, np.inf) ** -0.25
-        # A simple rival gets only as much as it earns both early and late.
-        is_early = row < np.median(row)
-        shares = np.minimum(
-            *(_shares((weight * errors)[:, half]) for half in (is_early, ~is_early))
-        )
-        shares[0] += 1 - shares.sum()
+        # The rivals together get only as much as they earn both early and late.
+        is_early, shares = row < np.median(row), _shares(weight * errors)
+        own = max(_shares((weight * errors)[:, half])[0] for half in (is_early, ~is_early))
+        shares[1:] *= min((1 - own) / (shares[1:].sum() + 1e-100), 1.0)
+        shares[0] = 1 - shares[1:].sum()
         balanced = tried(Trust(shares))[0] - truth
         trust = Trust(shares, _shares(weight * np.array([balanced, shares @ errors]))[0])
 
