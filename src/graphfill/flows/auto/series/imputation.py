@@ -28,8 +28,8 @@ def impute_each_period(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate
 
 
 def impute_series(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
-    has_physics, informed = follows_physics(problem, priors), _informed(problem)
-    meters = tabulate(problem)
+    has_physics, meters = follows_physics(problem, priors), tabulate(problem)
+    informed = _informed(problem) | has_physics
     if problem.n_periods <= FEW_PERIODS:
         found = impute_each_period(problem, priors)
         if has_physics or meters.series.read[informed[meters.periods]].all():

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import maximum_filter1d
 from scipy.optimize import nnls
 
 from graphfill.estimates import COVERAGE
@@ -14,17 +15,20 @@ from graphfill.flows.auto.series.meters import UNRELATED, Series
 from graphfill.flows.auto.series.model import SeriesFit
 from graphfill.flows.auto.series.scales import Scale
 from graphfill.flows.auto.series.trial import Trial
-from graphfill.support.arrays import Floats
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # In standard deviations.
 RIVAL_REACH = 4.0
+# A cell is near a reading that is at most so many rows away.
+NEAR = 3
 
 
 class Trust(NamedTuple):
     """What the trials showed.
 
     Attributes:
-        fills: The shares of the model and of its rivals, as in `_fills`.
+        fills: The shares of the model and of its rivals, as in `_fills`. There is a row for the
+            cells far from their meter's readings, and one for those near.
         balances: How far those are enforced.
         reach: The standard deviations that an interval must reach.
         error: That on the hidden readings, over their size.
@@ -39,7 +43,8 @@ class Trust(NamedTuple):
 def blended(fit: SeriesFit, zones: Zones, trust: Trust) -> tuple[Floats, Floats]:
     """The flows, and their standard deviations on the scale."""
     series, variance = fit.series, fit.in_flows[1]
-    flow = series.completed(np.tensordot(trust.fills, _fills(fit), 1)).values
+    far, near = np.tensordot(trust.fills, _fills(fit), 1)
+    flow = series.completed(np.where(_is_near(fit), near, far)).values
     left = np.where(series.read, series.noise, variance)
     flow, left = zones.reconciled(flow, left, trust.balances, fit.priors)
     return flow, np.sqrt(fit.doubt * fit.variance * left / (variance + 1e-300))
@@ -56,7 +61,7 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
             [[t[trial.cells] for t in blended(trial.fit, zones, trust)] for trial in trials]
         )
 
-    trust = Trust(np.eye(4)[0])
+    trust = Trust(np.eye(4)[[0, 0]])
     if priors.has("blending") and truth.size:
         errors = (
             np.hstack([[f[trial.cells] for f in _fills(trial.fit)] for trial in trials]) - truth
@@ -64,13 +69,10 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
         # Large meters count for more than small ones, but a few of them don't decide alone.
         usual = np.bincount(meter, np.mean(errors**2, axis=0))[meter] / np.bincount(meter)[meter]
         weight = np.where(usual > 0, usual, np.inf) ** -0.25
-        # The rivals together get only as much as they earn both early and late.
-        is_early, shares = row < np.median(row), _shares(weight * errors)
-        own = max(_shares((weight * errors)[:, half])[0] for half in (is_early, ~is_early))
-        shares[1:] *= min((1 - own) / (shares[1:].sum() + 1e-100), 1.0)
-        shares[0] = 1 - shares[1:].sum()
-        balanced = tried(Trust(shares))[0] - truth
-        trust = Trust(shares, _shares(weight * np.array([balanced, shares @ errors]))[0])
+        is_near = np.hstack([_is_near(trial.fit)[trial.cells] for trial in trials])
+        shares = np.array([_earned((weight * errors)[:, c], row[c]) for c in (~is_near, is_near)])
+        mixed, balanced = np.choose(is_near, shares @ errors), tried(Trust(shares))[0] - truth
+        trust = Trust(shares, _shares(weight * np.array([balanced, mixed]))[0])
 
     flow, spread = tried(trust)
     scale = Scale.joined(
@@ -105,6 +107,18 @@ def _fills(fit: SeriesFit) -> list[Floats]:
     # The trials vouch for no rival in gaps unlike theirs, so rivals stay within the model's reach.
     room = RIVAL_REACH * np.sqrt(fit.in_flows[1])
     return [flow, *(np.clip(each, flow - room, flow + room) for each in (line, curve, means))]
+
+
+def _is_near(fit: SeriesFit) -> Mask:
+    return maximum_filter1d(fit.series.read, 2 * NEAR + 1, axis=0)
+
+
+def _earned(errors: Floats, row: Ints) -> Floats:
+    """The rivals together get only as much as they earn both early and late."""
+    shares, is_early = _shares(errors), row < (np.median(row) if row.size else 0)
+    own = max(_shares(errors[:, half])[0] for half in (is_early, ~is_early))
+    rivals = shares[1:] * min((1 - own) / (shares[1:].sum() + 1e-100), 1.0)
+    return np.append(1 - rivals.sum(), rivals)
 
 
 def _shares(errors: Floats) -> Floats:
