@@ -15,7 +15,7 @@ from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.jit import map_threads
 
 # Covariances are learnt from stretches of rows, which hold about so many cells at most.
-STRETCH, MOST_CELLS, MOST_STRETCHES, FEWEST_STRETCHES = 96, 400_000, 16, 3
+STRETCH, MOST_CELLS, MOST_STRETCHES, FEWEST_STRETCHES = 96, 150_000, 16, 3
 # A step of length 1 would reach the mode at once if there were no gaps.
 LONG_STEP = 1.5
 FACTOR_ROUNDS = 5
