@@ -281,3 +281,16 @@ def test_pumps_that_switch_at_random_are_filled_about_as_well_as_they_can_be(gap
     assert rmse(found.flow, truth, table) < 1.05 * simple_error(truth, table)
     assert found.low.min() == 0
     assert found.high.max() < 2 * truth.max()
+
+
+def test_a_meter_that_is_off_throughout_keeps_its_own_gaps_unless_a_balance_overrules_it():
+    rng = np.random.default_rng(0)
+    graph, level = traffic(80, rng)
+    truth = level * (1.5 + np.sin(np.arange(48) / 4))[:, None] * rng.normal(1, 0.01, (48, 160))
+    table = scattered(truth, 0.7, rng) * hide(np.ones(160), 0.3, rng)
+    meter = np.nanargmax(np.fmax.reduce(table))
+    table[:, meter] *= 30
+    found, gaps = fill(graph, table), np.isnan(table[:, meter])
+    assert meter in pose(graph, table).readings.edge[found.suspects]
+    assert_allclose(found.flow[gaps, meter], 30 * truth[gaps, meter], rtol=0.1)
+    assert (found.low[gaps, meter] < truth[gaps, meter]).all()

@@ -32,6 +32,7 @@ class Filled:
     Attributes:
         estimated: The gaps, and the readings that were set aside.
         faulty: Those readings.
+        balanced: The meters that some balance bears on.
         error: The error on readings that were hidden as the gaps are, over their size.
     """
 
@@ -40,6 +41,7 @@ class Filled:
     high: Floats
     estimated: Mask
     faulty: Mask
+    balanced: Mask
     error: float
 
 
@@ -51,7 +53,7 @@ def fill_gaps(
     model = _modelled_flows(problem, meters) if modelled else None
     series, places = _with_companions(problem, meters, zones, model)
     is_meter = np.arange(series.values.shape[1]) < len(meters.first)
-    is_checked = is_meter & priors.has("gross_errors")
+    is_checked, balanced = is_meter & priors.has("gross_errors"), zones.checked[: is_meter.sum()]
 
     with stage("Checking the meters"):
         odd = find_oddities(series, is_checked)
@@ -64,7 +66,7 @@ def fill_gaps(
         is_dead, series = faulty & (series.values == 0), series.without(faulty)
         if not (estimated := ~series.read[:, is_meter]).any():
             values = meters.series.values
-            return Filled(values, values, values, estimated, estimated, np.nan)
+            return Filled(values, values, values, estimated, estimated, balanced, np.nan)
         tried = [Trial(cells & ~faulty, fit) for cells, fit in (first, *further)]
         trust = earned_trust(tried, series, zones)
     del first, tried
@@ -75,7 +77,7 @@ def fill_gaps(
     centre, margin = fit.scale.of(flow), trust.reach * np.hypot(spread, RESOLUTION)
     ends = [flow, fit.scale.flow(centre - margin), fit.scale.flow(centre + margin)]
     # A meter that reads 0 where no balance checks it may be right after all.
-    ends.append(np.where(is_dead & ~np.resize(zones.checked, is_meter.size), 0.0, flow))
+    ends.append(np.where(is_dead & ~np.resize(balanced, is_meter.size), 0.0, flow))
     share = series.values / fit.scale.size
     is_one_way = (fit.scale.power < 1) | (switches(share) & ~(share < -FLOOR).any(axis=0))
     way = np.where(is_one_way, np.sign(fit.scale.size), 1.0 * problem.nonnegative)
@@ -83,7 +85,7 @@ def fill_gaps(
         series.completed(np.where(table * way < 0, 0.0, table)).values[:, is_meter]
         for table in (flow, np.minimum.reduce(ends), np.maximum.reduce(ends))
     )
-    return Filled(flow, low, high, estimated, faulty[:, is_meter], trust.error)
+    return Filled(flow, low, high, estimated, faulty[:, is_meter], balanced, trust.error)
 
 
 def _without_balances(problem: FlowProblem) -> FlowProblem:
@@ -106,5 +108,5 @@ def _with_companions(
     if model is not None:
         varies = np.ptp(model, axis=0) > 0
         further, at = np.stack([model, 0 * model])[..., varies], ends[:, varies]
-    series = meters.series.beside(*further)
-    return series, neighbourhoods(graph, np.hstack([ends, at]), series.well_read)
+    well_read = np.pad(meters.series.well_read, (0, at.shape[1]), constant_values=True)
+    return meters.series.beside(*further), neighbourhoods(graph, np.hstack([ends, at]), well_read)

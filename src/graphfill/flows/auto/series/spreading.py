@@ -48,18 +48,12 @@ def spread(
             *found, held_out[rows] = spreader.estimate(rows, doubt)
             tables[:, meters.periods[rows]] = found
 
+    is_still, is_proportional, is_in_step = _likeness(meters.series.values, held_out)
     is_wrong = np.isin(np.arange(len(meters.first)), np.asarray(once.suspects))
-    is_wrong[is_wrong] = _confirmed(filled.flow[:, is_wrong], held_out[:, is_wrong])
-    own = np.flatnonzero(~is_wrong & ~meters.first.is_sum)
-    cells = np.ix_(meters.periods, meters.first.edge[own])
-    # A reading with a stated error keeps the interval that the model of one time gave it.
-    is_weighed = (~filled.estimated & (meters.series.noise > 0))[:, own]
-    for table, values in zip(tables, (filled.flow, filled.low, filled.high), strict=True):
-        table[cells] = np.where(is_weighed, table[cells], values[:, own])
-    # A meter that is overruled throughout may be right after all.
-    cells = np.ix_(meters.periods, meters.first.edge[doubted := is_wrong & ~meters.first.is_sum])
-    tables[1][cells] = np.minimum(tables[1][cells], filled.low[:, doubted])
-    tables[2][cells] = np.maximum(tables[2][cells], filled.high[:, doubted])
+    is_wrong &= is_still | is_proportional
+    # A steady loss or a misjudged road looks like a wrong gain too, unless balances see it vary.
+    is_overruled = is_wrong & (is_still | (is_in_step & filled.balanced))
+    _put_own_series(tables, meters, filled, is_wrong, is_overruled)
 
     predicted, value = held_out[meters.cells], problem.readings.value
     is_suspect, error = is_wrong[meters.cells[1]], np.nan
@@ -79,13 +73,34 @@ def spread(
     )
 
 
-def _confirmed(read: Floats, predicted: Floats) -> Mask:
-    """Whether meters that are off in the typical period are at fault, and no steady loss or gain.
+def _likeness(read: Floats, predicted: Floats) -> tuple[Mask, Mask, Mask]:
+    """Whether each meter stands still, reads a multiple of its prediction, and varies with it."""
+    is_known = ~np.isnan(read + predicted)
+    pair = np.where(is_known, [read, predicted], 0.0)
+    centred = is_known * (pair - pair.sum(axis=1, keepdims=True) / np.maximum(is_known.sum(0), 1))
+    is_proportional, is_in_step = (
+        np.prod(each, axis=0).sum(axis=0) ** 2 >= ALIKE**2 * np.prod(np.sum(each**2, axis=1), 0)
+        for each in (pair, centred)
+    )
+    return np.fmin.reduce(read) == np.fmax.reduce(read), is_proportional, is_in_step
 
-    A faulty one stands still, or reads a multiple of what the others predict.
-    """
-    shared, own, others = np.sum([read * predicted, read**2, predicted**2], axis=1)
-    return (shared**2 >= ALIKE**2 * own * others) | (np.ptp(read, axis=0) == 0)
+
+def _put_own_series(
+    tables: Floats, meters: Meters, filled: Filled, is_wrong: Mask, is_overruled: Mask
+) -> None:
+    """On the meters' edges. The interval of one that may be wrong throughout allows for both."""
+    own = ~meters.first.is_sum
+    cells = np.ix_(meters.periods, meters.first.edge[own])
+    # A reading with a stated error keeps the interval that the model of one time gave it.
+    is_weighed = (~filled.estimated & (meters.series.noise > 0))[:, own]
+    flow, low, high = tables
+    flow[cells] = np.where(is_weighed | is_overruled[own], flow[cells], filled.flow[:, own])
+    for table, end, outer in (
+        (low, filled.low[:, own], np.fmin),
+        (high, filled.high[:, own], np.fmax),
+    ):
+        kept = np.where(is_weighed, table[cells], end)
+        table[cells] = np.where(is_wrong[own], outer(table[cells], end), kept)
 
 
 class _Spreader:

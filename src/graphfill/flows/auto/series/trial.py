@@ -27,20 +27,21 @@ class Trial(NamedTuple):
 def trials(
     series: Series, is_meter: Mask, places: list[Neighbourhood], priors: FlowPriors
 ) -> Iterator[Trial]:
-    rng = np.random.default_rng(0)
+    rng, of_meters = np.random.default_rng(0), series.without(~is_meter)
     for _ in range(np.clip(MOST_CELLS // series.values.size, 1, MOST_TRIALS)):
-        cells = _moved_gaps(series.read & is_meter, series.well_read & is_meter, rng)
+        cells = _moved_gaps(of_meters, rng)
         yield Trial(cells, fit_series(series.without(cells), places, priors, ROUNDS))
         if not cells.any():
             break
 
 
-def _moved_gaps(read: Mask, well_read: Mask, rng: Generator) -> Mask:
+def _moved_gaps(series: Series, rng: Generator) -> Mask:
     """Whole gaps, moved to other meters and times. A meter keeps at least half of its readings."""
+    read = series.read
     count, chosen = read.sum(axis=0), np.zeros_like(read)
     wanted = min(SHARE * count.sum(), MOST_HIDDEN)
     # The gaps of a meter that is seldom read would take all of another's readings.
-    gaps = ~read & well_read
+    gaps = ~read & series.well_read
     for _ in range(8):
         moved = np.roll(gaps[:, rng.permutation(count.size)], rng.integers(len(read)), axis=0)
         gap = np.cumsum(np.diff(moved, axis=0, prepend=False).T).reshape(moved.T.shape).T
