@@ -16,8 +16,8 @@ from graphfill.estimates import Leak
 from graphfill.flows.auto.physics.equations import Equations
 from graphfill.flows.auto.physics.errors import LASTING, N_KINDS, N_OWN, N_SHARED, reading_errors
 from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, inverse
-from graphfill.flows.auto.physics.linearised import OUTAGES, Assumptions, Linearised, linearise
-from graphfill.support.arrays import Floats, Ints
+from graphfill.flows.auto.physics.linearised import GROSS_HEAD, OUTAGES, Assumptions, Linearised, linearise
+from graphfill.support.arrays import Floats, Ints, Mask
 
 MOST_PERIODS, MOST_READINGS, MOST_ENTRIES, TUNING_READINGS = 8, 1000, 2e7, 450
 ROUNDS, TUNING_STEPS = 2, 30
@@ -48,6 +48,9 @@ def calibrate(assumed: Assumptions, in_time: Ints) -> Calibration:
     scales, faults = USUAL_SCALES, None
     for _ in range(ROUNDS + 1):
         before, faults = faults, pool.faults(scales)
+        # A failed gauge has misled the linearisations too.
+        if (failed := pool.failed_readings(faults) & assumed.trusted).any():
+            return calibrate(replace(assumed, trusted=assumed.trusted & ~failed), in_time)
         if before is not None and {f.number for f in before} == {f.number for f in faults}:
             break
         scales = pool.tune(scales, faults)
@@ -101,6 +104,7 @@ class _Pool:
         parts = {
             "switches": self._switches(),
             "meters": self._meters(),
+            "gauges": self._gauges(),
             "outages": self._outages(),
             "leaks": self._leaks(),
         }
@@ -168,6 +172,29 @@ class _Pool:
         may_be = ~instruments.is_gauge & (is_of.sum(axis=0) > 1) & priors.has("gross_errors")
         hypotheses = Hypotheses.of(np.ones(may_be.size), priors.gross_share * may_be, flipped=2.0)
         return is_of * self._value[:, None], hypotheses
+
+    def _gauges(self) -> tuple[Floats, Hypotheses]:
+        """A gauge that is off throughout, as by a wrong elevation, or for a spell, as when dead."""
+        assumed, priors = self._assumed, self._assumed.priors
+        gauges = np.flatnonzero(assumed.instruments.is_gauge)
+        first, last = np.triu_indices(len(self._models), 1)
+        # Each hypothesis has a gauge, and the first and the last model of its spell.
+        self._spells = np.array([np.repeat(gauges, first.size), *np.tile([first, last], gauges.size)])
+        gauge, first, last = self._spells
+        model = self._model[:, None]
+        columns = (self._instrument[:, None] == gauge) & (first <= model) & (model <= last)
+        share = np.where(last - first == len(self._models) - 1, 1, 1 / len(self._models) ** 2)
+        chance = priors.gross_share / priors.physics.passing_share * priors.has("gross_errors")
+        scale = np.full(gauge.size, GROSS_HEAD * assumed.equations.metre)
+        return 1.0 * columns, Hypotheses.of(scale, chance * share)
+
+    def failed_readings(self, faults: list[Fault]) -> Mask:
+        """Those of the worst failed gauge, between the periods in which it was seen to be sound."""
+        failed, turn = np.zeros_like(self._assumed.trusted), np.argsort(self._in_time)
+        turns = [-1, *(turn[model.period] for model in self._models), turn.size]
+        for gauge, first, last in self._spells.T[self._among("gauges", faults)[:1]]:
+            failed[:, gauge] = (turns[first] < turn) & (turn < turns[last + 2])
+        return failed
 
     def _outages(self) -> tuple[Floats, Hypotheses]:
         """An edge that is closed although the model has it open, or the reverse."""

@@ -35,6 +35,7 @@ class Equations:
         self.head_unit = float(np.median(np.abs(physics.resistance))) or 1.0
         self._resistance = physics.resistance / self.head_unit
         self.head_unit *= self.flow_unit**physics.exponent
+        self.metre = physics.metre / self.head_unit
         flow, head = problem.prior / self.flow_unit, physics.head / self.head_unit
         self.modelled = np.hstack([self.by_period(flow), self.by_period(head)])
         self.holds_flow = self.by_period(physics.holds_flow)

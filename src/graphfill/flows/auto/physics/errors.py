@@ -99,10 +99,9 @@ def reading_errors(
         instruments.error[period],
         instruments.is_gauge,
     )
-    gauge_error = priors.physics.gauge_error * equations.physics.metre / equations.head_unit
     noise = [
         ~is_gauge * priors.meter_error * np.nan_to_num(value),
         ~is_gauge * priors.physics.meter_floor,
-        is_gauge * gauge_error,
+        is_gauge * priors.physics.gauge_error * equations.metre,
     ]
     return np.isnan(stated) * np.array(noise), np.nan_to_num(stated) ** 2 + RESOLUTION**2

@@ -35,6 +35,7 @@ class Hypotheses:
         flipped: For a meter, the size that the fault has if only the sign is wrong. Else NaN.
         family: Faults that share a number from 0 are one fault at rival places. Else −1.
         reach: Its size is at most so many times `scale`.
+        taper: Sizes beyond this grow rare as under a normal law.
         is_switch: Whether it is a device in another state.
     """
 
@@ -44,6 +45,7 @@ class Hypotheses:
     flipped: Floats
     family: Ints
     reach: Floats
+    taper: Floats
     is_switch: Mask
 
     @classmethod
@@ -54,6 +56,7 @@ class Hypotheses:
             "flipped": np.nan,
             "family": -1,
             "reach": np.inf,
+            "taper": np.inf,
             "is_switch": False,
         }
         arrays = {name: np.broadcast_to(v, scale.shape) for name, v in (usual | details).items()}
@@ -207,6 +210,7 @@ def _likeliest(
     variance = 1 / information
     spread = hypotheses.scale**2 + variance
     density = 0.5 * np.log(2 / np.pi * variance * spread) - np.log(spread + size**2)
+    density -= size**2 / (hypotheses.taper**2 + variance) / 2
     meters = np.flatnonzero(~np.isnan(hypotheses.flipped))
     off_flipped = (size[meters] - hypotheses.flipped[meters]) ** 2 / variance[meters]
     density[meters] = np.logaddexp(density[meters], np.log(priors.flipped_share) - off_flipped / 2)

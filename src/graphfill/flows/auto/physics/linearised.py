@@ -225,10 +225,9 @@ class Linearised:
         equations, instruments = self.assumed.equations, self.assumed.instruments
         value, is_gauge = instruments.value[period, used], instruments.is_gauge[used]
         flow = np.maximum(np.abs(value), np.abs(expected[instruments.reads[used]]))
-        head = GROSS_HEAD * equations.physics.metre / equations.head_unit
         priors = self.assumed.priors
         return Hypotheses.of(
-            np.where(is_gauge, head, flow),
+            np.where(is_gauge, GROSS_HEAD * equations.metre, flow),
             priors.gross_share * priors.has("gross_errors"),
             flipped=np.where(is_gauge, np.nan, 2 * value),
         )
@@ -256,6 +255,7 @@ class Linearised:
             chance_up=priors.inflow_chance * share,
             chance_down=priors.leak_chance / (1 - priors.leak_chance) * share,
             family=LEAKS,
+            taper=priors.leak_taper * equations.total_demand,
             reach=BREACH_REACH,
         )
 
