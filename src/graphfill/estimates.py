@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # The share of true flows that an interval should hold.
 COVERAGE = 0.9
@@ -47,6 +47,7 @@ class FlowEstimate:
         leaks: Flow that goes missing from a water or a power model.
         suspect_gauges: The nodes at which a reading of the head contradicts the others.
         switched: The edges that the readings show in another state than the model's.
+        switched_in: The periods in which they are, with a row per period and a column for each.
     """
 
     flow: Floats
@@ -62,6 +63,7 @@ class FlowEstimate:
     leaks: tuple[Leak, ...] = ()
     suspect_gauges: Ints | None = None
     switched: Ints | None = None
+    switched_in: Mask | None = None
     gap_error: float = np.nan
 
 

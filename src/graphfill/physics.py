@@ -32,6 +32,8 @@ class Physics:
         refined: The flows under a finer model, such as the AC power flow beside the DC one.
         gauged: The head that was read at each node, or NaN.
         gauge_error: Its standard deviation, where one is stated.
+        storage: For a tank with upright walls, the inflow that lifts its head by 1 in a second.
+            NaN at all other nodes.
         metre: The length of one in the unit of heads.
     """
 
@@ -49,6 +51,7 @@ class Physics:
     refined: Floats | None = None
     gauged: Floats | None = None
     gauge_error: Floats | None = None
+    storage: Floats | None = None
     metre: float = 1.0
 
     @property
@@ -58,11 +61,13 @@ class Physics:
 
     def with_flows_times(self, factor: float) -> Self:
         """The same laws, for flows in another unit."""
-        generation, refined = (
-            v if v is None else factor * v for v in (self.generation, self.refined)
+        generation, refined, storage = (
+            v if v is None else factor * v for v in (self.generation, self.refined, self.storage)
         )
         resistance = self.resistance / factor**self.exponent
-        return replace(self, resistance=resistance, generation=generation, refined=refined)
+        return replace(
+            self, resistance=resistance, generation=generation, refined=refined, storage=storage
+        )
 
     def at_one_time(self, of_rows: Callable[[Floats], Floats]) -> Self:
         """Reduce each array that has a row per period. A device takes its nearest state."""

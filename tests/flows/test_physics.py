@@ -145,7 +145,7 @@ def test_devices_that_open_together_are_named_and_carry_flow(solved, tmp_path, c
     result = impute_flows(model, readings=readings.to_dict(), hour=7)
     assert error(result.table["flow"].to_numpy(), truth.to_numpy()) < 0.01
     assert result.suspects.empty and result.leaks.empty
-    assert all(repr(each) in result.summary for each in closed)
+    assert all(f"{each!r} is open" in result.summary for each in closed)
     assert "closed link" not in result.summary
 
 
@@ -178,6 +178,100 @@ def test_a_leak_is_reported_and_no_meter_is_blamed(solved, tmp_path):
     assert result.leaks["node"][0] == "J14"
     assert result.leaks["size"][0] == pytest.approx(15, rel=0.15)
     assert "goes missing" in result.summary
+
+
+@pytest.mark.parametrize("share", [0.5, 2])
+def test_a_burst_as_large_as_all_demand_is_found_if_the_readings_show_it(solved, share):
+    town = solved()
+    size = -share * np.nansum(town.problem.supply)
+    real = solved(TOWN + f"[PATTERNS]\nflat 1\n[DEMANDS]\nJ14 1.4 day\nJ14 {size} flat")
+    (leak,) = impute(metered(town, real.problem.prior, 2)[0]).leaks
+    assert leak.size == pytest.approx(size, rel=0.15)
+
+
+def test_weak_evidence_adopts_no_leak_beside_a_misfit_elsewhere():
+    """The first reading is off, though not grossly, and the second alone would show the leak."""
+    hypotheses = Hypotheses.of(np.ones(2), 1e-9)
+    hypotheses += Hypotheses.of(np.array([0.1]), 0.0, chance_down=1.0, family=0)
+    found = np.eye(2), np.array([2.5, -0.1]), np.array([[0.0], [1.0]])
+    assert not find_faults(*found, hypotheses, FlowPriors())
+
+
+@pytest.fixture
+def day(tmp_path):
+    """Gives the model's file, and the true flows and heads of another model, hour by hour."""
+
+    def simulate(real, model=TOWN):
+        (path := tmp_path / "day.inp").write_text(real)
+        times = pd.date_range("2025-06-02", periods=24, freq="h", name="time")
+        network = read_network(path, readings=pd.DataFrame({"time": times, "P1": 80.0}))
+        flows = pd.DataFrame(network.problem.prior, times, network.edge_ids)
+        heads = pd.DataFrame(network.problem.physics.head, times, network.node_ids)
+        path.write_text(model)
+        return path, flows, heads.add_suffix(" head")
+
+    return simulate
+
+
+def by_hour(result):
+    return result.table["flow"].to_numpy().reshape(24, -1)
+
+
+@pytest.mark.parametrize(
+    ("hours", "fault"),
+    [
+        (slice(10, None), lambda head: 0 * head),
+        (slice(4, 17), lambda head: head - 6),
+        (slice(None), lambda head: head - 5),
+        (slice(6, None), lambda head: 0 * head + head[0]),
+        (slice(3, 5), lambda head: 0 * head + 2**31),
+    ],
+    ids=["dead", "low for a while", "wrong elevation", "stuck", "impossible"],
+)
+def test_a_failed_logger_is_named_and_invents_no_leak(day, hours, fault):
+    model, flows, heads = day(with_other_demands(0))
+    log = flows[["P1", "P34", "Pump"]].join(heads[["J8 head", "J14 head", "Tower head"]])
+    absent = impute_flows(model, readings=log.drop(columns="J14 head").reset_index())
+    log.loc[log.index[hours], "J14 head"] = fault(log["J14 head"].to_numpy()[hours])
+    result = impute_flows(model, readings=log.reset_index())
+    assert "Check the pressures or levels that contradict the rest, at 'J14'." in result.notes
+    assert result.leaks.empty and "another state" not in result.summary
+    truth = flows.to_numpy()
+    assert error(by_hour(result), truth) < 1.1 * error(by_hour(absent), truth)
+
+
+def test_a_tanks_levels_alone_show_its_inflow_and_when_a_pump_stood(day):
+    stops = "[CONTROLS]\nLINK Pump CLOSED AT TIME 10\nLINK Pump OPEN AT TIME 14\n"
+    roomy = TOWN.replace("Tower 52 5 0 12 15", "Tower 52 5 0 12 30")
+    model, flows, heads = day(roomy + stops, roomy)
+    result = impute_flows(model, readings=heads[["Tower head"]].reset_index())
+    found = pd.DataFrame(by_hour(result), flows.index, flows.columns)
+    modelled = day(roomy)[1]
+    assert error(found["P34"], flows["P34"]) < 0.5 * error(modelled["P34"], flows["P34"])
+    assert result.leaks.empty
+
+
+def test_an_exact_model_comes_back_from_exact_levels(day):
+    stops = TOWN + "[CONTROLS]\nLINK Pump CLOSED AT TIME 10:30\n"
+    model, flows, heads = day(stops, stops)
+    result = impute_flows(model, readings=heads[["Tower head"]].reset_index())
+    assert error(by_hour(result), flows.to_numpy()) < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("controls", "when"),
+    [
+        ([10, 14], "from 2025-06-02 10:00:00 to 2025-06-02 13:00:00"),
+        ([10, 11], "at 2025-06-02 10:00:00"),
+        ([3, 4, 10, 12], "in 3 periods from 2025-06-02 03:00:00 to 2025-06-02 11:00:00"),
+    ],
+)
+def test_the_summary_says_when_a_pump_stood(day, controls, when):
+    states = zip(["CLOSED", "OPEN"] * 2, controls, strict=False)
+    lines = "".join(f"\nLINK Pump {state} AT TIME {hour}" for state, hour in states)
+    model, flows, _ = day(TOWN + "[CONTROLS]" + lines)
+    result = impute_flows(model, readings=flows[["P1", "P34", "Pump"]].reset_index())
+    assert f"the edge 'Pump' is closed {when}." in result.summary
 
 
 def test_a_long_series_shares_linearisations_and_dates_a_leak(solved):

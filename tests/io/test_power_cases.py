@@ -36,6 +36,16 @@ def test_an_overload_is_estimated_in_full_and_named(case):
     assert "Overloaded, so above capacity: the edge '2' (150%)." in result.notes
 
 
+def test_two_meters_show_an_outage_rather_than_a_load_beyond_the_whole_grids(tmp_path):
+    """With the branch from bus 8 to bus 9 out, bus 9's 125 MW come round the other way."""
+    pytest.importorskip("pypower")
+    (grid := tmp_path / "case9.m").write_text(pypower_case("case9").text)
+    result = impute_flows(grid, readings={3: -148, 4: 85})
+    assert result.leaks.empty
+    assert_allclose(result.table["flow"][[6, 7, 8]], [-163, 0, -125], atol=10)
+    assert "the edge '8' is out of service" in result.summary
+
+
 @pytest.mark.parametrize(
     ("second", "flows"),
     [

@@ -103,7 +103,7 @@ def select_sensors(
         basis = "the readings so far" if len(problem.flows.readings) else "the structure alone"
         lines.append(f"From {basis}, the error is expected to fall to {error[-1]:.0%} of today's.")
         if network.periods:
-            lines.append("The choice rests on each edge's mean reading over the periods.")
+            lines.append("The choice is made for one period that is typical of the series.")
     ours = {
         "rank": np.arange(1, budget + 1),
         **network.ends(chosen),

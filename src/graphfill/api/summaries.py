@@ -1,6 +1,6 @@
 """Word what a method for flows found, and what it drew on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -19,6 +19,8 @@ _LEAST_IMPORTANCE = 0.05
 # The stated error speaks for all estimates, if no more than this share is unlike the readings.
 _FEW_UNLIKE = 0.1
 _ROUNDING = 1.001
+# An edge is idle below the first share of the mean flow, and closed below the second of its own.
+_IDLE, _NEARLY_CLOSED = 1e-3, 0.25
 _FACTS = {
     "boundary": "boundary nodes",
     "supply": "supply/demand",
@@ -128,18 +130,48 @@ def _faults(network: Network, estimate: FlowEstimate) -> list[str]:
         amount = f"{abs(leak.size):,.{max(0, 2 - int(np.log10(abs(leak.size))))}f} {network.unit}"
         what = f"About {amount} enters from outside the model"
         if leak.size > 0:
-            cause = "an unmodelled load" if network.is_power_grid else "a leak"
+            cause = "an unmodelled load or higher losses" if network.is_power_grid else "a leak"
             what = f"About {amount} goes missing, as through {cause}"
         since = "" if leak.since is None else f", by {network.periods[leak.since]} at the latest"
         lines.append(f"{what}{since}. Its likeliest nodes: {named(leak.nodes)}.")
-    if (switched := estimate.switched) is not None and switched.size:
-        names = [network.describe_edge(edge) for edge in switched[:_EDGES_NAMED]]
-        lines.append(
-            f"The readings show another state than the model's for {listed(names, switched.size)}."
-        )
+    if states := list(_other_states(network, estimate)):
+        shown = listed(states[:_EDGES_NAMED], len(states))
+        lines.append(f"The readings show another state than the model's: {shown}.")
     if (gauges := estimate.suspect_gauges) is not None and gauges.size:
         lines.append(f"Check the pressures or levels that contradict the rest, at {named(gauges)}.")
     return lines
+
+
+def _other_states(network: Network, estimate: FlowEstimate) -> Iterator[str]:
+    """Each switched edge with its state, where the model has flow in it and where it has none."""
+    prior = network.problem.prior
+    if estimate.switched is None or estimate.switched_in is None or prior is None:
+        return
+    found, modelled = np.abs(np.broadcast_arrays(np.atleast_2d(estimate.flow), prior))
+    on, off = ("in service", "out of service") if network.is_power_grid else ("open", "closed")
+    for edge, is_switched in zip(estimate.switched, estimate.switched_in.T, strict=True):
+        is_idle = modelled[:, edge] <= _IDLE * modelled.mean()
+        for periods in map(np.flatnonzero, (is_switched & is_idle, is_switched & ~is_idle)):
+            real, usual = found[periods, edge].sum(), modelled[periods, edge].sum()
+            if real == usual:
+                continue
+            if is_idle[periods[0]]:
+                state = f"is {on}"
+            elif real < _NEARLY_CLOSED * usual:
+                state = f"is {off}"
+            else:
+                state = f"carries {real / usual:.0%} of the model's flow"
+            yield f"{network.describe_edge(edge)} {state}{_when(network, periods)}"
+
+
+def _when(network: Network, periods: Ints) -> str:
+    if not network.periods:
+        return ""
+    first, last = (network.periods[period] for period in periods[[0, -1]])
+    if periods.size == 1:
+        return f" at {first}"
+    some = "" if np.ptp(periods) < periods.size else f" in {counted(periods.size, 'period')}"
+    return f"{some} from {first} to {last}"
 
 
 def _zeros(problem: FlowProblem) -> str:

@@ -51,7 +51,7 @@ class PhysicsPriors:
         inflow_chance: Likewise that it enters.
         passing_share: The chance of such a fault in a single period, over that of a lasting one.
         leak_size: The median size of either, as a share of all demand.
-        leak_taper: Beyond this share, larger ones grow rare as under a normal law.
+        leak_taper: Beyond this share, sizes are far rarer than the Cauchy law has them.
     """
 
     common_share: PositiveFloat = 0.5
@@ -70,7 +70,7 @@ class PhysicsPriors:
     inflow_chance: Probability = 0.01
     passing_share: Probability = 0.1
     leak_size: PositiveFloat = 0.05
-    leak_taper: PositiveFloat = 0.4
+    leak_taper: PositiveFloat = 0.2
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))

@@ -7,6 +7,7 @@ import numpy as np
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.io.units import litres_per_second
 from graphfill.io.water.demands import Demands
 from graphfill.io.water.engine import (
     EN,
@@ -52,6 +53,7 @@ class WaterModel:
         closed: Links that start closed, and that no control, rule or speed pattern can open.
         controlled: Links that one can open or close.
         head_error: As in `Physics`.
+        area: Of each tank without a volume curve, in square metres. NaN at other nodes.
         metre: In the unit of heads.
         headloss: The engine's code for the formula.
         clock: Seconds after midnight at which the simulation starts.
@@ -68,6 +70,7 @@ class WaterModel:
     demands: Demands
     elevation: Floats
     head_error: Floats
+    area: Floats
     unit: str
     pressure_unit: str
     metre: float
@@ -129,6 +132,8 @@ class WaterModel:
         n_junctions = engine.getcount(EN.EN_NODECOUNT) - engine.getcount(EN.EN_TANKCOUNT)
         span = of_nodes(EN.EN_MAXLEVEL) - of_nodes(EN.EN_MINLEVEL)
         head_error = np.maximum(_TANK_ERROR * span, _RESERVOIR_ERROR * metre)
+        diameter = of_nodes(EN.EN_TANKDIAM) / metre
+        is_cylinder = (diameter > 0) & (of_nodes(EN.EN_VOLCURVE) == 0)
         conditions = [words for name in ("CONTROLS", "RULES") for _, words in sections.rows[name]]
         is_scheduled = any("TIME" in map(str.upper, words) for words in conditions)
         duration, demands = engine.gettimeparam(EN.EN_DURATION), Demands.of(engine, nodes)
@@ -150,6 +155,7 @@ class WaterModel:
             demands=demands,
             elevation=of_nodes(EN.EN_ELEVATION),
             head_error=np.where(nodes >= n_junctions, head_error, np.nan),
+            area=np.where(is_cylinder, np.pi / 4 * diameter**2, np.nan),
             unit=_FLOW_UNITS[unit],
             pressure_unit=_PRESSURE_UNITS[int(engine.getoption(EN.EN_PRESS_UNITS))],
             metre=metre,
@@ -177,8 +183,13 @@ class WaterModel:
         links, nodes = self.links, self.nodes
         return Run(flow[:, links], status[:, links], head[:, nodes], demand[:, nodes], balanced)
 
-    def facts(self, run: Run, graph: Graph, relative: Floats, exponent: float) -> dict[str, Any]:
-        """A problem's fields, with a row per time. Pipes' resistances are `relative` to another."""
+    def facts(
+        self, run: Run, graph: Graph, relative: Floats, exponent: float, factor: float
+    ) -> dict[str, Any]:
+        """A problem's fields, with a row per time. Pipes' resistances are `relative` to another.
+
+        The flows of `run` are `factor` times the engine's.
+        """
         is_fixed, kind = ~np.isnan(self.head_error), self.kind
         # The engine reports no flow through closed links, so it does not serve what they cut off.
         supply = np.where(is_fixed, np.nan, (graph.incidence @ run.flow.T).T)
@@ -198,6 +209,11 @@ class WaterModel:
             one_way=np.isin(kind, [EN.EN_CVPIPE, EN.EN_PUMP, EN.EN_PRV, EN.EN_PSV]),
             switchable=is_device | self.controlled | (at_tank & ~run.status.all(axis=0)),
             group=self.demands.groups,
+            storage=factor
+            * 1000
+            * self.area
+            / self.metre
+            / (litres_per_second(self.unit) or np.nan),
             metre=self.metre,
         )
         error = _DEMAND_ERROR * np.abs(supply)

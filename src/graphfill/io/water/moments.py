@@ -95,7 +95,7 @@ def _solved(
         raise EngineError("nothing flows in it")
     if n_unbalanced := np.count_nonzero(~run.balanced):
         notes.append(f"EPANET's solution is rough in {counted(n_unbalanced, 'period')}.")
-    facts = model.facts(run, problem.graph, problem.resistance, problem.resistance_exponent)
+    facts = model.facts(run, problem.graph, problem.resistance, problem.resistance_exponent, factor)
     demand = factor * np.where(np.isnan(facts["supply"]), 0.0, np.abs(run.demand))
     unserved = (np.abs(facts["supply"]) < 0.01 * demand) & (demand > 1e-3 * demand.max())
     # Where links close all around a demand, the engine still serves it, at an absurd head.

@@ -16,7 +16,13 @@ from graphfill.estimates import Leak
 from graphfill.flows.auto.physics.equations import Equations
 from graphfill.flows.auto.physics.errors import LASTING, N_KINDS, N_OWN, N_SHARED, reading_errors
 from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, inverse
-from graphfill.flows.auto.physics.linearised import GROSS_HEAD, OUTAGES, Assumptions, Linearised, linearise
+from graphfill.flows.auto.physics.linearised import (
+    GROSS_HEAD,
+    OUTAGES,
+    Assumptions,
+    Linearised,
+    linearise,
+)
 from graphfill.support.arrays import Floats, Ints, Mask
 
 MOST_PERIODS, MOST_READINGS, MOST_ENTRIES, TUNING_READINGS = 8, 1000, 2e7, 450
@@ -179,7 +185,9 @@ class _Pool:
         gauges = np.flatnonzero(assumed.instruments.is_gauge)
         first, last = np.triu_indices(len(self._models), 1)
         # Each hypothesis has a gauge, and the first and the last model of its spell.
-        self._spells = np.array([np.repeat(gauges, first.size), *np.tile([first, last], gauges.size)])
+        self._spells = np.array(
+            [np.repeat(gauges, first.size), *np.tile([first, last], gauges.size)]
+        )
         gauge, first, last = self._spells
         model = self._model[:, None]
         columns = (self._instrument[:, None] == gauge) & (first <= model) & (model <= last)
@@ -189,11 +197,11 @@ class _Pool:
         return 1.0 * columns, Hypotheses.of(scale, chance * share)
 
     def failed_readings(self, faults: list[Fault]) -> Mask:
-        """Those of the worst failed gauge, between the periods in which it was seen to be sound."""
+        """Those of each failed gauge, between the periods in which it was seen to be sound."""
         failed, turn = np.zeros_like(self._assumed.trusted), np.argsort(self._in_time)
         turns = [-1, *(turn[model.period] for model in self._models), turn.size]
-        for gauge, first, last in self._spells.T[self._among("gauges", faults)[:1]]:
-            failed[:, gauge] = (turns[first] < turn) & (turn < turns[last + 2])
+        for gauge, first, last in self._spells.T[self._among("gauges", faults)]:
+            failed[:, gauge] |= (turns[first] < turn) & (turn < turns[last + 2])
         return failed
 
     def _outages(self) -> tuple[Floats, Hypotheses]:

@@ -83,8 +83,9 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     df = priors.sound_df * (1 + min(instruments.reads.size / SETTLING_INSTRUMENTS, 1.0))
     margin = stdtrit(df, (1 + COVERAGE) / 2) * np.sqrt(found.variance)
     ends = np.array([found.flow, found.flow - margin, found.flow + margin])
-    is_switched = found.is_broken[:, equations.edges].any(axis=0) & equations.physics.switchable
-    is_switched[calibration.outages] = True
+    switched_in = found.is_broken[:, equations.edges] & equations.physics.switchable
+    switched_in[:, calibration.outages] = True
+    is_switched = switched_in.any(axis=0)
     flow, low, high = _as_given(problem, equations.flow_unit * ends, problem.shut & ~is_switched)
     held_out, error, suspects = _validation(problem, calibration.assumed, found)
 
@@ -104,6 +105,7 @@ def estimate_state(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
         leaks=tuple(leaks),
         suspect_gauges=bad_gauges - equations.n_edges,
         switched=np.flatnonzero(is_switched),
+        switched_in=switched_in[:, is_switched],
     )
 
 

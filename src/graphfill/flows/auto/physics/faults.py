@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
+from scipy.special import ndtr
 
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -20,6 +21,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 LEAST_EXPLAINED = 4.0
 # So many faults may mask each other.
 LOOKAHEAD = 4
+# The taper is a Student's t, so that plain evidence can still show a huge fault.
+TAPER_DF = 4.0
 # Of a like period's information on a fault, a period is taken to have at least this share.
 _LEAST_SHARE = 0.6
 
@@ -35,7 +38,7 @@ class Hypotheses:
         flipped: For a meter, the size that the fault has if only the sign is wrong. Else NaN.
         family: Faults that share a number from 0 are one fault at rival places. Else −1.
         reach: Its size is at most so many times `scale`.
-        taper: Sizes beyond this grow rare as under a normal law.
+        taper: Sizes beyond this are far rarer than the Cauchy law has them.
         is_switch: Whether it is a device in another state.
     """
 
@@ -210,11 +213,12 @@ def _likeliest(
     variance = 1 / information
     spread = hypotheses.scale**2 + variance
     density = 0.5 * np.log(2 / np.pi * variance * spread) - np.log(spread + size**2)
-    density -= size**2 / (hypotheses.taper**2 + variance) / 2
+    density -= (TAPER_DF + 1) / 2 * np.log1p(size**2 / (hypotheses.taper**2 + variance) / TAPER_DF)
     meters = np.flatnonzero(~np.isnan(hypotheses.flipped))
     off_flipped = (size[meters] - hypotheses.flipped[meters]) ** 2 / variance[meters]
     density[meters] = np.logaddexp(density[meters], np.log(priors.flipped_share) - off_flipped / 2)
-    chance = 2 * is_seen * np.where(size > 0, hypotheses.chance_up, hypotheses.chance_down)
+    up = ndtr(size * np.sqrt(information))
+    chance = 2 * is_seen * (up * hypotheses.chance_up + (1 - up) * hypotheses.chance_down)
     with np.errstate(divide="ignore"):
         odds = explained / 2 + density + np.log(chance)
     pooled = odds.copy()
@@ -223,6 +227,7 @@ def _likeliest(
             first = members[odds[members].argmax()]
             pooled[first] += np.log(np.exp(odds[members] - odds[first]).sum())
 
+    pooled[explained < LEAST_EXPLAINED] = -np.inf
     best, df = int(pooled.argmax()), priors.physics.misfit_df
     # Small errors have heavier tails than the normal law gives them.
     if pooled[best] - explained[best] / 2 + (df + 1) / 2 * np.log1p(explained[best] / df) <= 0:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphfill.flows.auto.physics.equations import Equations
+from graphfill.flows.auto.physics.tanks import flows_from_levels
 from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats, Ints, Mask
 
@@ -13,6 +14,8 @@ from graphfill.support.arrays import Floats, Ints, Mask
 @dataclass(frozen=True, eq=False)
 class Instruments:
     """Amounts are in the equations' units. An edge that is metered at both ends has two columns.
+
+    A tank's level is read as a head, and its rise as the flow into the tank.
 
     Attributes:
         reads: The entry of the state that each instrument reads.
@@ -54,7 +57,10 @@ def find_instruments(problem: FlowProblem, equations: Equations) -> Instruments:
     )
     nodes = np.flatnonzero(~np.isnan(gauged).all(axis=0))
     heads = np.array([gauged[:, nodes], gauge_error[:, nodes]])
-    value, error = np.dstack([flows / equations.flow_unit, heads / equations.head_unit])
-    reads = np.append(meters % n_edges, n_edges + nodes)
-    site = np.append(readings.site[first], -1 - nodes)
+    tanks, links, filling = flows_from_levels(problem, gauged, gauge_error)
+    value, error = np.dstack(
+        [flows / equations.flow_unit, filling / equations.flow_unit, heads / equations.head_unit]
+    )
+    reads = np.concatenate([meters % n_edges, links, n_edges + nodes])
+    site = np.concatenate([readings.site[first], -1 - tanks, -1 - nodes])
     return Instruments(reads, reads >= n_edges, value, error, site, column)

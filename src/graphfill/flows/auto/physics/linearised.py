@@ -27,8 +27,8 @@ MOST_STEPS, CHORD_STEPS = 20, 3
 TOLERANCE, NEAR = 5e-3, 0.1
 # Readings within this share of the mean flow from the model's are copies of them.
 ROUNDING = 1e-3
-# The size of a gross error in a head, in metres.
-GROSS_HEAD = 5.0
+# In metres: the size of a gross error in a head, and more than any pipe would bear.
+GROSS_HEAD, IMPOSSIBLE_HEAD = 5.0, 2000.0
 # An equation fails by at most so many times the usual size. Without a bound, an absurd head behind
 # a closed link could explain any reading.
 BREACH_REACH = 100.0
@@ -58,14 +58,16 @@ class Assumptions:
     def at_first(
         cls, equations: Equations, instruments: Instruments, priors: FlowPriors
     ) -> "Assumptions":
-        """Only a reading that runs a one-way edge clearly backwards is known to be wrong."""
+        """Only a one-way edge that clearly runs backwards and an impossible head are wrong."""
         one_way = np.append(equations.physics.one_way, np.zeros(equations.graph.n_nodes, bool))
         tolerance = 3 * np.fmax(instruments.error, priors.physics.meter_floor)
         backwards = one_way[instruments.reads] & (instruments.value < -tolerance)
-        trusted = ~np.isnan(instruments.value) & ~backwards
+        misses = np.abs(instruments.value - equations.modelled[:, instruments.reads])
+        impossible = instruments.is_gauge & (misses > IMPOSSIBLE_HEAD * equations.metre)
+        trusted = ~np.isnan(instruments.value) & ~backwards & ~impossible
         lasting = np.zeros(equations.size)
         # A real grid follows the finer model, but readings may come from the model itself.
-        misses = np.abs(instruments.value - equations.modelled[:, instruments.reads])[trusted]
+        misses = misses[trusted]
         is_real = np.full(equations.n_periods, misses.size > 0 and np.median(misses) > ROUNDING)
         offsets = ((is_real, equations.refinement),)
         return cls(equations, instruments, priors, trusted, np.ones(N_KINDS), lasting, offsets)
