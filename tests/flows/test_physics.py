@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.sparse.linalg import spsolve
 
 from graphfill import FlowPriors, impute_flows, select_sensors
 from graphfill.flows.auto.imputation import impute
@@ -75,7 +76,7 @@ def test_the_jacobian_is_the_slope_of_the_misfit(solved):
     state, form = equations.modelled[0], Form(equations, 0, np.zeros(equations.n_edges, bool))
     step = 1e-6 * np.random.default_rng(0).standard_normal(state.size)
     change = equations.misfit(0, state + step, form) - equations.misfit(0, state, form)
-    assert error(equations.jacobian(state, form).solve(change), step) < 0.02
+    assert error(spsolve(equations.jacobian(state, form), change), step) < 0.02
 
 
 def test_readings_correct_the_model_and_intervals_cover(solved):

@@ -50,18 +50,31 @@ def calibrate(assumed: Assumptions, in_time: Ints) -> Calibration:
     if not periods.size:
         return Calibration(assumed, [], periods, {})
     models = [linearise(assumed, period) for period in periods]
-    pool = _Pool(models, in_time)
+    found, failed = _calibrate_about(models, in_time)
+    if found.leaks and not failed.any():
+        # Periods that did not show the leak on their own were linearised about a wrong state.
+        nearer = [linearise(found.assumed, model.period, model) for model in models]
+        models = [Linearised(assumed, each.period, each.state, each.form.shut) for each in nearer]
+        found, failed = _calibrate_about(models, in_time)
+    if failed.any():
+        # A failed gauge has misled the linearisations too.
+        return calibrate(replace(assumed, trusted=assumed.trusted & ~failed), in_time)
+    return found
+
+
+def _calibrate_about(models: list[Linearised], in_time: Ints) -> tuple[Calibration, Mask]:
+    """Also gives the readings of failed gauges. If there are any, the rest is unfinished."""
+    assumed, pool = models[0].assumed, _Pool(models, in_time)
     scales, faults = USUAL_SCALES, None
     for _ in range(ROUNDS + 1):
         before, faults = faults, pool.faults(scales)
-        # A failed gauge has misled the linearisations too.
         if (failed := pool.failed_readings(faults) & assumed.trusted).any():
-            return calibrate(replace(assumed, trusted=assumed.trusted & ~failed), in_time)
+            break
         if before is not None and {f.number for f in before} == {f.number for f in faults}:
             break
         scales = pool.tune(scales, faults)
     assumed = replace(assumed, scales=scales.reshape(2, -1).sum(axis=0))
-    return pool.conclusions(assumed, faults or [])
+    return pool.conclusions(assumed, faults or []), failed
 
 
 def as_leak(fault: Fault, equations: Equations, since: int | None) -> Leak:

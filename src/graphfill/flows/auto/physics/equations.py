@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import SuperLU, splu
 
 from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -92,7 +91,7 @@ class Equations:
         on_nodes = np.where(self.is_fixed, lift, imbalance + GIVE * lift)
         return np.concatenate([on_edges, on_nodes], axis=-1)
 
-    def jacobian(self, state: Floats, form: "Form") -> SuperLU:
+    def jacobian(self, state: Floats, form: "Form") -> sparse.csc_array:
         edge, node = np.arange(self.n_edges), np.arange(self.n_edges, self.size)
         tail, head, is_free = node[self.graph.tail], node[self.graph.head], 1.0 - self.is_fixed
         own = form.obeys * self.gradient(state[self.edges]) + form.holds_flow + GIVE
@@ -105,7 +104,7 @@ class Equations:
             (node, node, np.where(self.is_fixed, 1.0, GIVE)),
         ]
         rows, columns, values = map(np.concatenate, zip(*entries, strict=True))
-        return splu(sparse.csc_array((values, (rows, columns)), (self.size, self.size)))
+        return sparse.csc_array((values, (rows, columns)), (self.size, self.size))
 
     def _loss(self, flow: Floats) -> Floats:
         return self._resistance * flow * np.abs(flow) ** (self.physics.exponent - 1)

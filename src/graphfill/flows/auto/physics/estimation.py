@@ -1,7 +1,6 @@
 """Estimate the state of a water or a power model in every period, and plan its meters."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -116,29 +115,45 @@ def _correct_each_period(calibration: Calibration) -> _Corrected:
     is_gross = ~np.isnan(assumed.instruments.value) & ~assumed.trusted
     is_broken = np.zeros((equations.n_periods, equations.size), bool)
 
-    def correct(regime: _Regime) -> list[tuple[Fault, int]]:
+    surprises, bursts = np.full(equations.n_periods, np.inf), dict[int, list[Fault]]()
+    is_distrusted = is_gross.copy()
+
+    def correct(regime: _Regime) -> None:
         middle, periods = regime
         model = linearise(assumed, middle, calibration.models.get(middle))
-        posterior, bursts = _best_read(model, periods, INTERVAL_DRAWS), []
+        posterior = _best_read(model, periods, INTERVAL_DRAWS)
         for period, roughly in zip(periods.tolist(), model.expected(periods), strict=True):
             expected, fit = model.careful_fit(period, roughly)
+            if (count := model.n_surprises(fit)) >= surprises[period] and period != middle:
+                continue
+            surprises[period] = count
             change, variance[period] = posterior.given(fit)
             flow[period] = expected[equations.edges] + change
             held_out[period] = _held_out(assumed, period, flow[period], fit)
+            is_gross[period], is_broken[period] = is_distrusted[period], False
             is_gross[period, fit.gross] = is_broken[period, fit.broken] = True
-            # Where devices have switched, flow through an unmetered one may pass for a burst.
-            if not is_broken[period, equations.edges].any():
-                bursts += [(fault, period) for fault in fit.breaches if _is_burst(fault, assumed)]
-        return bursts
+            bursts[period] = [fault for fault in fit.breaches if _is_burst(fault, assumed)]
+
+    def correct_and_check(regime: _Regime) -> None:
+        """A burst in another period than the middle may be only the linearisation's error."""
+        correct(regime)
+        doubtful = np.array(
+            [p for p in regime.periods.tolist() if bursts[p] and p != regime.middle]
+        )
+        if doubtful.size:
+            correct(_Regime(int(doubtful[surprises[doubtful].argmax()]), doubtful))
 
     # Each regime holds its own covariances, so only small ones are corrected side by side.
-    regimes, bursts = list(_regimes(assumed)), list[tuple[Fault, int]]()
+    regimes = list(_regimes(assumed))
     at_once = max(
         int(MOST_ENTRIES / (assumed.instruments.reads.size + INTERVAL_DRAWS) / equations.size), 1
     )
     for start in track(range(0, len(regimes), at_once), "Correcting the model"):
-        bursts += chain(*map_threads(correct, regimes[start : start + at_once]))
-    return _Corrected(flow, variance, held_out, is_gross, is_broken, bursts)
+        map_threads(correct_and_check, regimes[start : start + at_once])
+    # Where devices have switched, flow through an unmetered one may pass for a burst.
+    steady = np.flatnonzero(~is_broken[:, equations.edges].any(axis=1)).tolist()
+    plain = [(fault, period) for period in steady for fault in bursts[period]]
+    return _Corrected(flow, variance, held_out, is_gross, is_broken, plain)
 
 
 def _validation(

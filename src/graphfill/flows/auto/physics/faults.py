@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.special import ndtr
 
 from graphfill.flows.auto.priors import FlowPriors
@@ -108,7 +108,9 @@ def inverse(covariance: Floats) -> tuple[Floats, float]:
 
 def information_on(precision: Floats, columns: Floats) -> Floats:
     """The precision with which the residuals tell the multiple of each column."""
-    return np.einsum("ic,ic->c", columns, precision @ columns)
+    # The precision is symmetric, so one triangle does, in half the time.
+    half = np.triu(precision) - np.diag(np.diag(precision) / 2)
+    return 2 * np.einsum("ci,ci->c", columns.T, blas.dtrmm(1.0, half, columns.T, side=1))
 
 
 def may_have_fault(
@@ -127,13 +129,20 @@ def may_have_fault(
 
 
 def find_faults(
-    precision: Floats, residual: Floats, columns: Floats, hypotheses: Hypotheses, priors: FlowPriors
+    precision: Floats,
+    residual: Floats,
+    columns: Floats,
+    hypotheses: Hypotheses,
+    priors: FlowPriors,
+    information: Floats | None = None,
 ) -> list[Fault]:
     """The faults, worst first.
 
     The first hypotheses are that one reading is grossly wrong, and the others have `columns`.
+    The `information` on those may be given, if it is known.
     """
-    information = np.append(np.diag(precision), information_on(precision, columns))
+    information = information_on(precision, columns) if information is None else information
+    information = np.append(np.diag(precision), information)
     search = partial(_one_by_one, precision, columns, information, hypotheses, priors)
     if not (faults := search(residual)):
         return faults

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse.linalg import SuperLU, splu
 
 from graphfill.flows.auto.physics.equations import TRICKLE, Equations, Form
 from graphfill.flows.auto.physics.errors import N_KINDS, N_NOISE, model_errors, reading_errors
@@ -33,6 +34,8 @@ GROSS_HEAD, IMPOSSIBLE_HEAD = 5.0, 2000.0
 # a closed link could explain any reading.
 BREACH_REACH = 100.0
 LEAKS, OUTAGES = range(2)
+# More right-hand sides than this overflow the processor's cache.
+_SIDES_AT_ONCE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,20 +121,20 @@ class Linearised:
         equations, reads = assumed.equations, assumed.instruments.reads
         self.assumed, self.period, self.state = assumed, period, state
         self.form = Form(equations, period, shut)
-        self._jacobian = equations.jacobian(state, self.form)
+        jacobian = equations.jacobian(state, self.form)
+        self._jacobian = splu(jacobian)
         self.errors = model_errors(equations, period, state, self.form, assumed.priors)
         variance, self.shared = self.errors.scaled(assumed.scales)
         self.variance = variance + assumed.lasting
-        self.sensitivity = self._jacobian.solve(self._units(reads).T, "T").T
-        effects = np.hstack(
-            [self.sensitivity * np.sqrt(self.variance), self.sensitivity @ self.shared.T]
-        )
-        self.covariance = effects @ effects.T
-        self._information: dict[bytes, Floats] = {}
+        # Factoring the transpose is quicker than many transposed solves.
+        self.sensitivity = _solved(splu(jacobian.T.tocsc()), self._units(reads))
+        own, shared = self.sensitivity * np.sqrt(self.variance), self.sensitivity @ self.shared.T
+        self.covariance = own @ own.T + shared @ shared.T
+        self._information: dict[bytes, tuple[int, Floats]] = {}
 
     def response(self, errors: Floats) -> Floats:
         """How the state changes with these errors in the equations, or with each row of them."""
-        return self._jacobian.solve(errors.T).T
+        return _solved(self._jacobian, errors)
 
     def response_to(self, equations: Ints) -> Floats:
         return self.response(self._units(equations))
@@ -157,7 +160,7 @@ class Linearised:
         """In a period that is unlike this one, a fault may be only the linearisation's error."""
         fit, edges = self.fit(period, expected), self.assumed.equations.edges
         for _ in range(CHORD_STEPS):
-            if not (count := self._n_surprises(fit)):
+            if not (count := self.n_surprises(fit)):
                 break
             nearer = self.expected(period, corrected := self.corrected(expected, fit))
             moves = (np.array([nearer, corrected]) - expected)[:, edges]
@@ -165,12 +168,12 @@ class Linearised:
             step, correction = np.linalg.norm(moves, axis=1)
             if not step <= correction:
                 break
-            if self._n_surprises(again := self.fit(period, nearer)) >= count:
+            if self.n_surprises(again := self.fit(period, nearer)) >= count:
                 break
             expected, fit = nearer, again
         return expected, fit
 
-    def _n_surprises(self, fit: Fit) -> int:
+    def n_surprises(self, fit: Fit) -> int:
         return fit.gross.size + int(np.sum(self.breaches.family[fit.broken] >= 0))
 
     def fit(self, period: int, expected: Floats) -> Fit:
@@ -204,12 +207,12 @@ class Linearised:
         columns = self.sensitivity[used] if used.size < len(self.sensitivity) else self.sensitivity
         # The columns' information is costly, and much the same in periods with the same readings.
         if key not in self._information:
-            self._information[key] = information_on(precision, columns)
-        if not may_have_fault(
-            precision, residual, columns, self._information[key], hypotheses, priors
-        ):
+            self._information[key] = period, information_on(precision, columns)
+        known_for, information = self._information[key]
+        if not may_have_fault(precision, residual, columns, information, hypotheses, priors):
             return []
-        return find_faults(precision, residual, columns, hypotheses, priors)
+        exact = information if known_for == period else None
+        return find_faults(precision, residual, columns, hypotheses, priors, exact)
 
     def _stilled(self, period: int, used: Ints) -> Ints:
         """The links to a tank whose meters read nothing, as when it is full or empty."""
@@ -265,6 +268,17 @@ class Linearised:
         units = np.zeros((entries.size, self.assumed.equations.size))
         units[np.arange(entries.size), entries] = 1.0
         return units
+
+
+def _solved(factors: SuperLU, sides: Floats) -> Floats:
+    """The solution for one right-hand side, or for each row."""
+    if sides.ndim == 1:
+        return factors.solve(sides)
+    solutions = np.empty(sides.shape)
+    for start in range(0, len(sides), _SIDES_AT_ONCE):
+        rows = slice(start, start + _SIDES_AT_ONCE)
+        solutions[rows] = factors.solve(sides[rows].T).T
+    return solutions
 
 
 def linearise(assumed: Assumptions, period: int, start: Linearised | None = None) -> Linearised:
