@@ -26,12 +26,15 @@ def simple_error(truth, table):
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
 @pytest.mark.parametrize("gaps", [scattered, outages])
 def test_gaps_are_filled_better_than_by_simple_means_and_intervals_cover(gaps, share):
-    rng = np.random.default_rng(0)
-    graph, truth = mains(rng)
-    found = fill(graph, table := gaps(truth, share, rng))
-    assert rmse(found.flow, truth, table) < 0.8 * simple_error(truth, table)
-    assert 0.8 < covered(found, truth, table) < 0.97
-    assert not found.suspects.size
+    """The cells of one outage err together, so one network's coverage is rough."""
+    rng, coverages = np.random.default_rng(0), []
+    for _ in range(3):
+        graph, truth = mains(rng)
+        found = fill(graph, table := gaps(truth, share, rng))
+        assert rmse(found.flow, truth, table) < 0.8 * simple_error(truth, table)
+        assert not found.suspects.size
+        coverages.append(covered(found, truth, table))
+    assert 0.8 < np.mean(coverages) < 0.97
 
 
 def test_the_stated_error_is_that_of_the_gaps():
