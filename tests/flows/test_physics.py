@@ -28,6 +28,7 @@ DEVICES = """[RESERVOIRS]\nWell 20\n[JUNCTIONS]\nLow 0 3 day\n[PUMPS]\nPump Well
 TOWN = EXAMPLE.read_text().replace("[END]", DEVICES)
 BOOSTER = """[JUNCTIONS]\nOut 0 0\n[RESERVOIRS]\nLake 20\n[PUMPS]\nBooster Lake Out HEAD c
 [VALVES]\nGate Out J9 200 TCV 1\n"""
+STOPS = "[CONTROLS]\nLINK Pump CLOSED AT TIME 10\nLINK Pump OPEN AT TIME 14\n"
 AT_SEVEN = ReadOptions(hour=7)
 
 
@@ -241,10 +242,9 @@ def test_a_failed_logger_is_named_and_invents_no_leak(day, hours, fault):
     assert error(by_hour(result), truth) < 1.1 * error(by_hour(absent), truth)
 
 
-def test_a_tanks_levels_alone_show_its_inflow_and_when_a_pump_stood(day):
-    stops = "[CONTROLS]\nLINK Pump CLOSED AT TIME 10\nLINK Pump OPEN AT TIME 14\n"
+def test_a_tanks_levels_alone_show_its_inflow_while_a_pump_stands(day):
     roomy = TOWN.replace("Tower 52 5 0 12 15", "Tower 52 5 0 12 30")
-    model, flows, heads = day(roomy + stops, roomy)
+    model, flows, heads = day(roomy + STOPS, roomy)
     result = impute_flows(model, readings=heads[["Tower head"]].reset_index())
     found = pd.DataFrame(by_hour(result), flows.index, flows.columns)
     modelled = day(roomy)[1]
@@ -273,6 +273,13 @@ def test_the_summary_says_when_a_pump_stood(day, controls, when):
     model, flows, _ = day(TOWN + "[CONTROLS]" + lines)
     result = impute_flows(model, readings=flows[["P1", "P34", "Pump"]].reset_index())
     assert f"the edge 'Pump' is closed {when}." in result.summary
+
+
+def test_a_linearisation_that_unlike_periods_share_invents_no_burst(day, monkeypatch):
+    monkeypatch.setattr("graphfill.flows.auto.physics.estimation.MOST_REGIMES", 1)
+    real = with_other_demands(0, 0.1).replace("Tower 52 5", "Tower 52 10")
+    model, flows, _ = day(real + STOPS, TOWN + STOPS)
+    assert impute_flows(model, readings=flows.iloc[:, ::2].reset_index()).leaks.empty
 
 
 def test_a_long_series_shares_linearisations_and_dates_a_leak(solved):

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import blas, lapack
-from scipy.special import ndtr
+from scipy.special import erfcx, ndtr
 
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -223,6 +223,8 @@ def _likeliest(
     spread = hypotheses.scale**2 + variance
     density = 0.5 * np.log(2 / np.pi * variance * spread) - np.log(spread + size**2)
     density -= (TAPER_DF + 1) / 2 * np.log1p(size**2 / (hypotheses.taper**2 + variance) / TAPER_DF)
+    # What the taper takes from large sizes goes to the others. A normal taper's share is as good.
+    density -= np.log(erfcx(hypotheses.scale / hypotheses.taper / 2**0.5))
     meters = np.flatnonzero(~np.isnan(hypotheses.flipped))
     off_flipped = (size[meters] - hypotheses.flipped[meters]) ** 2 / variance[meters]
     density[meters] = np.logaddexp(density[meters], np.log(priors.flipped_share) - off_flipped / 2)

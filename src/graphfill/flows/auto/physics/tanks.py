@@ -61,10 +61,8 @@ def _filling(time: Floats, level: Floats, jitter: Floats, head: Floats, flow: Fl
     read, modelled = np.append(read, read[-1]), np.append(modelled, modelled[-1])
     # The model shows what such a mean misses, as where a pump stops between two readings. That
     # holds for the real tank as far as it moves alike.
-    missed, noise = (
-        flow - modelled,
-        np.hypot(2**0.5 * jitter / np.gradient(time), AREA_ERROR * read),
-    )
+    missed = flow - modelled
+    noise = np.hypot(2**0.5 * jitter / np.gradient(time), AREA_ERROR * read)
     alike = np.exp(-((read - modelled) ** 2) / (2 * noise**2 + np.finfo(float).eps))
     value = read + alike * missed
     error = np.hypot(np.hypot(noise, change / 2), np.abs(missed).mean())
