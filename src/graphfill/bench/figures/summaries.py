@@ -17,8 +17,9 @@ _INTRODUCTION = """\
 
 These are the pipeline's [comparisons](config.md#a-comparison), at {scale} scale with seed {seed}.
 `snakemake docs/accuracy.md --cores 2 --configfile workflow/accuracy.yaml`
-runs them and writes this page. All methods have their default settings unless their name says
-otherwise, and get the same splits. [The config's page](config.md#how-runs-are-scored) defines the
+runs them and writes this page, given the [extra](install.md) `power`.
+All methods have their default settings unless their name says otherwise,
+and get the same splits. [The config's page](config.md#how-runs-are-scored) defines the
 scores. `results/tables/` holds every score of every trial, and the standard errors.
 """
 
