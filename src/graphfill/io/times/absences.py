@@ -24,19 +24,22 @@ _OFFSET = r"(Z|[+-]\d\d:\d\d|)$"
 
 
 def noting_absent_times(network: Network) -> Network:
-    if network.times is None or (absent := _absent(network.times)) is None:
+    if (times := network.times) is None or (skipped := _skipped(times)) is None:
         return network
+    before, later = skipped
+    first = _periods_after(times, before[:1], later[:1]).names[0]
     return network.noting(
-        f"The series has no row for {counted(len(absent), 'time')} of its regular step, such as "
-        f"{spell(absent.names[0])}, and nor has the result. To estimate those too, set "
+        f"The series has no row for {counted(before.size, 'time')} of its regular step, such as "
+        f"{spell(first)}, and nor has the result. To estimate those too, set "
         f"{how_to_set('add_absent_times')}."
     )
 
 
 def with_absent_times(network: Network) -> Network:
     """Add them as periods without readings: in their place, if the others are in order of time."""
-    if (times := network.times) is None or (absent := _absent(times)) is None:
+    if (times := network.times) is None or (skipped := _skipped(times)) is None:
         return network.noting("Added no period: the readings have no regular step, or skip none.")
+    absent = _periods_after(times, *skipped)
     own = times.names if times.names.dtype == absent.names.dtype else spelled(times.names)
     both = replace(
         times,
@@ -58,7 +61,8 @@ def with_absent_times(network: Network) -> Network:
     return network.noting(f"Added {counted(len(absent), 'period')} for the times with no row.")
 
 
-def _absent(times: Periods) -> Periods | None:
+def _skipped(times: Periods) -> tuple[Ints, Floats] | None:
+    """For each absent time, the period before it, and how much later it is."""
     if (timeline := times.timeline) is None or np.isnan(timeline.elapsed).any() or len(times) < 3:
         return None
     order = np.argsort(timeline.elapsed)
@@ -79,8 +83,10 @@ def _absent(times: Periods) -> Periods | None:
     elif timeline.clock is not None:
         is_due = ~_is_off_duty(timeline.clock, timeline.clock[before] + later, step)
         before, later = before[is_due], later[is_due]
-    if not before.size:
-        return None
+    return (before, later) if before.size else None
+
+
+def _periods_after(times: Periods, before: Ints, later: Floats) -> Periods:
     absent = replace(
         times, elapsed=times.elapsed[before] + later, clock=times.clock[before] + later
     )

@@ -46,10 +46,10 @@ def find_delays(departure: Floats, steps: Floats, places: list[Neighbourhood]) -
         return Delays(delay)
     changes, moves = _changes(departure, steps), np.arange(-most, most + 1)
     likeness = [_correlations(changes, place, 2 * most) for place in places]
+    together = (read[:, place.own].T.astype(float) @ read[:, place.meters] for place in places)
+    errors = [1 / np.sqrt(count + 1) for count in together]
     for _ in range(SWEEPS):
-        for place, of_place in zip(places, likeness, strict=True):
-            together = read[:, place.own].T.astype(float) @ read[:, place.meters]
-            error = 1 / np.sqrt(together + 1)
+        for place, of_place, error in zip(places, likeness, errors, strict=True):
             for meter, alike, doubt in zip(place.own, of_place, error, strict=True):
                 lags = moves - delay[place.meters, None] + 2 * most
                 found = np.take_along_axis(alike, lags, 1)

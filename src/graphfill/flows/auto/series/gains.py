@@ -17,11 +17,11 @@ BROKEN, MENDED = 3.0, 1.5
 
 
 def find_wrong_gains(series: Series, fit: SeriesFit, zones: Zones) -> Mask:
-    faulty, pattern = np.zeros_like(series.read), fit.scale.flow(fit.pattern)
+    faulty = np.zeros_like(series.read)
     if not zones.closed.any():
         return faulty
     incidence, (excess, passing) = zones.incidence, zones.imbalance(series.values)
-    share = excess / passing
+    share, pattern = excess / passing, fit.scale.flow(fit.pattern)
     for zone, links in enumerate(np.split(incidence.indices, incidence.indptr[1:-1])):
         if (rows := _broken_rows(share[:, zone])) is None:
             continue
@@ -52,10 +52,10 @@ def _broken_rows(share: Floats) -> Mask | None:
         return None
     bounds, rows = np.append(0, [*known[1:], share.size]), np.zeros(share.size, bool)
     rows[bounds[first] : bounds[last]] = True
-    if abs(np.nanmedian(share[rows])) < abs(np.nanmedian(share[~rows])):
+    inside, outside = np.nanmedian(share[rows]), np.nanmedian(share[~rows])
+    if abs(inside) < abs(outside):
         rows = ~rows
-    shift = np.nanmedian(share[rows]) - np.nanmedian(share[~rows])
-    return rows if abs(shift) > BROKEN * (np.nanstd(share[~rows]) + RESOLUTION) else None
+    return rows if abs(inside - outside) > BROKEN * (np.nanstd(share[~rows]) + RESOLUTION) else None
 
 
 def _mended(reading: Floats, excess: Floats, rows: Mask, floor: float) -> tuple[float, float]:
@@ -69,9 +69,8 @@ def _mended(reading: Floats, excess: Floats, rows: Mask, floor: float) -> tuple[
     scatter = np.sqrt(np.sum(excess**2, axis=0, where=is_sound) / count + floor**2) + RESOLUTION
     reading, excess = (each[rows] / scatter for each in (reading, excess))
     surplus = float(_gain(excess, reading))
-    return 1 / (1 - surplus or RESOLUTION), float(
-        np.sqrt(np.nanmean((excess - surplus * reading) ** 2))
-    )
+    left = np.sqrt(np.nanmean((excess - surplus * reading) ** 2))
+    return 1 / (1 - surplus or RESOLUTION), float(left)
 
 
 def _gain(values: Floats, expected: Floats, axis: int | None = None) -> Floats:

@@ -17,7 +17,7 @@ from graphfill.flows.auto.series.model import fit_series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood, neighbourhoods
 from graphfill.flows.auto.series.scales import FLOOR, switches
 from graphfill.flows.auto.series.trial import Trial, trials
-from graphfill.flows.auto.series.trust import blended, earned_trust
+from graphfill.flows.auto.series.trust import blended, earned_trust, fills_of
 from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats, Mask
 from graphfill.support.progress import stage
@@ -53,7 +53,8 @@ def fill_gaps(
     model = _modelled_flows(problem, meters) if modelled else None
     series, places = _with_companions(problem, meters, zones, model)
     is_meter = np.arange(series.values.shape[1]) < len(meters.first)
-    is_checked, balanced = is_meter & priors.has("gross_errors"), zones.checked[: is_meter.sum()]
+    is_checked = is_meter & priors.has("gross_errors")
+    balanced = zones.checked[: len(meters.first)]
 
     with stage("Checking the meters"):
         odd = find_oddities(series, is_checked)
@@ -63,7 +64,10 @@ def fill_gaps(
             )
         first = next(further := trials(series.without(odd.cells), is_meter, places, priors))
         faulty = find_faults(series, odd, first.fit, zones) & is_checked
-        is_dead, series = faulty & (series.values == 0), series.without(faulty)
+        # A meter that reads 0 where no balance checks it may be right after all.
+        may_be_zero = faulty & (series.values == 0)
+        may_be_zero[:, is_meter] &= ~balanced
+        series = series.without(faulty)
         if not (estimated := ~series.read[:, is_meter]).any():
             values = meters.series.values
             return Filled(values, values, values, estimated, estimated, balanced, np.nan)
@@ -73,11 +77,10 @@ def fill_gaps(
 
     with stage("Filling the gaps"):
         fit = fit_series(series, places, priors, ROUNDS)
-        flow, spread = blended(fit, zones, trust)
+        flow, spread = blended(fills_of(fit), zones, trust)
     centre, margin = fit.scale.of(flow), trust.reach * np.hypot(spread, RESOLUTION)
     ends = [flow, fit.scale.flow(centre - margin), fit.scale.flow(centre + margin)]
-    # A meter that reads 0 where no balance checks it may be right after all.
-    ends.append(np.where(is_dead & ~np.resize(balanced, is_meter.size), 0.0, flow))
+    ends.append(np.where(may_be_zero, 0.0, flow))
     share = series.values / fit.scale.size
     is_one_way = (fit.scale.power < 1) | (switches(share) & ~(share < -FLOOR).any(axis=0))
     way = np.where(is_one_way, np.sign(fit.scale.size), 1.0 * problem.nonnegative)

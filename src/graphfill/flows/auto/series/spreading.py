@@ -48,11 +48,14 @@ def spread(
             *found, held_out[rows] = spreader.estimate(rows, doubt)
             tables[:, meters.periods[rows]] = found
 
-    is_still, is_proportional, is_in_step = _likeness(meters.series.values, held_out)
-    is_wrong = np.isin(np.arange(len(meters.first)), np.asarray(once.suspects))
-    is_wrong &= is_still | is_proportional
+    doubted = np.asarray(once.suspects, np.int64)
+    is_still, is_proportional, is_in_step = _likeness(
+        meters.series.values[:, doubted], held_out[:, doubted]
+    )
+    is_wrong, is_overruled = np.zeros((2, len(meters.first)), bool)
+    is_wrong[doubted] = is_still | is_proportional
     # A steady loss or a misjudged road looks like a wrong gain too, unless balances see it vary.
-    is_overruled = is_wrong & (is_still | (is_in_step & filled.balanced))
+    is_overruled[doubted] = is_still | (is_proportional & is_in_step & filled.balanced[doubted])
     _put_own_series(tables, meters, filled, is_wrong, is_overruled)
 
     predicted, value = held_out[meters.cells], problem.readings.value

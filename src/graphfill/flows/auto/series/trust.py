@@ -27,7 +27,7 @@ class Trust(NamedTuple):
     """What the trials showed.
 
     Attributes:
-        fills: The shares of the model and of its rivals, as in `_fills`. There is a row for the
+        fills: The shares of the model and of its rivals, as in `Fills`. There is a row for the
             cells far from their meter's readings, and one for those near.
         balances: How far those are enforced.
         reach: The standard deviations that an interval must reach.
@@ -40,11 +40,24 @@ class Trust(NamedTuple):
     error: float = np.nan
 
 
-def blended(fit: SeriesFit, zones: Zones, trust: Trust) -> tuple[Floats, Floats]:
+class Fills(NamedTuple):
+    """What may go into the gaps of a fit.
+
+    Attributes:
+        tables: The model, a straight line, a smooth curve, and the mean at that time of day.
+        is_near: The cells that are near a reading of their meter.
+    """
+
+    fit: SeriesFit
+    tables: Floats
+    is_near: Mask
+
+
+def blended(fills: Fills, zones: Zones, trust: Trust) -> tuple[Floats, Floats]:
     """The flows, and their standard deviations on the scale."""
+    fit, (far, near) = fills.fit, np.tensordot(trust.fills, fills.tables, 1)
     series, variance = fit.series, fit.in_flows[1]
-    far, near = np.tensordot(trust.fills, _fills(fit), 1)
-    flow = series.completed(np.where(_is_near(fit), near, far)).values
+    flow = series.completed(np.where(fills.is_near, near, far)).values
     left = np.where(series.read, series.noise, variance)
     flow, left = zones.reconciled(flow, left, trust.balances, fit.priors)
     return flow, np.sqrt(fit.doubt * fit.variance * left / (variance + 1e-300))
@@ -55,21 +68,18 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
     priors, hidden = trials[0].fit.priors, [np.nonzero(trial.cells) for trial in trials]
     cells = row, meter = tuple(np.hstack(hidden))
     truth = series.values[cells]
+    offers = [(fills_of(trial.fit), trial.cells) for trial in trials]
 
     def tried(trust: Trust) -> Floats:
-        return np.hstack(
-            [[t[trial.cells] for t in blended(trial.fit, zones, trust)] for trial in trials]
-        )
+        return np.hstack([[t[at] for t in blended(fills, zones, trust)] for fills, at in offers])
 
     trust = Trust(np.eye(4)[[0, 0]])
     if priors.has("blending") and truth.size:
-        errors = (
-            np.hstack([[f[trial.cells] for f in _fills(trial.fit)] for trial in trials]) - truth
-        )
+        errors = np.hstack([[table[at] for table in fills.tables] for fills, at in offers]) - truth
         # Large meters count for more than small ones, but a few of them don't decide alone.
         usual = np.bincount(meter, np.mean(errors**2, axis=0))[meter] / np.bincount(meter)[meter]
         weight = np.where(usual > 0, usual, np.inf) ** -0.25
-        is_near = np.hstack([_is_near(trial.fit)[trial.cells] for trial in trials])
+        is_near = np.hstack([fills.is_near[at] for fills, at in offers])
         shares = np.array([_earned((weight * errors)[:, c], row[c]) for c in (~is_near, is_near)])
         mixed, balanced = np.choose(is_near, shares @ errors), tried(Trust(shares))[0] - truth
         trust = Trust(shares, _shares(weight * np.array([balanced, mixed]))[0])
@@ -89,8 +99,7 @@ def earned_trust(trials: list[Trial], series: Series, zones: Zones) -> Trust:
     return trust._replace(error=typical(flow - truth) / typical(truth))
 
 
-def _fills(fit: SeriesFit) -> list[Floats]:
-    """The model, a straight line, a smooth curve, and the mean at that time of day."""
+def fills_of(fit: SeriesFit) -> Fills:
     series, flow = fit.series, fit.in_flows[0]
     (line, curve), timed = np.stack([flow] * 2), series.steps < UNRELATED
     for meter, read in enumerate(series.read.T & timed):
@@ -106,11 +115,9 @@ def _fills(fit: SeriesFit) -> list[Floats]:
     means = np.where(count[fit.slot], (total / np.maximum(count, 1))[fit.slot], flow)
     # The trials vouch for no rival in gaps unlike theirs, so rivals stay within the model's reach.
     room = RIVAL_REACH * np.sqrt(fit.in_flows[1])
-    return [flow, *(np.clip(each, flow - room, flow + room) for each in (line, curve, means))]
-
-
-def _is_near(fit: SeriesFit) -> Mask:
-    return maximum_filter1d(fit.series.read, 2 * NEAR + 1, axis=0)
+    rivals = (np.clip(each, flow - room, flow + room) for each in (line, curve, means))
+    is_near = maximum_filter1d(series.read, 2 * NEAR + 1, axis=0)
+    return Fills(fit, np.array([flow, *rivals]), is_near)
 
 
 def _earned(errors: Floats, row: Ints) -> Floats:
