@@ -19,7 +19,7 @@ from graphfill.orientation import (
     is_mostly_paired,
 )
 from graphfill.physics import Physics
-from graphfill.support.arrays import Attribute, Floats, Ints, Mask
+from graphfill.support.arrays import Attribute, Floats, Ints, Mask, Matrix
 from graphfill.timeline import Timeline
 
 UNKNOWN = -1
@@ -293,11 +293,22 @@ class SensorProblem:
 
 @dataclass(frozen=True, eq=False)
 class NodeProblem:
-    """A graph in which `labels[v]` is node v's class, from 0 to n_classes − 1, or `UNKNOWN`."""
+    """A graph in which `labels[v]` is node v's class, from 0 to n_classes − 1, or `UNKNOWN`.
+
+    Attributes:
+        attributes: Columns that describe the nodes, coded as those of a `FlowProblem` are.
+        features: A dense or sparse matrix with a row for each node, and NaN for a gap.
+        directed: Whether the input tells an edge's tail from its head.
+        class_shares: Each class's share of all nodes, if that is known.
+    """
 
     graph: Graph
     labels: Ints
     n_classes: int
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    features: Matrix | None = None
+    directed: bool = False
+    class_shares: Floats | None = None
 
     @cached_property
     def seeds(self) -> Ints:
