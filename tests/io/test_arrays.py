@@ -86,7 +86,7 @@ def test_only_the_training_labels_of_a_pyg_graph_are_given(tmp_path):
     for graph in data, PYG, splits, tmp_path / "data.npz":
         result = classify_nodes(graph, method="harmonic")
         assert list(result.table["status"] == "given") == list(PYG["train_mask"])
-        assert "2 features for each node" in result.summary
+        assert "Harmonic ignores the nodes' attributes" in result.summary
         network = read_labeled_network(graph)
         assert np.array_equal(network.node_features, PYG["x"])
         assert (list(network.labels), list(network.seed_sets[0])) == (list(PYG["y"]), [0, 4])

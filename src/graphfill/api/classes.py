@@ -16,14 +16,14 @@ from graphfill.io.ids import spelled
 from graphfill.io.joins.labels import with_training_labels
 from graphfill.io.load import read_labeled_network
 from graphfill.io.network import Network
-from graphfill.io.options import how_to_set
+from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Ints
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters
 from graphfill.support.validation import checked
-from graphfill.support.wording import counted, tally
+from graphfill.support.wording import counted, listed, tally
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,6 +73,8 @@ def classify_nodes(
     method: str | Callable[..., Any] = "auto",
     *,
     nodes: Any = None,
+    features: Any = None,
+    class_shares: Any = None,
     probabilities: bool = False,
     seed: int | np.random.Generator = 0,
     margin: float = 0.0,
@@ -80,33 +82,32 @@ def classify_nodes(
 ) -> ClassResult:
     """Give every node a class, from the classes of a few, whether or not like links to like.
 
-    Edges have no direction, and repeated edges count once.
+    Auto also learns from the nodes' attributes and from the edges' direction. Repeated edges count
+    once, unless `weighted`, when their weights add up.
 
     Args:
         edges: A DataFrame with the columns source and target, a path, a networkx graph, a
             SciPy sparse matrix, a list or an array of pairs, or PyG's `Data`.
         labels: The known classes: a Series or dict from node to class, a DataFrame or a path.
-            Left out, they come from a node attribute of the graph.
+            Left out, they come from a node attribute of the graph, or a column of `nodes`.
         method: Auto; DCEr, DCE, LCE, MCE, Holdout or Homophily, each followed by LinBP; Harmonic
             or Poisson. In any letter case. Or an estimator or a classifier of your own.
-        nodes: A table with the columns node, x and y, for the map.
+        nodes: A table with a row per node: its id and its attributes. x and y also give a map.
+        features: An array, a sparse matrix, a DataFrame or a path, with a row per node number.
+        class_shares: A dict or Series from class to its share of all nodes, if that is known.
         probabilities: Add a column probability_<class> for every class to the table.
         seed: For DCEr's starts and Holdout's halvings. Auto's answer does not depend on it.
         margin: LinBP counts a lead of this much or less as a tie. The paper's is 1e-8.
-        options: Fields of `graphfill.io.options.ReadOptions`, such as `weighted`, and
-            parameters of the method, such as DCEr's `restarts`, or Auto's `priors`, which are a
-            `ClassPriors` or a dict of its fields.
+        options: Fields of `graphfill.io.options.ReadOptions`, such as `attributes`, `directed` and
+            `weighted`, and parameters of the method, such as DCEr's `restarts`, or Auto's `priors`,
+            which are a `ClassPriors` or a dict of its fields.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
     """
     reading, name, function = split_options(options, method, CLASSIFIERS | ESTIMATORS)
     rng, margin = generator(seed), checked(margin, float, "The margin")
-    with stage("Reading"):
-        network = read_labeled_network(edges, reading, labels=labels, nodes=nodes)
-    network = with_training_labels(network, own=labels is None)
-    labeled, names = network.labeled()
-    names = names.infer_objects()
+    network, labeled, names = read_classes(edges, labels, reading, nodes, features, class_shares)
     with computing("Classifying"):
         estimate = classify(function, labeled, rng, margin=margin)
 
@@ -128,7 +129,7 @@ def classify_nodes(
         table=table,
         method=name,
         notes=(*_findings(labeled, name, estimate), *network.notes, *notes),
-        inputs=paths_among(edges, labels, nodes),
+        inputs=paths_among(edges, labels, nodes, features),
         probabilities=pd.DataFrame(chances, network.node_ids.rename("node"), names, copy=False),
         compatibility=None if matrix is None else pd.DataFrame(matrix, names, names),
         cross_validated_accuracy=estimate.cross_validated_accuracy,
@@ -136,6 +137,26 @@ def classify_nodes(
         _network=network,
         _classes=classes,
     )
+
+
+def read_classes(
+    edges: Any,
+    labels: Any,
+    reading: ReadOptions,
+    nodes: Any = None,
+    features: Any = None,
+    class_shares: Any = None,
+    *,
+    needs_labels: bool = True,
+) -> tuple[Network, NodeProblem, pd.Index]:
+    """The arguments of a job on classes as a network, its problem, and the classes' names."""
+    with stage("Reading"):
+        network = read_labeled_network(
+            edges, reading, labels=labels, nodes=nodes, features=features, needs_labels=needs_labels
+        )
+        network = with_training_labels(network)
+        problem, names = network.labeled(class_shares, needs_labels=needs_labels)
+    return network, problem, names.infer_objects()
 
 
 def _label_column(names: pd.Index, classes: Ints) -> pd.Index:
@@ -152,6 +173,13 @@ def _findings(labeled: NodeProblem, method: str, estimate: ClassEstimate) -> lis
         f"{tally(labeled.labels != UNKNOWN, unknown)}.",
         *estimate.notes,
     ]
+    if method != "Auto" and method in CLASSIFIERS | ESTIMATORS:
+        known = {
+            "the nodes' attributes": labeled.attributes or labeled.features is not None,
+            "the classes' shares": labeled.class_shares is not None,
+        }
+        if ignored := [what for what, is_given in known.items() if is_given]:
+            lines.append(f"{method} ignores {listed(ignored)}. Auto uses them.")
     if (labeled.labels != UNKNOWN).all():
         lines.append(
             "Nothing was estimated, since every node has a label. If one of the classes stands "

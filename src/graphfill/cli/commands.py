@@ -110,7 +110,9 @@ def sensors(**arguments: Any) -> None:
 @options.method("dcer, dce, lce, mce, holdout, homophily, harmonic or poisson")
 @option("--probabilities", is_flag=True, help="Add a column with each class's probability.")
 @options.file("--compatibility", help="Write how strongly the classes link to each other.")
-@options.file("--nodes", help="A table of nodes with x and y, for a map.")
+@options.class_nodes
+@options.features
+@options.class_shares
 @options.output
 @options.plot
 @options.seed
@@ -120,7 +122,9 @@ def classify(compatibility: Path | None, **arguments: Any) -> None:
     """Give every node a class, from the classes of a few, whether or not like links to like.
 
     EDGES is a table with the columns source and target, or a graph file. LABELS is a table with
-    the columns node and label; leave it out if the graph's file holds the classes.
+    the columns node and label; leave it out if the graph's file holds the classes. Auto also learns
+    from the nodes' attributes: those in --nodes, in --features, in the graph's file, and in the
+    other columns of LABELS if that has rows for unlabeled nodes too.
     """
     run_job(graphfill.classify_nodes, (compatibility, _compatibility_table), **arguments)
 

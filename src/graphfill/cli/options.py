@@ -26,7 +26,7 @@ FILE_FIELDS = (
     "source_column",
     "target_column",
 )
-_CLASS_ONLY = ("weighted", "weight_column", "label_column")
+_CLASS_ONLY = ("weighted", "directed", "weight_column", "label_column")
 CLASS_FIELDS = (
     *FILE_FIELDS,
     "crs",
@@ -34,6 +34,8 @@ CLASS_FIELDS = (
     "values_sheet",
     "missing",
     "node_column",
+    "attributes",
+    "day_first",
     *_CLASS_ONLY,
 )
 FLOW_FIELDS = tuple(field.name for field in fields(ReadOptions) if field.name not in _CLASS_ONLY)
@@ -114,6 +116,23 @@ def _settings(context: Any, parameter: Any, texts: tuple[str, ...]) -> dict[str,
     return settings
 
 
+def _shares(context: Any, parameter: Any, text: str | None) -> Any:
+    if text is None:
+        return None
+    shares: dict[str, Any] = {}
+    for pair in _split(text):
+        name, equals, share = map(str.strip, pair.rpartition("="))
+        if not equals or name in shares:
+            raise InputError(
+                f"--class-shares takes each CLASS=SHARE once, as in a=0.9,b=0.1, not {pair!r}."
+            )
+        shares[name] = _value(share)
+        if share.endswith("%"):
+            with suppress(ValueError):
+                shares[name] = float(share[:-1]) / 100
+    return shares
+
+
 def _value(text: str) -> Any:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
@@ -136,6 +155,16 @@ plot_edge = selection(
 readings = file("--readings", help="Measured flows, by edge id, by end nodes or at points.")
 flow_nodes = file(
     "--nodes", help="A table of nodes, with any of x, y, boundary, supply, demand and supply_error."
+)
+class_nodes = file(
+    "--nodes", help="A table of the nodes' attributes. With x and y, it gives a map."
+)
+features = file("--features", help="A matrix with a row per node number: npy, npz, mtx or CSV.")
+class_shares = option(
+    "--class-shares",
+    callback=_shares,
+    metavar="A=0.9,B=0.1",
+    help="The classes' shares among all nodes, if known. One may be left out.",
 )
 boundary = selection("--boundary", "Nodes where flow may enter or leave the network.")
 nonnegative = option(

@@ -24,16 +24,23 @@ from graphfill.io.gmns import with_one_boundary_column
 from graphfill.io.ids import lookalikes
 from graphfill.io.joins.flows import join_readings
 from graphfill.io.joins.heads import with_gauge_periods, with_heads
-from graphfill.io.joins.labels import join_labels, own_labels
 from graphfill.io.joins.node_periods import with_node_periods
 from graphfill.io.joins.node_tables import join_nodes
 from graphfill.io.kinds import with_kind_of_flow
+from graphfill.io.labeled import with_node_data
 from graphfill.io.netting import drop_zones, net_links
 from graphfill.io.network import Network
 from graphfill.io.options import DEFAULTS, ReadOptions, how_to_set
 from graphfill.io.plausibility import plausible
 from graphfill.io.selections import as_selection, edge_names, read_node_set, with_pairs_split
-from graphfill.io.sources import is_path, is_rows, read_table, unwrapped
+from graphfill.io.sources import (
+    is_path,
+    is_rows,
+    read_node_table,
+    read_table,
+    unwrapped,
+    with_index_kept,
+)
 from graphfill.io.tables import names
 from graphfill.io.tables.codes import measured_at_nodes
 from graphfill.io.tables.table import MissingColumnError, Table
@@ -110,21 +117,39 @@ def read_network(
 
 
 def read_labeled_network(
-    source: Any, options: ReadOptions = DEFAULTS, *, labels: Any = None, nodes: Any = None
+    source: Any,
+    options: ReadOptions = DEFAULTS,
+    *,
+    labels: Any = None,
+    nodes: Any = None,
+    features: Any = None,
+    needs_labels: bool = True,
 ) -> Network:
-    """A network for node jobs. Without `labels`, they come from the network's own file.
+    """A network for node jobs, whose `labeled()` is what a method is given.
 
-    `labels` is a path, a DataFrame, or a Series or dict from nodes to classes.
+    `labels` is a path, a DataFrame, or a Series or dict from nodes to classes. Left out, they come
+    from the network's own file or from the table of `nodes`. `features` has a row per node number.
     """
-    network = _read_with_nodes(source, replace(options, ignore_flows=True, attributes=()), nodes)
+    network = _read_with_nodes(source, replace(options, ignore_flows=True, attributes=()), None)
     if network.graph.weight is None and (weight := _weight_column(network)):
         network = network.noting(
             f"The edges' column {weight!r} is ignored. To use it, set {how_to_set('weighted')}."
         )
-    if labels is None:
-        return _noting_lookalikes(own_labels(network, options))
-    table = read_table(labels, _joined(source, options), "The table of labels", network.node_ids)
-    return _noting_lookalikes(join_labels(network, table, options))
+    if options.directed is not None:
+        network = replace(network, directed=options.directed)
+    ids = network.node_ids
+    if isinstance(labels, pd.Series) and isinstance(labels.name, str):
+        network = replace(network, label_name=labels.name)
+    if labels is not None:
+        labels = read_node_table(labels, _joined(source, options), "The table of labels", ids)
+    if isinstance(nodes, pd.Series | pd.DataFrame):
+        nodes = with_index_kept(pd.DataFrame(nodes), ids)
+    if nodes is not None:
+        nodes = read_node_table(nodes, replace(options, sheet=None), "The node table", ids)
+    network = with_node_data(
+        network, options, labels=labels, nodes=nodes, features=features, needs_labels=needs_labels
+    )
+    return _noting_lookalikes(network)
 
 
 def _noting_lookalikes(network: Network) -> Network:

@@ -1,23 +1,24 @@
 """A network as it was read: a problem, and the names and shapes that its arrays stand for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from graphfill.errors import InputError
 from graphfill.graph import Graph
+from graphfill.io.classes import numbered_classes, read_shares
+from graphfill.io.edge_order import tells_direction
 from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.io.limits import MAX_CELLS, check_count
 from graphfill.io.options import how_to_set
 from graphfill.io.times.node_series import NodeSeries
 from graphfill.io.times.periods import Periods
-from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
-from graphfill.support.arrays import Floats, Geometries, Ints, Mask
+from graphfill.problems import FlowProblem, NodeProblem
+from graphfill.support.arrays import Attribute, Floats, Geometries, Ints, Mask, Matrix
 
 if TYPE_CHECKING:
     from graphfill.io.water.gauges import Gauges
@@ -59,10 +60,16 @@ class Network:
         turned: The edges that point the other way in `problem` than in the input.
         node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
         node_columns: Node attributes from the network's file.
-        node_features: PyG's `x`, with a row for each node.
+        stored_features: Loads the matrix of features that the network's file holds.
+        n_numbered: How many nodes a matrix or a set of arrays says that it has.
+        node_attributes: The columns that describe the nodes, in a job on classes.
+        node_features: Likewise a matrix, with a row for each node.
+        directed: Whether edges have a direction, where the input or the user says so.
         times: The name and time of each period, if readings have times.
         node_series: The rows of a node table that have times.
         labels: Each node's class as given, NA where unlabeled.
+        label_name: What the column of classes is called.
+        has_own_labels: Whether the labels come from the network's own file.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
         coordinates: Shape (n_nodes, 2), NaN where unknown.
         geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
@@ -91,10 +98,16 @@ class Network:
     turned: Mask | None = None
     node_aliases: pd.Index | None = None
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
-    node_features: NDArray[Any] | None = None
+    stored_features: Callable[[], Any] | None = None
+    n_numbered: int | None = None
+    node_attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    node_features: Matrix | None = None
+    directed: bool | None = None
     times: Periods | None = None
     node_series: NodeSeries | None = None
     labels: pd.Series | None = None
+    label_name: str = ""
+    has_own_labels: bool = False
     seed_sets: tuple[Ints, ...] = ()
     coordinates: Floats | None = None
     geometry: Geometries | None = None
@@ -218,19 +231,27 @@ class Network:
             f"{self.name} has no measured flow, so there is nothing to impute from. {advice}"
         )
 
-    def labeled(self) -> tuple[NodeProblem, pd.Index]:
-        """The input of node methods, and the class that each of its numbers stands for."""
-        known = np.flatnonzero([] if self.labels is None else self.labels.notna())
-        if self.labels is None or not known.size:
+    def labeled(
+        self, class_shares: Any = None, *, needs_labels: bool = True
+    ) -> tuple[NodeProblem, pd.Index]:
+        """The input of node methods, and the class that each of its numbers stands for.
+
+        `class_shares` is a dict or a Series from class to share.
+        """
+        if self.labels is None or (needs_labels and self.labels.isna().all()):
             raise InputError(f"No node of {self.name} has a label.")
-        try:
-            codes, classes = pd.factorize(self.labels.iloc[known])
-        except TypeError as error:
-            raise InputError(f"A node's class must be a single value ({error}).") from None
-        order = spelled(classes).argsort()
-        labels = np.full(len(self.labels), UNKNOWN)
-        labels[known] = np.argsort(order)[codes]
-        return NodeProblem(self.graph, labels, len(classes)), classes[order]
+        labels, classes = numbered_classes(self.labels)
+        problem = NodeProblem(
+            self.graph,
+            labels,
+            len(classes),
+            self.node_attributes,
+            self.node_features,
+            self.directed is not False
+            and tells_direction(self.graph, None if self.directed else self.node_ids),
+            None if class_shares is None else read_shares(class_shares, classes),
+        )
+        return problem, classes
 
 
 def overlaid(old: Floats | None, size: int, where: Ints, given: Floats) -> Floats:

@@ -67,7 +67,7 @@ class ReadOptions:
     prior_column: Column | None = _option("Column of a model's own flows, for Auto to correct.")
     site_column: Column | None = _option("Column of the counting site that gave each reading.")
     direction_column: Column | None = _option("Column of the heading of counts given as points.")
-    attributes: tuple[Column, ...] | None = _option("Columns of edges that Auto may learn from.")
+    attributes: tuple[Column, ...] | None = _option("Columns that Auto may learn from.")
     weight_column: Column | None = _option("Column of edge weights; implies weighted.")
     node_column: Column | None = _option("Column of node ids, among labels or in a node table.")
     node_values: Literal["demand", "supply", "pressure"] | None = _option(
@@ -76,6 +76,7 @@ class ReadOptions:
     label_column: Column | None = _option("Column, or node attribute, of classes.")
 
     weighted: bool = _option("Use edge weights in classification.", False)
+    directed: bool | None = _option("Whether classification may use the direction of edges.")
     two_way: bool = _option("Each count is the sum of a road's two directions.", False)
     net: bool = _option("Merge all links between two nodes into one, with the net flow.", False)
     drop_zones: bool = _option("Leave out zone centroids and their connectors.", False)

@@ -11,10 +11,10 @@ import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.io.formats.detection import read_table_file
-from graphfill.io.joins.keys import without_row_numbers
+from graphfill.io.joins.keys import is_key_column, without_node_row_numbers, without_row_numbers
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
-from graphfill.io.tables.table import Table
+from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.io.tables.workbooks import frame_table
 
 
@@ -42,17 +42,37 @@ def read_table(source: Any, options: ReadOptions, what: str, ids: pd.Index | Non
 
     `what` names an object in messages. A first row that starts with one of `ids` is no header.
     """
+    table = _as_table(source, options, what, ids)
+    is_keyed = ids is not None and not options.counts_columns
+    return without_row_numbers(table, ids, options) if is_keyed and ids is not None else table
+
+
+def read_node_table(source: Any, options: ReadOptions, what: str, ids: pd.Index) -> Table:
+    """As `read_table`, for a table whose rows are about the nodes `ids`, and may say much."""
+    table = _as_table(source, options, what, ids)
+    return table if options.counts_columns else without_node_row_numbers(table, ids, options)
+
+
+def with_index_kept(frame: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
+    """The index must hold the nodes if there is one column, or if the first names no nodes."""
+    if frame.index.name is not None or frame.empty:
+        return frame
+    is_nameless = list(frame.columns) == list(range(frame.shape[1]))
+    if (is_nameless or frame.shape[1] == 1) and not is_key_column(frame, ids):
+        return frame.rename(columns=str).reset_index(names=NAMELESS_FIRST)
+    return frame
+
+
+def _as_table(source: Any, options: ReadOptions, what: str, ids: pd.Index | None) -> Table:
     keyed = ids is not None and not options.counts_columns
     source = unwrapped(source)
     if is_rows(source) or (isinstance(source, np.ndarray) and source.ndim == 2):
         source = pd.DataFrame(list(source))
     if is_path(source):
-        table = read_table_file(Path(source).expanduser(), options, ids)
-    elif isinstance(source, pd.DataFrame):
-        table = replace(frame_table(what, source, keyed=keyed), decimal=options.decimal)
-    else:
-        table = replace(_keys_and_values(source, what), decimal=options.decimal)
-    return without_row_numbers(table, ids, options) if keyed and ids is not None else table
+        return read_table_file(Path(source).expanduser(), options, ids)
+    if isinstance(source, pd.DataFrame):
+        return replace(frame_table(what, source, keyed=keyed), decimal=options.decimal)
+    return replace(_keys_and_values(source, what), decimal=options.decimal)
 
 
 def _keys_and_values(source: Any, what: str) -> Table:

@@ -1,8 +1,10 @@
 """Networks as arrays: pairs of nodes, PyTorch Geometric's `Data`, and npz and npy files."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,12 @@ from graphfill.io.limits import MAX_NODES, check_count, check_unpacking
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables.table import Table
-from graphfill.support.wording import counted
 
 _LABELS = ("labels", "node_labels", "label", "y")
 _PER_EDGE = {"flow": "flow", "weight": "weight", "edge_weight": "weight"}
-_OF_PYG = ("edge_index", "x", "train_mask", "num_nodes", *_LABELS, *_PER_EDGE)
+_FEATURES = ("x", "node_features", "features", "node_feat", "attr_matrix")
+_SPARSE_FEATURES = ("attr_", "attr_matrix.")
+_OF_PYG = ("edge_index", *_FEATURES, "train_mask", "num_nodes", *_LABELS, *_PER_EDGE)
 
 
 def named_arrays(source: Any) -> dict[str, Any] | None:
@@ -32,7 +35,11 @@ def named_arrays(source: Any) -> dict[str, Any] | None:
         found = {name: getattr(source, name, None) for name in _OF_PYG}
     if found["edge_index"] is None:
         return None
-    return {name: np.asarray(array) for name, array in found.items() if array is not None}
+    return {
+        name: array if name in _FEATURES else np.asarray(array)
+        for name, array in found.items()
+        if array is not None
+    }
 
 
 def from_pairs(source: Any, options: ReadOptions, name: str) -> Network:
@@ -89,14 +96,14 @@ def _from_array(array: Any, options: ReadOptions, name: str, may_be_rows: bool =
 
 
 def read_npy(file: File, options: ReadOptions) -> Network:
-    return from_pairs(_stored_array(file), options, file.name)
+    return from_pairs(stored_array(file), options, file.name)
 
 
 def read_npy_table(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
-    return Table.of(file.name, pd.DataFrame(_stored_array(file)))
+    return Table.of(file.name, pd.DataFrame(stored_array(file)))
 
 
-def _stored_array(file: File) -> Any:
+def stored_array(file: File) -> Any:
     with reading_as(file.name, "npy"):
         array = np.load(io.BytesIO(file.data), allow_pickle=False)
         if array.ndim not in (1, 2):
@@ -105,13 +112,44 @@ def _stored_array(file: File) -> Any:
 
 
 def read_npz(file: File, options: ReadOptions) -> Network:
+    """Features are unpacked only when a job asks for them."""
+    skipped = (*_FEATURES, *_SPARSE_FEATURES)
+    with _opened(file, but=skipped) as stored:
+        wanted = ("edges", "train_masks", str(options.label_column), *_OF_PYG)
+        arrays = {
+            key: stored[key] for key in stored if key in wanted and not key.startswith(skipped)
+        }
+        if "edges" in stored or "edge_index" in stored:
+            network = from_arrays(arrays, options, file.name)
+        else:
+            network = _with_node_arrays(_stored_matrix(file, stored, options), arrays, options)
+        if any(key in stored for key in _FEATURES) or _prefix(stored, _SPARSE_FEATURES):
+            return replace(network, stored_features=partial(npz_features, file))
+        return network
+
+
+def npz_features(file: File) -> Any:
+    """The matrix under a usual name, or the file's only one."""
+    with _opened(file) as stored:
+        if key := next((key for key in _FEATURES if key in stored), None):
+            return stored[key]
+        if (prefix := _prefix(stored, (*_SPARSE_FEATURES, ""))) is not None:
+            return _sparse_matrix(file, stored, prefix)
+        if len(stored.files) == 1:
+            return stored[stored.files[0]]
+        raise InputError(
+            f"{file.name} holds {', '.join(stored.files)}, but no array called x or features, and "
+            "no matrix from scipy.sparse.save_npz."
+        )
+
+
+@contextmanager
+def _opened(file: File, but: tuple[str, ...] = ()) -> Iterator[Any]:
     """Arrays of Python objects are never loaded, because unpickling runs code."""
     with reading_as(file.name, "npz"), np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
-        entries = [entry for entry in stored.zip.infolist() if "feat" not in entry.filename]
+        entries = [entry for entry in stored.zip.infolist() if not entry.filename.startswith(but)]
         check_unpacking(file.name, sum(entry.file_size for entry in entries), len(file.data))
-        if "edges" in stored or "edge_index" in stored:
-            return from_arrays(stored, options, file.name)
-        return _with_node_arrays(_stored_matrix(file, stored, options), stored, options)
+        yield stored
 
 
 def from_arrays(arrays: Mapping[str, Any], options: ReadOptions, name: str) -> Network:
@@ -120,15 +158,23 @@ def from_arrays(arrays: Mapping[str, Any], options: ReadOptions, name: str) -> N
     ends = arrays[key] if key == "edges" else arrays[key].T
     if ends.ndim != 2 or ends.shape[1] != 2 or ends.dtype.kind not in "iu" or (ends < 0).any():
         raise InputError(f"{name}: {key} must hold pairs of node numbers from 0 up.")
-    per_node = [each for each in (_label_key(arrays, options), "x") if each in arrays]
+    per_node = [each for each in (_label_key(arrays, options), "train_mask") if each in arrays]
     sizes = [len(np.atleast_1d(arrays[each])) for each in per_node]
-    n_nodes = max(*sizes, int(ends.max(initial=0)) + 1, int(arrays.get("num_nodes", 0)))
+    if features := next((each for each in _FEATURES if each in arrays), None):
+        sizes += np.shape(arrays[features])[:1]
+    sizes += [int(arrays["num_nodes"])] if "num_nodes" in arrays else []
+    n_nodes = max([*sizes, int(ends.max(initial=0)) + 1])
     check_count(name, n_nodes, "nodes", MAX_NODES)
     with reading_as(name, "a graph"):
         columns = {column: arrays[each] for each, column in _PER_EDGE.items() if each in arrays}
         table = Table.of(name, pd.DataFrame(columns, index=range(len(ends))), "edge")
     tail, head = np.ascontiguousarray(ends.T, dtype=np.int64)
     network = assemble(table, options, tail, head, pd.RangeIndex(n_nodes))
+    network = replace(
+        network,
+        n_numbered=n_nodes if sizes else None,
+        stored_features=partial(arrays.get, features) if features else None,
+    )
     return _with_node_arrays(network, arrays, options)
 
 
@@ -154,23 +200,24 @@ def _with_node_arrays(network: Network, arrays: Mapping[str, Any], options: Read
     if "train_mask" in arrays:
         masks = per_node("train_mask").T.astype(bool)
         columns["train_mask"] = masks[0]
-    if "x" in arrays:
-        features = per_node("x")
-        network = replace(network, node_features=features).noting(
-            f"{network.name} has {counted(features.shape[1], 'feature')} for each node, in x. "
-            "They are read, but the estimates rest on the edges alone."
-        )
     seed_sets = tuple(np.flatnonzero(mask) for mask in masks)
     return replace(network, node_columns=pd.DataFrame(columns), seed_sets=seed_sets)
 
 
+def _prefix(stored: Any, usual: tuple[str, ...]) -> str | None:
+    return next((prefix for prefix in usual if f"{prefix}shape" in stored), None)
+
+
 def _stored_matrix(file: File, stored: Any, options: ReadOptions) -> Network:
-    prefix = next((p for p in ("adj_", "adj_matrix.", "") if f"{p}shape" in stored), None)
-    if prefix is None:
+    if (prefix := _prefix(stored, ("adj_", "adj_matrix.", ""))) is None:
         raise InputError(
             f"{file.name} holds {', '.join(stored.files)}, but no edges, no adj_* arrays "
             "and no matrix from scipy.sparse.save_npz."
         )
+    return from_matrix(_sparse_matrix(file, stored, prefix), options, file.name)
+
+
+def _sparse_matrix(file: File, stored: Any, prefix: str) -> Any:
     shape = tuple(stored[f"{prefix}shape"])
     check_count(file.name, max(shape), "nodes", MAX_NODES)
     if prefix:
@@ -180,4 +227,4 @@ def _stored_matrix(file: File, stored: Any, options: ReadOptions) -> Network:
         matrix = sparse.load_npz(io.BytesIO(file.data))
     if hasattr(matrix, "check_format"):
         matrix.check_format()
-    return from_matrix(matrix, options, file.name)
+    return matrix

@@ -1,8 +1,11 @@
 """Tell a file's format, and hand it to its reader."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -111,6 +114,20 @@ def read_network_file(path: Path, options: ReadOptions) -> Network:
 
 def read_table_file(path: Path, options: ReadOptions, ids: pd.Index | None) -> Table:
     return _file_table(*_open(path, options), options, ids)
+
+
+def read_features_file(path: Path, options: ReadOptions) -> Any:
+    """A matrix, or a table."""
+    file, name = _open(path, options)
+    readers: dict[str, Callable[[File], Any]] = {
+        "npy": arrays.stored_array,
+        "npz": arrays.npz_features,
+        "mtx": partial(matrices.market_matrix, square=False),
+    }
+    if name in readers:
+        return readers[name](file)
+    # Given ids, the readers of typed tables keep an index.
+    return _file_table(file, name, options, pd.Index([]) if name == "parquet" else None)
 
 
 def _open(path: Path, options: ReadOptions, name: str | None = None) -> tuple[File, str]:

@@ -34,6 +34,7 @@ def from_networkx(graph: Any, options: ReadOptions, name: str) -> Network:
             (u, v, {"key": key, **data}) for u, v, key, data in graph.edges(keys=True, data=True)
         ]
     network = _from_parts(name, dict(graph.nodes(data=True)), edges, options, graph.graph)
+    network = replace(network, directed=graph.is_directed())
     if graph.is_directed() or not len(network.problem.readings):
         return network
     return network.noting(
@@ -61,7 +62,9 @@ def read_gml(file: File, options: ReadOptions) -> Network:
     for data in nodes.values():
         if isinstance(graphics := data.pop("graphics", None), dict):
             data.update({axis: graphics[axis] for axis in "xy" if axis in graphics})
-    network = _from_parts(file.name, nodes, edges, options)
+    stated = (token[0] for token in _GML_TOKEN.finditer(file.text) if token[1] == "directed")
+    directed = next(stated, "0").endswith("1")
+    network = replace(_from_parts(file.name, nodes, edges, options), directed=directed)
 
     # A label that differs for each node is its name, and the id only a serial number.
     labels = [data.get("label") for data in nodes.values()]
@@ -101,11 +104,12 @@ def read_graphml(file: File, options: ReadOptions) -> Network:
     nodes |= {node: {} for edge in edges for node in edge[:2] if node not in nodes}
     # networkx saves a multigraph's keys as the ids, which then name no edge on their own.
     keys = [data.get("id") for _, _, data in edges]
-    if None in keys or len(set(keys)) == len(keys):
-        return _from_parts(file.name, nodes, edges, options, graphs[0].graph)
-    edges = [(u, v, {"key": data["id"], **data}) for u, v, data in edges]
+    are_keys = None not in keys and len(set(keys)) < len(keys)
+    if are_keys:
+        edges = [(u, v, {"key": data["id"], **data}) for u, v, data in edges]
     network = _from_parts(file.name, nodes, edges, options, graphs[0].graph)
-    is_key = network.edge_ids is not None and network.edge_ids.name == "id"
+    network = replace(network, directed=graphs[0].is_directed())
+    is_key = are_keys and network.edge_ids is not None and network.edge_ids.name == "id"
     return replace(network, edge_ids=None) if is_key else network
 
 

@@ -20,4 +20,6 @@ def read_konect(file: File, options: ReadOptions) -> Network:
     if re.match(rb"%\s*bip\b", file.data) and len(header) > 1:
         frame = frame.assign(source="left:" + frame["source"], target="right:" + frame["target"])
         notes += (f"{file.name} numbers its two sides apart, so ids start with left: or right:.",)
-    return from_edge_list(replace(table, frame=frame, has_header=True, notes=notes), options)
+    network = from_edge_list(replace(table, frame=frame, has_header=True, notes=notes), options)
+    kind = re.match(rb"%\s*(sym|asym|bip)\b", file.data)
+    return replace(network, directed=kind[1] == b"asym") if kind else network

@@ -51,7 +51,8 @@ def from_matrix(matrix: Any, options: ReadOptions, name: str, first_id: int = 0)
     frame = pd.DataFrame({"value": value} if needs_values else {}, index=range(value.size))
     table = Table.of(name, frame, "entry", first_id)
     node_ids = pd.RangeIndex(first_id, first_id + matrix.shape[0])
-    return assemble(table, options, tail.astype(np.int64), head.astype(np.int64), node_ids)
+    network = assemble(table, options, tail.astype(np.int64), head.astype(np.int64), node_ids)
+    return replace(network, n_numbered=len(node_ids))
 
 
 def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
@@ -64,6 +65,10 @@ def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
 
 
 def read_matrix_market(file: File, options: ReadOptions) -> Network:
+    return from_matrix(market_matrix(file, square=True), options, file.name, first_id=1)
+
+
+def market_matrix(file: File, *, square: bool) -> Any:
     """SciPy's parser crashes on a null byte, and on a dense matrix with no room for its values."""
     comments = re.match(rb"(\s*%.*\n)*+", file.data)
     if fault := _NO_PART_OF_A_NUMBER.search(file.data, comments.end() if comments else 0):
@@ -73,16 +78,15 @@ def read_matrix_market(file: File, options: ReadOptions) -> Network:
         # Network Repository starts its files with a single %.
         data = b"%%" + file.data.strip().lstrip(b"%") + b"\n"
         n_rows, n_columns, n_entries, *_, symmetry = mminfo(io.BytesIO(data))
-        if n_rows != n_columns:
+        if n_rows != n_columns and (square or symmetry != "general"):
             raise InputError(
                 f"{file.name} must be a square matrix, with a row and a column per node, "
                 f"but has shape {n_rows, n_columns}."
             )
-        if n_rows < (2 if symmetry == "skew-symmetric" else 1):
-            raise InputError(f"{file.name} has no edges: it is empty.")
+        if min(n_rows, n_columns) < (2 if symmetry == "skew-symmetric" else 1):
+            raise InputError(f"{file.name} has no {'edges' if square else 'rows'}: it is empty.")
         check_count(file.name, n_rows, "nodes", MAX_NODES)
         check_count(file.name, n_entries, "entries", MAX_EDGES)
         if n_entries > len(data):
             raise InputError(f"{file.name} declares {n_entries:,} entries, but is too short.")
-        matrix = mmread(io.BytesIO(data))
-    return from_matrix(matrix, options, file.name, first_id=1)
+        return mmread(io.BytesIO(data))

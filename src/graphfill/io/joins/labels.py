@@ -13,60 +13,88 @@ from graphfill.io.ids import (
     as_seen,
     lookalikes,
     merged,
-    most_alike,
     positions,
     spell,
     spelled,
 )
 from graphfill.io.joins.keys import node_column
+from graphfill.io.joins.node_rows import NodeRows, with_nodes_named
+from graphfill.io.leaks import holds_statuses
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import IF_NONE, is_code
 from graphfill.io.tables.numbers import NOT_MEASURED
 from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
-from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Ints, Mask
-from graphfill.support.wording import counted
 
 _MANY_CLASSES = 10
 _MAY_BE_NONE = r"-1|-100|-9+|9{3,}|unknown|unlabell?ed|unclassified|missing|#[\w/]+[!?]"
 
 
+def own_table(network: Network) -> Table:
+    return Table.of(f"The nodes of {network.name}", network.node_columns)
+
+
+def holds_classes(table: Table, network: Network, options: ReadOptions) -> bool:
+    if options.label_column is not None:
+        return table.lookup(options.label_column) is not None
+    return _own_class_column(table, options, network.node_ids) is not None
+
+
 def own_labels(network: Network, options: ReadOptions) -> Network:
     """Take the classes from a node attribute."""
-    table = Table.of(f"The nodes of {network.name}", network.node_columns)
+    table = own_table(network)
     if not table.columns:
         raise InputError(f"{network.name} holds no classes. Give them in a file of labels.")
-    column = _class_column(table, options, network.node_ids)
-    if column is None and table.named(names.TRAIN_MASK):
-        column = table.named(["y"])
-    if column is None:
+    if (column := _own_class_column(table, options, network.node_ids)) is None:
         raise table.lacks("the class", "label_column")
+    network = network.noting(f"Classes are the node attribute {column!r}.")
     is_labeled = _is_labeled(table.frame[column], options)
-    labels = np.full(len(table), np.nan, object)
-    labels[is_labeled], _, notes = _classes(network.name, table.frame[column][is_labeled])
-    network = replace(network, labels=pd.Series(labels, dtype=object))
+    if column == "label" and "status" in table.columns and holds_statuses(table.frame["status"]):
+        is_labeled &= spelled(table.frame["status"]) != "estimated"
+        network = network.noting("Labels whose status is 'estimated' are estimated again.")
+    labels = np.full(network.graph.n_nodes, np.nan, object)
+    found, _, notes = _classes(network.name, table.frame[column][is_labeled])
+    labels[np.flatnonzero(is_labeled)] = found
+    network = replace(
+        network, labels=pd.Series(labels, dtype=object), label_name=column, has_own_labels=True
+    )
     if (mask := table.named(names.TRAIN_MASK)) and not network.seed_sets:
         network = replace(network, seed_sets=(np.flatnonzero(table.flags(mask)),))
-    return network.noting(f"Classes are the node attribute {column!r}.", *notes)
+    return network.noting(*notes)
 
 
-def with_training_labels(network: Network, *, own: bool) -> Network:
-    """Of the network's `own` labels, only those in its train_mask count as given."""
-    table = Table.of(f"The nodes of {network.name}", network.node_columns)
-    if (mask := table.named(names.TRAIN_MASK)) is None or network.labels is None:
+def _own_class_column(table: Table, options: ReadOptions, nodes: pd.Index) -> str | None:
+    column = _class_column(table, options, nodes)
+    return table.named(["y"]) if column is None and table.named(names.TRAIN_MASK) else column
+
+
+def given_labels(network: Network) -> Mask:
+    """Of the network's own labels, only those in its train_mask count as given."""
+    assert network.labels is not None
+    table, given = own_table(network), network.labels.notna().to_numpy(copy=True)
+    if network.has_own_labels and (mask := table.named(names.TRAIN_MASK)):
+        given[: len(table)] &= table.flags(mask)
+    return given
+
+
+def with_training_labels(network: Network) -> Network:
+    """The network with no labels but those that count as given."""
+    if (mask := own_table(network).named(names.TRAIN_MASK)) is None or network.labels is None:
         return network
-    if not own:
+    if not network.has_own_labels:
         return network.noting(f"Labels were given, so the {mask} of {network.name} is ignored.")
     first = f", the first of {len(network.seed_sets)}" if len(network.seed_sets) > 1 else ""
-    return replace(network, labels=network.labels.where(table.flags(mask))).noting(
+    return replace(network, labels=network.labels.where(given_labels(network))).noting(
         f"Only the labels in the {mask} of {network.name}{first} are taken as given."
     )
 
 
-def join_labels(network: Network, table: Table, options: ReadOptions) -> Network:
-    """Nodes that only the labels name are added, without edges."""
+def join_labels(
+    network: Network, table: Table, options: ReadOptions, *, needs_labels: bool = True
+) -> tuple[Network, NodeRows | None]:
+    """Nodes that only the labels name are added. Also returns the rows, if they say more."""
     network = network.noting(*table.notes)
     if len(table.columns) == 1 and len(table):
         table, note = _by_line_number(network, table)
@@ -78,38 +106,36 @@ def join_labels(network: Network, table: Table, options: ReadOptions) -> Network
     if mask := table.named(names.TRAIN_MASK):
         is_labeled &= table.flags(mask)
         network = network.noting(f"{table.name}: only the labels in its {mask} are taken as given.")
-    table = table if is_labeled.all() else table.rows(is_labeled)
-    if not len(table):
+    if needs_labels and not is_labeled.any():
         raise InputError(f"{table.name} has no labels: it is empty.")
-    ids = table.ids(node, "node")
-    labels, codes, notes = _classes(table.name, table.frame[label])
+    network = replace(network, label_name=label if table.has_header else network.label_name)
+    # Beside attributes, a row without a class still says something of its node.
+    says_more = len(table.columns) > 2
+    kept = is_labeled | (says_more & (spelled(table.frame[node]) != ""))
+    whole = table if kept.all() else table.rows(kept)
+    ids, is_labeled = whole.ids(node, "node"), is_labeled[kept]
+    found = np.arange(0)
+    if len(ids):
+        network, found = with_nodes_named(network, ids, table.name, "No labeled node")
+    beside = None
+    if says_more and pd.Index(found).is_unique:
+        beside = NodeRows(replace(whole, frame=whole.frame.drop(columns=label)), found, node)
+    elif says_more and not is_labeled.all():
+        network = network.noting(f"{table.name} has a node twice, so it gives no attributes.")
 
-    found = positions(network.node_ids, ids)
-    if network.node_aliases is not None and np.all(found == ABSENT):
-        aliased = positions(network.node_aliases, ids)
-        if np.any(aliased != ABSENT):
-            network, found = replace(network, node_ids=network.node_aliases), aliased
-    absent = found == ABSENT
-    if absent.all():
-        raise InputError(
-            f"No labeled node is in the graph: {table.name} has ids such as "
-            f"{spell(ids.iloc[0])!r}, and {network.name} such as "
-            f"{most_alike(network.node_ids, ids.iloc[0])!r}."
-        )
-    if absent.any():
-        found[absent] = network.graph.n_nodes + pd.factorize(as_seen(spelled(ids[absent])))[0]
+    table = replace(whole, frame=whole.frame.loc[is_labeled, [label]])
+    ids, found = ids[is_labeled], found[is_labeled]
+    labels, codes, notes = _classes(table.name, table.frame[label])
     rows = np.flatnonzero(~pd.Index(found * len(table) + codes).duplicated())
     if repeat := first_repeat(found[rows]):
         one, other = (repr(spell(value)) for value in labels[rows[repeat]])
         name = spell(ids.iloc[rows[repeat[0]]])
         raise table.error(rows[repeat], f"the node {name!r} has two labels, {one} and {other}.")
 
-    if absent.any():
-        network = _with_more_nodes(network, pd.Index(ids.iloc[rows[absent[rows]]]), table.name)
     per_node = np.full(network.graph.n_nodes, np.nan, dtype=object)
     per_node[found] = labels
     network = replace(network, labels=pd.Series(per_node, dtype=object, copy=False))
-    return network.noting(*notes)
+    return network.noting(*notes), beside
 
 
 def _is_labeled(cells: pd.Series, options: ReadOptions) -> Mask:
@@ -204,21 +230,3 @@ def _by_line_number(network: Network, table: Table) -> tuple[Table, str]:
         f"{table.name}: {table.row_word} {first_line} is the class of node {first_id}, and so on."
     )
     return replace(table, frame=frame), note
-
-
-def _with_more_nodes(network: Network, ids: pd.Index, source: str) -> Network:
-    known = network.node_ids
-    if known.dtype != ids.dtype:
-        known, ids = known.astype(object), ids.astype(object)
-    coordinates = network.coordinates
-    if coordinates is not None:
-        coordinates = np.vstack([coordinates, np.full((len(ids), 2), np.nan)])
-    return replace(
-        network,
-        problem=FlowProblem(replace(network.graph, n_nodes=len(known) + len(ids))),
-        node_ids=known.append(ids),
-        coordinates=coordinates,
-    ).noting(
-        f"{source} names {counted(len(ids), 'node')} in no edge of {network.name}, such as "
-        f"{spell(ids[0])!r}. Those come back as given."
-    )

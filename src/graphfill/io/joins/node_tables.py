@@ -9,6 +9,7 @@ from graphfill.io.geo.columns import positions_in
 from graphfill.io.geo.nodes import nodes_at, with_nodes_at
 from graphfill.io.ids import ABSENT, most_alike, positions, spell
 from graphfill.io.joins.keys import node_column
+from graphfill.io.joins.node_rows import with_usual_names
 from graphfill.io.joins.repeats import checked_for_repeats
 from graphfill.io.network import Network, overlaid
 from graphfill.io.options import ReadOptions
@@ -24,10 +25,7 @@ _AMOUNTS = names.SUPPLY, names.DEMAND, names.SUPPLY_ERROR
 
 
 def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
-    if not table.has_header and len(table.columns) == 3:
-        table = replace(table, frame=table.frame.set_axis(["node", "x", "y"], axis="columns"))
-    if not len(table):
-        raise InputError(f"{table.name} has no nodes: it is empty.")
+    table = with_usual_names(table)
     if not network.has_own_node_ids and (placed := positions_in(table)):
         table = nodes_at(network, table, placed, options)
         options = replace(options, node_column="node")

@@ -1,0 +1,119 @@
+"""Columns of a node table that tell how it was labeled, or the labels themselves."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from graphfill.io.ids import spelled
+from graphfill.io.tables import names
+from graphfill.io.tables.table import NAMELESS_FIRST, Table
+from graphfill.problems import UNKNOWN
+from graphfill.support.arrays import Attribute, Ints, Mask
+
+_SPLIT = r"(train(ing)?|val(id(ation)?)?|dev|test(ing)?)"
+_MASK = re.compile(rf"(is|in)?({_SPLIT}(masks?|set|idx)|train|test)\d*|split\d*|(is)?labell?ed")
+_IDS = (*names.NODE, "fid", "objectid", "osmid", "index", "unnamed0")
+_CLASS = re.compile(r"label|target|truth|(?<![a-z])(y|gt)(?![a-z])", re.IGNORECASE)
+_STATUSES = ("given", "estimated", "unknown")
+# A column that errs on one node in ten gets this many right in a row once in 200 times.
+_CONVINCING_MATCHES = 50
+_MOSTLY = 0.9
+_MANY_ROWS = 10
+
+
+def is_bookkeeping(table: Table, column: str, classes: pd.Index) -> bool:
+    """Whether a column holds ids, a split into training and test nodes, or one of our results."""
+    word = names.plain(column)
+    if column == NAMELESS_FIRST or word in _IDS or _MASK.fullmatch(word):
+        return True
+    ours = re.sub("^(input_)+", "", column)
+    if ours in ("label", "probability") or (
+        ours.startswith("probability_") and ours.removeprefix("probability_") in classes
+    ):
+        return True
+    return ours == "status" and holds_statuses(table.frame[column])
+
+
+def holds_statuses(cells: pd.Series) -> bool:
+    words = spelled(cells)
+    return bool(words.isin((*_STATUSES, "")).all())
+
+
+def is_split(cells: pd.Series, codes: Ints) -> bool:
+    """Whether the categories are train, test and the like."""
+    if not 0 < codes.max() < 4:
+        return False
+    words = spelled(cells.dropna().unique()).str.lower()
+    return bool(words.str.fullmatch(_SPLIT).sum() > 1)
+
+
+def tells_rows_apart(column: str, values: Attribute) -> bool:
+    """Whether these are free text, serial numbers, or distinct numbers under the name of an id."""
+    if values.dtype.kind != "f":
+        return bool(values.max() + 1 > _MOSTLY * np.sum(values != UNKNOWN))
+    if values.size < _MANY_ROWS or np.any(values[:_MANY_ROWS] % 1 != 0):
+        return False
+    is_named = re.search(r"(?i:(^|[\W_])(id|key|no|nr|number))$|[a-z]I[dD]$", column)
+    return bool(np.all(np.diff(values) == 1) or (is_named and pd.Index(values).is_unique))
+
+
+def is_filled(values: Attribute) -> Mask:
+    if values.ndim > 1:
+        return ~np.isnan(values).all(axis=1)
+    return ~np.isnan(values) if values.dtype.kind == "f" else values != UNKNOWN
+
+
+@dataclass(frozen=True, eq=False)
+class KnownClasses:
+    """Each node's class as a number, their names, the name of their column, and the given nodes."""
+
+    labels: Ints
+    names: pd.Index
+    column: str
+    given: Mask
+
+    @cached_property
+    def seeds(self) -> Ints:
+        return np.flatnonzero(self.labels != UNKNOWN)
+
+    def are_alone_in(self, values: Attribute) -> bool:
+        """Whether a column is filled for labeled nodes, and hardly for any other."""
+        filled = is_filled(values)
+        if filled.all() or self.given.all() or not self.given.any():
+            return False
+        return bool(filled[~self.given].mean() < (1 - _MOSTLY) * filled[self.given].mean())
+
+    def are_repeated_by(self, column: str, cells: pd.Series, values: Attribute) -> bool:
+        """Whether the class fixes a column's value, on too many nodes or under a telling name."""
+        if self.column and names.plain(column) == names.plain(self.column):
+            return True
+        seeds = self.seeds[is_filled(values[self.seeds])]
+        labels, seen = self.labels[seeds], values[seeds]
+        of_class = np.zeros((len(self.names), *values.shape[1:]), values.dtype)
+        of_class[labels] = seen
+        if not seeds.size or np.any(of_class[labels] != seen):
+            return False
+        sizes = np.unique(seen, axis=0, return_counts=True)[1]
+        if sizes.size < min(2, len(self.names)):
+            return False
+        if seeds.size - sizes.max() >= _CONVINCING_MATCHES or self._is_named_alike(column):
+            return True
+        words = spelled(cells.dropna().head(1000)).str.lower()
+        return values.dtype.kind != "f" and self._are_words and words.isin(self._words).all()
+
+    def _is_named_alike(self, column: str) -> bool:
+        word, own = names.plain(column), names.plain(self.column)
+        is_usual = word in names.LABEL or names.is_class(column) or _CLASS.search(column)
+        return bool(is_usual or (len(own) > 2 and own in word))
+
+    @cached_property
+    def _words(self) -> pd.Index:
+        return self.names.str.lower()
+
+    @cached_property
+    def _are_words(self) -> bool:
+        """Any two columns may hold yes and no, or a and b."""
+        return bool(self._words.str.len().max() > 3)

@@ -1,0 +1,109 @@
+"""A column of a node table as numbers, as categories, or as a matrix."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphfill.errors import InputError
+from graphfill.io.attributes import categories
+from graphfill.io.features import as_matrix, finite
+from graphfill.io.ids import spelled
+from graphfill.io.options import ReadOptions
+from graphfill.io.tables import names
+from graphfill.io.tables.missing import blanked
+from graphfill.io.tables.numbers import NOT_MEASURED, is_number
+from graphfill.io.tables.table import Table
+from graphfill.io.times.spellings import read_parts
+from graphfill.support.arrays import Attribute, Floats, Matrix
+from graphfill.timeline import DAY
+
+_CELLS_SAMPLED = 20
+# Among this many different numbers, a few words such as "unknown" stand for gaps.
+_MANY_NUMBERS = 10
+_FEW_WORDS = 3
+
+
+def column_values(table: Table, column: str, options: ReadOptions) -> Attribute | None:
+    """Floats, codes of categories, or a row of floats per cell. None for shapes and the like.
+
+    Dates and durations are in days.
+    """
+    cells = table.frame[column].infer_objects()
+    if cells.dtype.kind == "O" and not isinstance(cells.dtype, pd.CategoricalDtype):
+        sample = cells.dropna().head(_CELLS_SAMPLED)
+        if not all(map(pd.api.types.is_scalar, sample)):
+            return _vectors(cells)
+        if len(sample) and all(str(cell).startswith("[") for cell in sample):
+            with suppress(ValueError, TypeError):  # GraphML and CSV can hold a list only as text.
+                if (vectors := _vectors(cells.map(json.loads, na_action="ignore"))) is not None:
+                    return vectors
+    table = blanked(replace(table, frame=cells.to_frame()), [column], options.missing)
+    cells = table.frame[column]
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        cells = cells.dt.to_timestamp()
+    if cells.dtype.kind in "mM":
+        return ((cells - cells.min()) / pd.Timedelta(days=1)).to_numpy(float)
+    if cells.dtype.kind in "biuf":
+        return finite(cells.to_numpy(float, na_value=np.nan))
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return categories(cells)
+    with suppress(InputError):
+        return table.numbers(column, unbounded=True)
+    return _from_words(table, column, options)
+
+
+def sparse_columns(columns: Sequence[Any]) -> Matrix:
+    """pandas' sparse columns. What they leave out is 0, though pandas may show it as NaN."""
+    starts = np.cumsum([0, *(column.npoints for column in columns)])
+    rows = np.concatenate([column.sp_index.to_int_index().indices for column in columns])
+    values = np.concatenate([column.sp_values for column in columns])
+    shape = len(columns[0]), len(columns)
+    return as_matrix(sparse.csc_array((values, rows, starts), shape), "Sparse columns")
+
+
+def _from_words(table: Table, column: str, options: ReadOptions) -> Attribute:
+    cells = table.frame[column]
+    codes, distinct = pd.factorize(spelled(cells))
+    words = distinct.str.strip().str.lower()
+    filled = ~words.isin(NOT_MEASURED)
+    if words[filled].isin(("true", "false")).all():
+        return np.where(filled, words == "true", np.nan)[codes]
+    sample = words[filled][:_CELLS_SAMPLED]
+    if all(map(names.is_time, sample)):
+        days = np.full(len(words), np.nan)
+        days[filled] = _days(distinct[filled], options)
+        if not np.isnan(days[filled]).any():
+            return (days - np.nanmin(days))[codes]
+    if sum(map(is_number, sample)) >= _MANY_NUMBERS:
+        is_word = filled & ~np.array([is_number(word) for word in words])
+        if is_word.sum() <= _FEW_WORDS:
+            numbers = replace(table, frame=cells.mask(is_word[codes]).to_frame())
+            return numbers.numbers(column)
+    return categories(cells)
+
+
+def _days(texts: pd.Index, options: ReadOptions) -> Floats:
+    parts = read_parts(texts, "date", options.day_first)
+    if parts.doubt:
+        raise InputError(parts.doubt)
+    known = parts.frame.reindex(columns=["date", "clock"]).astype(float)
+    return (known["date"] + known["clock"].fillna(0) / DAY).to_numpy()
+
+
+def _vectors(cells: pd.Series) -> Floats | None:
+    filled = cells.notna().to_numpy()
+    try:
+        rows = np.array([np.asarray(cell) for cell in cells[filled]])
+    except (TypeError, ValueError):
+        return None
+    if rows.ndim < 2 or rows.dtype.kind not in "biuf":
+        return None
+    matrix = np.full((len(cells), rows[0].size), np.nan, np.result_type(rows.dtype, np.float32))
+    matrix[filled] = rows.reshape(len(rows), -1)
+    return finite(matrix)
