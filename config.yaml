@@ -13,34 +13,22 @@ skip:
           la-traffic, eu-power, roanoke, england-motorways, us-interchange,
           fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
 
+# workflow/sweeps.yaml has the default `fractions` and `trials`. Those set here hold for all methods.
 flows:
-  fractions:
-    smoke: [0.1, 0.2, 0.4, 0.6, 0.8]
-    standard: &percentages {start: 0.01, stop: 0.95, count: 95}
-    paper: *percentages
-  trials: {smoke: 2, standard: 10, paper: 20}
+  # fractions: [0.1, 0.4]
+  # trials: 10
   methods:  # Your own: `Mine: {imputer: "mine.py:impute"}` or `{sensors: "mine.py:choose"}`.
     ZeroFill: {imputer: ZeroFill}
     LineGraph: {imputer: LineGraph}
     FlowSSL: {imputer: FlowSSL, parameters: {ridge: 0.1}}
     RRQR: {imputer: FlowSSL, sensors: RRQR}
     RB: {imputer: FlowSSL, sensors: RB}
-    Auto:
-      imputer: Auto
-      fractions: {smoke: [0.1, 0.4], standard: &coarse [0.1, 0.2, 0.4, 0.7, 0.9], paper: *coarse}
-      trials: {smoke: 1, standard: 3, paper: 3}
-    Adaptive:
-      imputer: Auto
-      sensors: Adaptive
-      fractions: {smoke: [0.05], standard: &budgets [0.05, 0.1, 0.2, 0.3, 0.4], paper: *budgets}
-      trials: 1  # Its choices are not random.
+    Auto: {imputer: Auto}
+    Adaptive: {imputer: Auto, sensors: Adaptive}
 
 nodes:
-  fractions:
-    smoke: [0.009, 0.09, 0.9]
-    standard: &five_per_decade {start: 0.00009, stop: 0.9, count: 21, log: true}
-    paper: *five_per_decade
-  trials: {smoke: 2, standard: 3, paper: 5}
+  # fractions: [0.01, 0.1]
+  # trials: 10
   methods:  # Your own: `Mine: {estimator: "mine.py:estimate"}` or `{classifier: "mine.py:label"}`.
     GS: {estimator: GS}
     LCE: {estimator: LCE, parameters: {constrained: true}}
@@ -48,12 +36,9 @@ nodes:
     DCE: {estimator: DCE, parameters: {constrained: true, scaling_factor: 10}}
     DCEr: {estimator: DCEr, parameters: {constrained: true, scaling_factor: 10}}
     Holdout: {estimator: Holdout, up_to: {classes: 10}}  # It searches k(k−1)/2 dimensions blindly.
-    Harmonic: &coarse_grid
-      classifier: Harmonic
-      fractions: {smoke: [0.09], standard: &decades [0.0009, 0.009, 0.09, 0.3583], paper: *decades}
-      trials: {smoke: 1, standard: 2, paper: 3}
-    Poisson: {<<: *coarse_grid, classifier: Poisson}
-    Auto: {<<: *coarse_grid, classifier: Auto}
+    Harmonic: {classifier: Harmonic}
+    Poisson: {classifier: Poisson}
+    Auto: {classifier: Auto}
 
 # Graphs with settings of their own, mostly because the node paper ran them so.
 nodes_per_dataset:
@@ -61,33 +46,23 @@ nodes_per_dataset:
     graph: {nodes: {smoke: 2000}, mean_degree: 50, classes: 3, skew: 3}
     sampling: nested
     score: accuracy
-    trials: {standard: 7, paper: 70}
     methods:
       LCE: {parameters: {constrained: false}}
       MCE: {parameters: {constrained: false}}
       DCE: {parameters: {constrained: false}}
       DCEr: {parameters: {constrained: false, scaling_factor: 100}}
   movielens:
-    trials: {standard: 10, paper: 100}
     methods:
-      DCE: &fewer {trials: {standard: 5, paper: 28}}
-      DCEr: *fewer
-      Holdout: *fewer
-      DCE, λ=1: {<<: *fewer, estimator: DCE, parameters: {constrained: true, scaling_factor: 1}}
-      DCEr, λ=1: {<<: *fewer, estimator: DCEr, parameters: {constrained: true, scaling_factor: 1}}
+      DCE, λ=1: {estimator: DCE, parameters: {constrained: true, scaling_factor: 1}}
+      DCEr, λ=1: {estimator: DCEr, parameters: {constrained: true, scaling_factor: 1}}
       Heuristic: &tripartite
         estimator: Heuristic
         centred: false
         parameters: {matrix: [[0.0476, 0.476, 0.476], [0.476, 0.0476, 0.476], [0.476, 0.476, 0.0476]]}
-  email-eu:
-    trials: {standard: 1, paper: 3}  # With 42 classes, each estimate takes about a second.
   pokec-gender:
-    fractions: {start: 0.0000009, stop: 0.9, count: 31, log: true}
-    trials: {smoke: 1, standard: 1, paper: 3}
     methods: {Holdout: null, Harmonic: null, Poisson: null, Auto: null}
   # The next three apply once you add the graph to `datasets`, with its `class_order`.
   enron:
-    trials: {paper: 16}
     methods:
       DCE: &enron
         parameters: {scaling_factor: 0.2}
@@ -99,7 +74,6 @@ nodes_per_dataset:
           matrix: [[0.76, 0.08, 0.08, 0.08], [0.08, 0.08, 0.76, 0.08],
                    [0.08, 0.76, 0.08, 0.76], [0.08, 0.08, 0.76, 0.08]]
   prop37:
-    trials: {paper: 17}
     methods:
       DCE: &prop37
         parameters: {scaling_factor: 1}
@@ -109,7 +83,6 @@ nodes_per_dataset:
         <<: *tripartite
         parameters: {matrix: [[0.476, 0.0476, 0.476], [0.476, 0.0476, 0.476], [0.476, 0.476, 0.0476]]}
   flickr:
-    trials: {paper: 26}
     methods:
       DCE: &flickr {parameters: {scaling_factor: 0.5}}
       DCEr: *flickr

@@ -15,6 +15,7 @@ from graphfill.io.edge_order import tells_direction
 from graphfill.io.ids import ABSENT, most_alike, positions, spell, spelled
 from graphfill.io.limits import MAX_CELLS, check_count
 from graphfill.io.options import how_to_set
+from graphfill.io.splits import FixedSplit
 from graphfill.io.times.node_series import NodeSeries
 from graphfill.io.times.periods import Periods
 from graphfill.problems import FlowProblem, NodeProblem
@@ -71,6 +72,7 @@ class Network:
         label_name: What the column of classes is called.
         has_own_labels: Whether the labels come from the network's own file.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
+        fixed_splits: Those of a file of arrays, with their validation and test nodes.
         coordinates: Shape (n_nodes, 2), NaN where unknown.
         geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
         crs: The coordinates' reference system, where the file names it.
@@ -109,6 +111,7 @@ class Network:
     label_name: str = ""
     has_own_labels: bool = False
     seed_sets: tuple[Ints, ...] = ()
+    fixed_splits: tuple[FixedSplit, ...] = ()
     coordinates: Floats | None = None
     geometry: Geometries | None = None
     crs: str | None = None

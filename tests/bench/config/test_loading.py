@@ -156,3 +156,31 @@ def test_offline_the_plan_keeps_what_needs_no_download():
     assert "fig3a-planted" in plan.figures
     assert "fig7a-cora" not in plan.figures
     assert Plan.load(plan.file) == plan
+
+
+@pytest.mark.parametrize(("task", "dataset"), [("flows", "anaheim"), ("nodes", "movielens")])
+@pytest.mark.parametrize("for_one_dataset", [False, True])
+def test_a_users_grid_reaches_every_method(task, dataset, for_one_dataset):
+    grid = {"fractions": [0.25], "trials": 12}
+    layer = {f"{task}_per_dataset": {dataset: grid}} if for_one_dataset else {task: grid}
+    sweep = load_config(layer).sweep_of(dataset)
+    grids = {
+        (method.fractions or sweep.fractions, method.trials or sweep.trials)
+        for method in sweep.methods.values()
+    }
+    assert grids == {((0.25,), 12)}
+    assert load_config({}).sweep_of(dataset).methods["Auto"].fractions
+
+
+def test_a_methods_setting_does_not_bring_it_back_where_it_was_removed():
+    config = load_config({"nodes": {"methods": {"Auto": {"trials": 10}}}})
+    assert config.sweep_of("cora").methods["Auto"].trials == 10
+    assert "Auto" not in config.sweep_of("pokec-gender").methods
+
+
+def test_only_auto_on_the_papers_graphs_goes_without_attributes():
+    mine = {"datasets": {"mine": {"task": "nodes", "path": "mine.npz"}}}
+    config = load_config(mine | {"nodes": {"methods": {"Mine": {"classifier": "lab:classify"}}}})
+    assert {"attributes", "directed"} <= set(config.sweep_of("cora").methods["Auto"].without)
+    assert not config.sweep_of("cora").methods["Mine"].without
+    assert not config.sweep_of("mine").methods["Auto"].without

@@ -1,10 +1,11 @@
-"""Version 0.1 named built-in functions by their place in the source."""
+"""The configs and tables of version 0.1 still open, and mean what they meant."""
 
 import pytest
 
 from graphfill.bench.config.loading import load_config
 from graphfill.bench.config.migration import current_name
 from graphfill.bench.experiments.studies import STUDIES
+from graphfill.bench.experiments.tables import read_table
 from graphfill.bench.figures.drawing import DRAWERS
 
 RELEASED_STUDIES = {
@@ -51,3 +52,22 @@ def test_a_released_config_means_what_it_meant():
 @pytest.mark.parametrize("own", ["mine.py:bases_figure", "lab.flows.rrqr:rrqr", "flows.rrqr:rrqr"])
 def test_a_users_function_keeps_its_name(own):
     assert current_name(own) == own
+
+
+def test_an_old_tables_mean_over_classes_is_not_read_as_the_plain_share(tmp_path, caplog):
+    path = tmp_path / "accuracy.csv"
+    path.write_text(
+        "dataset,method,labeled_fraction,trial,accuracy\ncora,GS,0.9,0,0.7\nplanted,GS,0.9,0,0.9\n"
+    )
+    scores = read_table(path)[["accuracy", "balanced_accuracy"]]
+    assert scores.fillna(-1).to_numpy().tolist() == [[-1, 0.7], [0.9, -1]]
+    assert "earlier version" in caplog.text
+
+
+def test_a_released_configs_grids_keep_their_meaning():
+    coarse = {"classifier": "Auto", "fractions": [0.09], "trials": 2}
+    nodes = {"fractions": [0.009, 0.09], "trials": 3, "methods": {"Auto": coarse}}
+    sweep = load_config({"nodes": nodes}).sweep_of("cora")
+    auto = sweep.methods["Auto"]
+    assert (sweep.trials, auto.trials, auto.fractions) == (3, 2, (0.09,))
+    assert "attributes" in auto.without

@@ -2,10 +2,23 @@
 
 import numpy as np
 import pytest
-from sklearn.metrics import log_loss, mean_absolute_error, root_mean_squared_error
+from sklearn.metrics import (
+    accuracy_score,
+    balanced_accuracy_score,
+    f1_score,
+    log_loss,
+    mean_absolute_error,
+    roc_auc_score,
+    root_mean_squared_error,
+)
 
 from graphfill.bench.experiments.flow_scores import FLOW_SCORES, FlowCase, flow_scores
-from graphfill.bench.experiments.node_scores import calibration_error, confidence_scores
+from graphfill.bench.experiments.node_scores import (
+    calibration_error,
+    class_scores,
+    confidence_scores,
+)
+from graphfill.bench.experiments.truth import Exam
 from graphfill.estimates import ClassEstimate, FlowEstimate
 from graphfill.graph import Graph
 from graphfill.problems import UNKNOWN, FlowProblem, Readings
@@ -39,6 +52,8 @@ def test_errors_count_unknown_as_zero_and_leave_out_unmeasured_edges():
         "scaled_mae": mae / 16,
         "negative_share": 1 / 4,
         "unknown_share": 1 / 3,
+        "n_given": 2,
+        "n_scored": 3,
     }
     assert scores() == pytest.approx(expected, nan_ok=True)
 
@@ -87,3 +102,33 @@ def test_classes_alone_get_no_score_for_confidence():
 def test_errors_of_calibration_cancel_within_a_bin_only():
     confidence, right = np.array([0.52, 0.58, 0.95, 1.0]), np.array([True, False, True, False])
     assert calibration_error(confidence, right) == pytest.approx((0.1 + 0.95) / 4)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_the_scores_of_classes_are_scikit_learns_on_the_test_nodes(n_classes):
+    rng = np.random.default_rng(0)
+    classes = rng.choice(n_classes, 300, p=rng.dirichlet(np.full(n_classes, 3)))
+    votes = rng.integers(1, 4, (300, n_classes)) + np.eye(n_classes)[classes]  # With many ties.
+    chances = votes / votes.sum(axis=1, keepdims=True)
+    predicted = chances.argmax(axis=1)
+    predicted[-9:], chances[-9:] = UNKNOWN, np.nan
+    node = np.arange(300)
+    exam = Exam(np.where(node < 50, classes, UNKNOWN), np.where(node >= 100, classes, UNKNOWN))
+    found = class_scores(ClassEstimate(predicted, chances), exam)
+
+    truth, guess = classes[100:], predicted[100:]
+    chances = np.nan_to_num(chances[100:], nan=1 / n_classes)
+    with pytest.warns(UserWarning, match="not in y_true"):
+        balanced = balanced_accuracy_score(truth, guess)
+    expected = {
+        "accuracy": accuracy_score(truth, guess),
+        "balanced_accuracy": balanced,
+        "macro_f1": f1_score(truth, guess, labels=range(n_classes), average="macro"),
+        "roc_auc": roc_auc_score(
+            truth, chances[:, 1] if n_classes == 2 else chances, multi_class="ovr"
+        ),
+        "n_given": 50,
+        "n_scored": 200,
+    }
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+    assert np.isnan(class_scores(ClassEstimate(predicted), exam)["roc_auc"])

@@ -17,6 +17,12 @@ import numpy as np
 def zeros(graph, flow):
     return np.nan_to_num(flow)
 
+def constant(graph, flow, level=0):
+    return np.where(np.isnan(flow), level, flow)
+
+def from_edge(graph, budget, rng, first=0):
+    return np.roll(np.arange(graph.n_edges), -first)[:budget]
+
 def too_short(graph, flow):
     return flow[1:]
 
@@ -104,6 +110,15 @@ def test_a_partly_measured_network_is_labeled_and_scored_on_its_measured_edges(f
 def test_a_method_that_breaks_its_contract_is_refused(flows, mine, key, function, message):
     with pytest.raises(InputError, match=message):
         flows({"Mine": {key: f"{mine}:{function}"}})
+
+
+def test_a_varied_parameter_goes_to_the_function_that_has_it(flows, mine):
+    functions = {"imputer": f"{mine}:constant", "sensors": f"{mine}:from_edge"}
+    table = flows({"Mine": functions | {"vary": {"level": [0, 3], "first": [20, 80]}}})
+    found = table.query("labeled_fraction == 0.25").groupby(["level", "first"])["mae"].mean()
+    hidden = {20: flows.flow[40:], 80: flows.flow[20:80]}
+    expected = {(level, k): np.abs(hidden[k] - level).mean() for level in (0, 3) for k in hidden}
+    assert found.to_dict() == pytest.approx(expected)
 
 
 def test_a_misspelt_parameter_gets_a_suggestion(flows):

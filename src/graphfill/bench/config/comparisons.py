@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from graphfill.bench.config.fields import Names, Removable, Scalar, Section
 from graphfill.bench.config.sweeps import (
@@ -12,11 +12,12 @@ from graphfill.bench.config.sweeps import (
     Imputer,
     PlantedGraph,
     SensorChooser,
+    check_among,
 )
 from graphfill.bench.experiments.flow_scores import FLOW_SCORES
 from graphfill.bench.experiments.node_scores import CLASS_SCORES
+from graphfill.bench.experiments.truth import WITHHOLDABLE
 from graphfill.problems import FlowProblem
-from graphfill.support.wording import suggestion
 
 _SIDE_INFORMATION = [
     each.name for each in fields(FlowProblem) if each.name not in ("graph", "readings", "n_periods")
@@ -26,12 +27,6 @@ _USUAL_SCORES = {
     "flows": ("rmse", "mae", "hidden_error", "stated_error", "coverage", "interval_score"),
     "nodes": ("accuracy", "stated_accuracy", "log_loss", "calibration_error"),
 }
-
-
-def _side_information(name: str) -> str:
-    if name not in _SIDE_INFORMATION:
-        raise ValueError(f"a problem has no {name!r}. {suggestion(name, _SIDE_INFORMATION)}")
-    return name
 
 
 class Split(Section):
@@ -102,7 +97,7 @@ class Contender(Section):
     """A method as in a sweep, under one of its names.
 
     Attributes:
-        without: The fields of a flow problem to withhold, such as `prior` or `attributes`.
+        without: The fields of the problem to withhold, such as `prior` or `attributes`.
         datasets: Run on these only.
     """
 
@@ -112,15 +107,17 @@ class Contender(Section):
     classifier: Classifier | None = None
     parameters: dict[str, Scalar] = Field(default_factory=dict)
     sensor_parameters: dict[str, Scalar] = Field(default_factory=dict)
-    without: Annotated[Names, AfterValidator(lambda n: tuple(map(_side_information, n)))] = ()
+    without: Names = ()
     datasets: Names = ()
 
     @model_validator(mode="after")
     def _has_one_function(self) -> Self:
         if sum(map(bool, (self.imputer, self.estimator, self.classifier))) != 1:
             raise ValueError("needs exactly one of `imputer`, `estimator` and `classifier`")
-        if not self.imputer and (self.without or self.sensors != "Random"):
-            raise ValueError("`without` and `sensors` go with an `imputer`")
+        if not self.imputer and self.sensors != "Random":
+            raise ValueError("`sensors` go with an `imputer`")
+        known = _SIDE_INFORMATION if self.imputer else WITHHOLDABLE
+        check_among(self.without, known, "a problem has no")
         return self
 
     @property
@@ -177,9 +174,7 @@ class Comparison(Section):
             raise ValueError("needs `datasets`")
         if len({method.imputer is None for method in self.methods.values()}) > 1:
             raise ValueError("the methods must all be for flows, or all for classes")
-        for score in self.scores:
-            if score not in self.headings:
-                raise ValueError(f"there is no score {score!r}. {suggestion(score, self.headings)}")
+        check_among(self.scores, self.headings, "there is no score")
         chooses = any(method.sensors != "Random" for method in self.methods.values())
         for label, split in self.splits.items():
             keys = set(split.model_dump(exclude_defaults=True))

@@ -1,7 +1,9 @@
 """The base model and the field types that the config's sections share."""
 
 import json
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import product
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -30,6 +32,11 @@ class Grid(Section):
         else:
             exact = [self.start + (self.stop - self.start) * share for share in shares]
         return [float(f"{value:.4g}") for value in exact]
+
+
+def combinations(values: Mapping[Any, Iterable[Any]]) -> list[dict[str, Any]]:
+    """Each way to choose one value for every key."""
+    return [dict(zip(values, choice, strict=True)) for choice in product(*values.values())]
 
 
 def _expand_grid(value: Any) -> Any:

@@ -26,7 +26,10 @@ _SHIPPED = (
     "workflow/figures.yaml",
     "config.yaml",
 )
+_SWEEP_DEFAULTS = "workflow/sweeps.yaml"
 _FUNCTION_KEYS = {"imputer", "sensors", "estimator", "classifier", "function", "draw"}
+# Each key of a sweep, and the methods' own defaults that give way to it.
+_REPLACES = {"fractions": ("fractions",), "trials": ("trials", "fixed_splits")}
 
 
 def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config:
@@ -42,8 +45,11 @@ def load_config(overrides: Layer, config_folders: Sequence[Path] = ()) -> Config
     layers = [_at_scale(layer, scale) for layer in layers]
     layers = [_with_method_files(layer, [Path(), *config_folders]) for layer in layers]
     merged = dict(reduce(_merge, layers))
+    defaults = _at_scale(_read(shipped(_SWEEP_DEFAULTS)), scale)
+    present = _present(merged["datasets"])
     for task in ("flows", "nodes"):
-        merged[f"{task}_per_dataset"] = _sweeps_per_dataset(layers, task)
+        merged[f"{task}_per_dataset"] = _sweeps_per_dataset(layers, defaults, task, present)
+        merged[task] = _completed(merged[task], defaults[task])
     try:
         config = Config.model_validate(merged)
     except ValidationError as error:
@@ -152,16 +158,61 @@ def _select(methods: Layer, names: list[str]) -> dict[str, Any]:
     return {spelling[name.casefold()]: methods[spelling[name.casefold()]] for name in names}
 
 
-def _sweeps_per_dataset(layers: Sequence[Layer], task: str) -> dict[str, Any]:
-    """Within a layer a dataset's own settings win, but a later layer wins over both."""
+def _present(datasets: Any) -> list[str]:
+    entries = datasets.items() if isinstance(datasets, dict) else ()
+    return [name for name, entry in entries if isinstance(entry, dict)]
+
+
+def _sweeps_per_dataset(
+    layers: Sequence[Layer], defaults: Layer, task: str, present: Collection[str]
+) -> dict[str, Any]:
     own = [layer.get(f"{task}_per_dataset") or {} for layer in layers]
     if not all(isinstance(entries, dict) for entries in own):
         raise InputError(f"Config: {task}_per_dataset: must hold `dataset: settings` lines.")
-    sweeps = {}
-    for name in dict.fromkeys(name for entries in own for name in entries):
-        merged: dict[str, Any] = {}
-        for layer, entries in zip(layers, own, strict=True):
-            merged = _merge(merged, {task: layer.get(task)})
-            merged = _merge(merged, {task: entries.get(name)})
-        sweeps[name] = merged.get(task)
-    return sweeps
+    names = [name for entries in own for name in entries]
+    names += [name for name in defaults[f"{task}_per_dataset"] if name in present]
+    return {
+        name: _completed(_sweep_on(name, layers, task), _sweep_on(name, [defaults], task))
+        for name in dict.fromkeys(names)
+    }
+
+
+def _sweep_on(dataset: str, layers: Sequence[Layer], task: str) -> Any:
+    """Within a layer a dataset's own settings win, but a later layer wins over both."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        merged = _merge(merged, {task: _sparing_removed(layer.get(task), merged.get(task))})
+        merged = _merge(merged, {task: (layer.get(f"{task}_per_dataset") or {}).get(dataset)})
+    return merged.get(task)
+
+
+def _sparing_removed(change: Any, sweep: Any) -> Any:
+    """A change to a method's settings does not bring it back where it was removed."""
+    removed = [label for label, method in _methods(sweep).items() if method is None]
+    if not _methods(change):
+        return change
+    return change | {
+        "methods": {
+            label: method
+            for label, method in _methods(change).items()
+            if label not in removed or (isinstance(method, dict) and _FUNCTION_KEYS & method.keys())
+        }
+    }
+
+
+def _completed(sweep: Any, defaults: Layer) -> Any:
+    """Fill in what the config leaves out. A sweep's own grid holds for all its methods."""
+    if not _methods(sweep):
+        return sweep  # Validation will say what is wrong.
+    replaced = {own for key, owns in _REPLACES.items() if key in sweep for own in owns}
+    methods = dict(sweep["methods"])
+    for label, usual in defaults["methods"].items():
+        if isinstance(methods.get(label), dict):
+            kept = {key: value for key, value in usual.items() if key not in replaced}
+            methods[label] = kept | methods[label]
+    return {**defaults, **sweep, "methods": methods}
+
+
+def _methods(sweep: Any) -> dict[str, Any]:
+    methods = sweep.get("methods") if isinstance(sweep, dict) else None
+    return methods if isinstance(methods, dict) else {}

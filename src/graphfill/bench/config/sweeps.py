@@ -1,23 +1,37 @@
 """Sweeps as data: which methods run, on what, at which labeled fractions and how often."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from graphfill.bench.config.fields import (
     Fractions,
     FunctionName,
+    Names,
     Removable,
     Scalar,
     Section,
     Values,
 )
+from graphfill.bench.experiments.flow_scores import FLOW_SCORES
+from graphfill.bench.experiments.node_scores import CLASS_SCORES
 from graphfill.bench.experiments.references import PROBES
 from graphfill.bench.experiments.registries import ALL_CLASSIFIERS, ALL_ESTIMATORS, FLOW_METHODS
+from graphfill.bench.experiments.truth import WITHHOLDABLE
 from graphfill.flows.methods import SENSOR_CHOOSERS
 from graphfill.nodes.propagation import PUBLISHED_MARGIN
 from graphfill.support.validation import canonical_name
+from graphfill.support.wording import suggestion
+
+_COLUMNS = {"dataset", "method", "labeled_fraction", "split", "trial", *FLOW_SCORES, *CLASS_SCORES}
 
 
 def _one_of(registry: Collection[str]) -> AfterValidator:
@@ -25,6 +39,19 @@ def _one_of(registry: Collection[str]) -> AfterValidator:
     return AfterValidator(lambda name: name if ":" in name else canonical_name(name, registry))
 
 
+def check_among(names: Iterable[str], known: Collection[str], complaint: str) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{complaint} {name!r}. {suggestion(name, known)}")
+
+
+def _spares_the_columns(vary: dict[str, Any]) -> dict[str, Any]:
+    if taken := vary.keys() & _COLUMNS:
+        raise ValueError(f"the results have a column {min(taken)!r}, so rename the parameter")
+    return vary
+
+
+Varied = Annotated[dict[str, Values], AfterValidator(_spares_the_columns)]
 Imputer = Annotated[FunctionName, _one_of(FLOW_METHODS)]
 SensorChooser = Annotated[FunctionName, _one_of(SENSOR_CHOOSERS)]
 Estimator = Annotated[FunctionName, _one_of(ALL_ESTIMATORS)]
@@ -33,9 +60,15 @@ Probe = Annotated[FunctionName, _one_of(PROBES)]
 
 
 class Method(Section):
-    """One curve. `fractions` and `trials` replace the sweep's, for a method that is slow."""
+    """One curve, or one for each choice of its varied parameters.
+
+    Attributes:
+        vary: Parameters to run at each of several values; each becomes a column.
+        fractions: Replace the sweep's, as do `trials`, for a method that is slow.
+    """
 
     parameters: dict[str, Scalar] = Field(default_factory=dict)
+    vary: Varied = Field(default_factory=dict)
     fractions: Fractions | None = None
     trials: PositiveInt | None = None
 
@@ -75,7 +108,8 @@ class NodeMethod(Method):
 
     Attributes:
         centred: Whether LinBP centres the estimator's matrix.
-        vary: Parameters to run at each of several values; each becomes a column.
+        without: What to withhold from the method, such as `attributes`.
+        fixed_splits: Run on no more than this many of a dataset's own splits.
         special: Exceptions to `parameters`; the first that applies wins.
         up_to: Skip the cases in which a column, such as `nodes` or `classes`, is larger.
     """
@@ -84,7 +118,8 @@ class NodeMethod(Method):
     classifier: Classifier | None = None
     probe: Probe | None = None
     centred: bool = True
-    vary: dict[str, Values] = Field(default_factory=dict)
+    without: Names = ()
+    fixed_splits: NonNegativeInt | None = None
     special: tuple[Special, ...] = ()
     up_to: dict[str, float] = Field(default_factory=dict)
 
@@ -92,6 +127,7 @@ class NodeMethod(Method):
     def _has_one_function(self) -> Self:
         if len(self.functions) != 1:
             raise ValueError("needs either an `estimator` or a `classifier`")
+        check_among(self.without, WITHHOLDABLE, "a problem has no")
         return self
 
     @property
@@ -126,8 +162,8 @@ class NodeSweep(Section):
         same_graph: Plant one graph for all trials, instead of one for each.
         fewer_trials_past: Past this many nodes, trials fall in proportion, but not below 3.
         sampling: Seeds by class, by class from the next larger set, or regardless of class.
-        score: The share of correct nodes, its mean over classes, the distance of the estimated
-            compatibilities from the true ones, or the time taken.
+        score: What the figure and the table show: a score of the classes, all of which are
+            measured; the distance of the estimated compatibilities from the true ones; or time.
         margin: LinBP counts a lead of this much or less as a tie, as the paper does.
     """
 
@@ -141,7 +177,9 @@ class NodeSweep(Section):
     same_graph: bool = False
     fewer_trials_past: PositiveInt | None = None
     sampling: Literal["stratified", "nested", "plain"] = "stratified"
-    score: Literal["accuracy", "balanced_accuracy", "l2_error", "seconds"] = "balanced_accuracy"
+    score: Literal[
+        "accuracy", "balanced_accuracy", "macro_f1", "roc_auc", "log_loss", "l2_error", "seconds"
+    ] = "balanced_accuracy"
     margin: float = Field(default=PUBLISHED_MARGIN, ge=0)
 
 

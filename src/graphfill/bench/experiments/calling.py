@@ -1,5 +1,6 @@
 """Find a method that the config names: a built-in one, or the user's own `file.py:function`."""
 
+import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,10 @@ def find_method(
 ) -> Function:
     """The function behind `reference`, with its parameters set."""
     return configured(_load(reference) if ":" in reference else reference, registry, parameters)[1]
+
+
+def takes(function: Function, parameter: str) -> bool:
+    return parameter in inspect.signature(function).parameters
 
 
 @contextmanager

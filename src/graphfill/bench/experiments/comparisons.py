@@ -21,7 +21,7 @@ from graphfill.bench.experiments.flow_splits import (
 )
 from graphfill.bench.experiments.model_splits import model_case
 from graphfill.bench.experiments.node_cases import plant
-from graphfill.bench.experiments.node_scores import accuracy, confidence_scores
+from graphfill.bench.experiments.node_scores import class_scores
 from graphfill.bench.experiments.prepared import Prepared, load_prepared
 from graphfill.bench.experiments.references import SEE_THE_TRUTH
 from graphfill.bench.experiments.registries import FLOW_METHODS, NODE_METHODS
@@ -29,12 +29,11 @@ from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.bench.experiments.seeding import generator
 from graphfill.bench.experiments.series_splits import gap_case, is_series
 from graphfill.bench.experiments.tables import write_table
-from graphfill.bench.experiments.truth import Truth
+from graphfill.bench.experiments.truth import Exam, Truth
 from graphfill.errors import InputError
 from graphfill.flows.methods import SENSOR_CHOOSERS, impute
 from graphfill.nodes.methods import classify
 from graphfill.problems import FlowProblem
-from graphfill.support.arrays import Ints
 from graphfill.support.progress import track
 
 KEYS = ["dataset", "split", "method"]
@@ -127,25 +126,18 @@ def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, flo
     return scores | {"error_over_clean": ratio(scores["rmse"], score(cases)["rmse"])}
 
 
-def _labeled(comparison: Comparison, data: Prepared | None, trial: _Trial) -> tuple[Truth, Ints]:
-    """The graph with all its classes, and the labels that the methods get."""
-    if data is None:
-        truth = plant(comparison.graphs[trial.dataset], trial.rng("graph"))
-    else:
-        truth = Truth(data.graph, data.classes, data.n_classes)
-        if trial.split.seed_sets:
-            return truth, truth.labels_of(data.seed_sets[trial.number])
-    assert trial.split.share is not None
-    return truth, draw_seeds(truth.labels, trial.split.share, trial.rng(trial.split.share))
+def _labeled(comparison: Comparison, data: Prepared | None, trial: _Trial) -> tuple[Truth, Exam]:
+    split = trial.split
+    truth = data.truth if data else plant(comparison.graphs[trial.dataset], trial.rng("graph"))
+    if data and split.seed_sets:
+        return truth, data.fixed_exams()[trial.number]
+    assert split.share is not None
+    return truth, truth.exam(draw_seeds(truth.labels, split.share, trial.rng(split.share)))
 
 
-def _on_classes(truth: Truth, labels: Ints, trial: _Trial, method: Contender) -> dict[str, float]:
+def _on_classes(truth: Truth, exam: Exam, trial: _Trial, method: Contender) -> dict[str, float]:
     function = find_method(method.function, NODE_METHODS, method.parameters)
     if method.function in SEE_THE_TRUTH:
         function = partial(function, truth=truth)
-    estimate = classify(function, truth.labeled(labels), trial.rng("method"))
-    return {
-        "accuracy": accuracy(estimate.classes, truth.labels, labels, balanced=False),
-        "balanced_accuracy": accuracy(estimate.classes, truth.labels, labels, balanced=True),
-        **confidence_scores(estimate, truth.labels, labels),
-    }
+    labeled = truth.labeled(exam.labels, method.without)
+    return class_scores(classify(function, labeled, trial.rng("method")), exam)

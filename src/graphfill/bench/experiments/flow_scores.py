@@ -37,6 +37,8 @@ FLOW_SCORES = {
     "width_over_mae": "Interval width over MAE",
     "leak_reported": "Leak reported",
     "leak_hops": "Links from the leak to its likeliest node",
+    "n_given": "Readings given",
+    "n_scored": "Readings scored",
 }
 
 
@@ -71,6 +73,8 @@ def flow_scores(fits: Fits) -> dict[str, float]:
     scores["stated_over_true"] = ratio(scores["stated_error"], scores["hidden_error"])
     estimated = np.concatenate([estimate.flow[~case.problem.given] for case, estimate in fits])
     scores["negative_share"] = _mean(estimated < 0)
+    scores["n_given"] = _mean([len(case.problem.readings) for case, _ in fits])
+    scores["n_scored"] = sum(int(case.hidden.sum()) for case, _ in fits)
     return scores
 
 

@@ -1,18 +1,19 @@
 """The graphs and seed sets that a sweep over classes visits. Every method gets the same ones."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import numpy as np
 
+from graphfill.bench.config.fields import combinations
 from graphfill.bench.config.sweeps import NodeSweep, PlantedGraph
 from graphfill.bench.experiments.prepared import Prepared
 from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.bench.experiments.seeding import generator
-from graphfill.bench.experiments.truth import Truth
+from graphfill.bench.experiments.truth import Exam, Truth
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
+from graphfill.problems import UNKNOWN
 from graphfill.support.arrays import Ints
 from graphfill.support.progress import track
 
@@ -24,7 +25,7 @@ class Case:
     """One seed set. `fixed` marks a set that came with the dataset, instead of being drawn."""
 
     truth: Truth
-    labels: Ints
+    exam: Exam
     setting: Mapping[str, Any]
     fraction: float
     trial: int
@@ -40,12 +41,7 @@ def plant(settings: PlantedGraph, rng: np.random.Generator) -> Truth:
     graph, classes = planted_graph(
         settings.nodes, settings.mean_degree / 2, matrix, rng, prior=prior, degrees=settings.degrees
     )
-    return Truth(graph, classes, len(matrix), matrix)
-
-
-def combinations(values: Mapping[Any, Iterable[Any]]) -> list[dict[str, Any]]:
-    """Each way to choose one value for every key."""
-    return [dict(zip(values, choice, strict=True)) for choice in product(*values.values())]
+    return Truth(graph, classes, len(matrix), planted=matrix)
 
 
 def cases(name: str, sweep: NodeSweep, seed: int, data: Prepared | None) -> Iterator[Case]:
@@ -56,7 +52,7 @@ def cases(name: str, sweep: NodeSweep, seed: int, data: Prepared | None) -> Iter
         for setting in combinations(sweep.vary)
         for trial in range(_count_trials(sweep, setting))
     ]
-    truth = None if data is None else Truth(data.graph, data.classes, data.n_classes)
+    truth = None if data is None else data.truth
     for setting, trial in track(runs, f"Sweeping {name}"):
         keys = name, *setting.values(), trial
         if data is None and (trial == 0 or not sweep.same_graph):
@@ -66,11 +62,11 @@ def cases(name: str, sweep: NodeSweep, seed: int, data: Prepared | None) -> Iter
             truth = plant(settings, generator(seed, *keys, "graph"))
         assert truth is not None
         for fraction, labels in _seed_sets(truth.labels, sweep, wanted, seed, keys):
-            yield Case(truth, labels, setting, fraction, trial)
-    for trial, seeds in enumerate(data.seed_sets if data else ()):
-        assert truth is not None
-        labels = truth.labels_of(seeds)
-        yield Case(truth, labels, {}, float(f"{seeds.size / labels.size:.4g}"), trial, fixed=True)
+            yield Case(truth, truth.exam(labels), setting, fraction, trial)
+    if data is not None and (exams := data.fixed_exams()):
+        share = np.mean([exam.labels != UNKNOWN for exam in exams])
+        for trial, exam in enumerate(exams):
+            yield Case(data.truth, exam, {}, float(f"{share:.4g}"), trial, fixed=True)
 
 
 def _count_trials(sweep: NodeSweep, setting: Mapping[str, Any]) -> int:

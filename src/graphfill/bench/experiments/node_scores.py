@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphfill.bench.experiments.truth import Exam
 from graphfill.estimates import ClassEstimate
 from graphfill.problems import UNKNOWN
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -12,11 +13,62 @@ CONFIDENCE_SCORES = {
     "calibration_error": "Calibration error",
     "stated_accuracy": "Stated accuracy",
 }
-CLASS_SCORES = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
-CLASS_SCORES |= CONFIDENCE_SCORES
+CLASS_SCORES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "macro_f1": "Macro F1",
+    "roc_auc": "ROC-AUC",
+    **CONFIDENCE_SCORES,
+    "n_given": "Labels given",
+    "n_scored": "Nodes scored",
+}
 
 _BINS = 10
 _LEAST_PROBABILITY = 1e-15
+
+
+def class_scores(estimate: ClassEstimate, exam: Exam) -> dict[str, float]:
+    """Each of `CLASS_SCORES`; NaN where a part is lacking."""
+    labels, answers = exam
+    nodes = np.flatnonzero(_scored(answers, labels))
+    predicted, truth, probabilities = (
+        estimate.classes[nodes],
+        answers[nodes],
+        estimate.probabilities,
+    )
+    return {
+        "accuracy": accuracy(estimate.classes, answers, labels, balanced=False),
+        "balanced_accuracy": accuracy(estimate.classes, answers, labels, balanced=True),
+        "macro_f1": macro_f1(predicted, truth),
+        "roc_auc": np.nan if probabilities is None else roc_auc(probabilities[nodes], truth),
+        **confidence_scores(estimate, answers, labels),
+        "n_given": int(np.count_nonzero(labels != UNKNOWN)),
+        "n_scored": nodes.size,
+    }
+
+
+def macro_f1(predicted: Ints, truth: Ints) -> float:
+    """The mean F1 of the classes that are true of some node, or predicted for one."""
+    sizes = np.bincount(np.concatenate([truth, predicted[predicted != UNKNOWN]]))
+    right = np.bincount(truth[predicted == truth], minlength=sizes.size)
+    return float(np.mean(2 * right[sizes > 0] / sizes[sizes > 0])) if truth.size else np.nan
+
+
+def roc_auc(probabilities: Floats, truth: Ints) -> float:
+    """The mean over the true classes of the area for that class against the rest.
+
+    An unknown node counts as equally likely in each class.
+    """
+    present, n_classes = np.flatnonzero(np.bincount(truth)), probabilities.shape[1]
+    if present.size < 2:
+        return np.nan
+    areas = []
+    for label in present[1:] if n_classes == 2 else present:
+        chances = np.nan_to_num(probabilities[:, label], nan=1 / n_classes)
+        own, others = np.sort(chances[truth == label]), np.sort(chances[truth != label])
+        beaten = others.searchsorted(own, "left") + others.searchsorted(own, "right")
+        areas.append(beaten.mean() / 2 / others.size)
+    return float(np.mean(areas))
 
 
 def accuracy(predicted: Ints, classes: Ints, labels: Ints, *, balanced: bool) -> float:

@@ -11,7 +11,6 @@ from graphfill.bench.experiments.node_cases import plant
 from graphfill.bench.experiments.prepared import Prepared
 from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.bench.experiments.seeding import generator
-from graphfill.bench.experiments.truth import Truth
 from graphfill.nodes.compatibility import dcer, mce
 from graphfill.nodes.paths import path_counts
 from graphfill.problems import UNKNOWN, NodeProblem
@@ -23,7 +22,7 @@ def compatibilities(
 ) -> pd.DataFrame:
     """The true H of each graph, and what MCE and DCEr make of it from `fraction` of the labels."""
     truths = {"planted": plant(PlantedGraph(**planted), generator(seed, "compatibilities"))}
-    truths |= {name: Truth(d.graph, d.classes, d.n_classes) for name, d in datasets.items()}
+    truths |= {name: data.truth for name, data in datasets.items()}
     rows = []
     for name, truth in truths.items():
         rng = generator(seed, name, "compatibilities")

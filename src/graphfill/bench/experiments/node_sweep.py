@@ -2,25 +2,28 @@
 
 import time
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from graphfill.bench.config.fields import combinations
 from graphfill.bench.config.sweeps import NodeMethod, NodeSweep
 from graphfill.bench.experiments.calling import blaming, find_method
-from graphfill.bench.experiments.node_cases import Case, cases, combinations
-from graphfill.bench.experiments.node_scores import CONFIDENCE_SCORES, accuracy, confidence_scores
+from graphfill.bench.experiments.node_cases import Case, cases
+from graphfill.bench.experiments.node_scores import CLASS_SCORES, class_scores
 from graphfill.bench.experiments.prepared import load_prepared
 from graphfill.bench.experiments.references import SEE_THE_TRUTH
 from graphfill.bench.experiments.registries import NODE_METHODS
 from graphfill.bench.experiments.seeding import generator
-from graphfill.bench.experiments.tables import write_table
+from graphfill.bench.experiments.tables import FIXED, RANDOM, write_table
 from graphfill.errors import InputError
 from graphfill.nodes.methods import classify
 from graphfill.problems import NodeProblem
+
+_KEYS = ["dataset", "method", "labeled_fraction", "split", "trial"]
 
 _warmed_up: set[str] = set()
 
@@ -31,27 +34,32 @@ def sweep_nodes(
     data = None if prepared is None else load_prepared(prepared)
     rows: list[dict[str, Any]] = []
     for case in cases(name, sweep, seed, data):
-        labeled = case.truth.labeled(case.labels)
+        # Methods that see the same problem share what has been worked out for it.
+        posed = cache(partial(case.truth.labeled, case.exam.labels))
         for label, method in sweep.methods.items():
             for variant in _variants(sweep, method, case):
-                columns = {**case.setting, **variant, "labeled_fraction": case.fraction}
                 with blaming(label, name):
                     run = _Run(method, case, variant, (seed, name, case.fraction, case.trial))
-                    scores = run.time() if sweep.score == "seconds" else run.score(labeled, sweep)
+                    is_timed = sweep.score == "seconds"
+                    scores = run.time() if is_timed else run.score(posed(method.without), sweep)
+                keys = name, label, case.fraction, FIXED if case.fixed else RANDOM, case.trial
                 rows.append(
-                    {"dataset": name, "method": label, **columns, "trial": case.trial, **scores}
+                    dict(zip(_KEYS, keys, strict=True)) | {**case.setting, **variant} | scores
                 )
     table = pd.DataFrame(rows)
     if table.empty:  # `up_to` ruled out every case, and later steps still need the header.
-        score = sweep.score.removeprefix("balanced_")
-        table = pd.DataFrame(columns=["dataset", "method", "labeled_fraction", "trial", score])
-    write_table(table[sorted(table, key=CONFIDENCE_SCORES.__contains__)], output)
+        table = pd.DataFrame(columns=list(dict.fromkeys([*_KEYS, sweep.score, *CLASS_SCORES])))
+    write_table(table[sorted(table, key=CLASS_SCORES.__contains__)], output)
 
 
 def _variants(sweep: NodeSweep, method: NodeMethod, case: Case) -> list[dict[str, Any]]:
     """The values of the varied parameters at which `method` runs on `case`."""
-    on_its_grid = case.fraction in (method.fractions or sweep.fractions)
-    if not case.fixed and not (on_its_grid and case.trial < (method.trials or sweep.trials)):
+    if case.fixed:
+        runs = method.fixed_splits is None or case.trial < method.fixed_splits
+    else:
+        on_its_grid = case.fraction in (method.fractions or sweep.fractions)
+        runs = on_its_grid and case.trial < (method.trials or sweep.trials)
+    if not runs:
         return []
     return [each for each in combinations(method.vary) if _is_within(method.up_to, case, each)]
 
@@ -86,19 +94,18 @@ class _Run:
             return {"l2_error": float(np.linalg.norm(self._call(labeled) - truth.compatibility))}
         linbp = {"margin": sweep.margin, "centred": method.centred}
         estimate = classify(self._function, labeled, generator(*self._keys, "method"), **linbp)
-        balanced = sweep.score == "balanced_accuracy"
-        share = accuracy(estimate.classes, truth.labels, labeled.labels, balanced=balanced)
-        return {"accuracy": share, **confidence_scores(estimate, truth.labels, labeled.labels)}
+        return class_scores(estimate, self._case.exam)
 
     def time(self) -> dict[str, float]:
         """CPU seconds on one thread, from the graph and ρ(W), with nothing else shared."""
         case = self._case
         _ = case.truth.graph.spectral_radius
+        posed = partial(case.truth.labeled, case.exam.labels, self._method.without)
         (function,) = self._method.functions
         if function not in _warmed_up:  # Loading and compiling stay off the clock.
             _warmed_up.add(function)
-            self._call(case.truth.labeled(case.labels))
-        labeled = case.truth.labeled(case.labels)
+            self._call(posed())
+        labeled = posed()
         started = time.process_time()
         self._call(labeled)
         return {"seconds": time.process_time() - started}

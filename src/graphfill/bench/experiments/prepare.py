@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from graphfill.bench.config.datasets import Dataset, Source
 from graphfill.bench.downloads import verify
 from graphfill.bench.experiments.converters import CONVERTERS, Tables
+from graphfill.bench.experiments.fixed_splits import given_and_tested
 from graphfill.bench.experiments.prepared import Prepared, save_prepared
 from graphfill.bench.experiments.seeding import generator
 from graphfill.bench.experiments.simulation import pypower_case, simulate
@@ -134,12 +135,15 @@ def _prepare_nodes(name: str, dataset: Dataset) -> Prepared:
         raise InputError(f"`class_order` must list each class once: {', '.join(found)}.")
     renumbered = np.array([*map(order.index, found), UNKNOWN])
     seed_sets = [read_node_set(network, dataset.locate(name, file)) for file in dataset.seed_sets]
+    splits = () if seed_sets else network.fixed_splits
+    given, tested = zip(*map(given_and_tested, splits), strict=True) if splits else (seed_sets, ())
     return Prepared(
         FlowProblem(labeled.graph),
         network.coordinates,
         classes=renumbered[labeled.labels],
         class_names=tuple(order),
-        seed_sets=tuple(seed_sets or network.seed_sets),
+        seed_sets=tuple(given or network.seed_sets),
+        test_sets=tuple(tested),
     )
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -10,13 +11,15 @@ from urllib.parse import quote, unquote
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from graphfill.bench.experiments.simulation import Simulated
+from graphfill.bench.experiments.truth import Exam, Truth
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.physics import Physics
 from graphfill.problems import FlowProblem, Readings
-from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.arrays import Attribute, Floats, Ints, Mask, Matrix
 from graphfill.support.files import replacing
 from graphfill.timeline import Timeline
 
@@ -34,6 +37,8 @@ class Prepared:
         simulated: The true states behind a model, which stand in for readings.
         classes: Each node's position in `class_names`, or `UNKNOWN`.
         seed_sets: Fixed sets of labeled nodes, which come with some benchmarks.
+        test_sets: The nodes that are scored with each of those, if not all the others.
+        node_attributes: With `features`, `directed` and `class_shares`, as in a `NodeProblem`.
         currencies: The name of each node of a market.
         bid: Lowest log rate of each edge, for exchanging its tail into its head.
         ask: Highest such rate.
@@ -48,6 +53,11 @@ class Prepared:
     classes: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     class_names: tuple[str, ...] = ()
     seed_sets: tuple[Ints, ...] = ()
+    test_sets: tuple[Ints, ...] = ()
+    node_attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    features: Matrix | None = None
+    directed: bool = False
+    class_shares: Floats | None = None
     currencies: tuple[str, ...] = ()
     bid: Floats = field(default_factory=lambda: np.empty(0))
     ask: Floats = field(default_factory=lambda: np.empty(0))
@@ -94,6 +104,18 @@ class Prepared:
     def n_classes(self) -> int:
         return len(self.class_names)
 
+    @cached_property
+    def truth(self) -> Truth:
+        known = self.node_attributes, self.features, self.directed, self.class_shares
+        return Truth(self.graph, self.classes, self.n_classes, *known)
+
+    def fixed_exams(self) -> list[Exam]:
+        """The dataset's own splits."""
+        return [
+            self.truth.exam(self.truth.labels_of(seeds), tested)
+            for seeds, tested in zip_longest(self.seed_sets, self.test_sets)
+        ]
+
 
 def save_prepared(prepared: Prepared, path: Path) -> None:
     """Write `prepared` whole or not at all. The same arrays give the same bytes."""
@@ -118,7 +140,10 @@ def load_prepared(path: str | Path) -> Prepared:
         tree[name] = FlowProblem(**facts)
     if "simulated" in tree:
         tree["simulated"] = Simulated(**tree["simulated"])
-    for name in ("class_names", "seed_sets", "currencies"):
+    if isinstance(parts := tree.get("features"), dict):
+        arrays = parts["data"], parts["indices"], parts["indptr"]
+        tree["features"] = sparse.csr_array(arrays, shape=tuple(parts["shape"].values()))
+    for name in ("class_names", "seed_sets", "test_sets", "currencies"):
         tree[name] = tuple(tree.get(name, {}).values())
     return Prepared(**tree)
 
@@ -127,6 +152,8 @@ def _arrays(value: Any, *path: str) -> Iterator[tuple[str, Any]]:
     """Each array or number inside nested records, under its path."""
     if is_dataclass(value):
         value = {each.name: getattr(value, each.name) for each in fields(value)}
+    elif sparse.issparse(value):
+        value = {key: getattr(value.tocsr(), key) for key in ("data", "indices", "indptr", "shape")}
     elif isinstance(value, tuple):
         value = dict(enumerate(value))
     if isinstance(value, Mapping):

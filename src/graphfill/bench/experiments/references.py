@@ -34,7 +34,7 @@ def heuristic(labeled: NodeProblem, rng: Generator, *, matrix: list[list[float]]
 
 
 def chance(labeled: NodeProblem, rng: Generator) -> dict[str, float]:
-    return {"accuracy": 1 / labeled.n_classes}
+    return dict.fromkeys(["accuracy", "balanced_accuracy"], 1 / labeled.n_classes)
 
 
 def labeled_edges(labeled: NodeProblem, rng: Generator) -> dict[str, float]:

@@ -6,7 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from graphfill.bench.config.datasets import slug
+from graphfill.bench.config.migration import with_scores_named
 from graphfill.support.files import replacing
+
+# In the column `split` of a sweep over classes.
+RANDOM, FIXED = "random", "fixed"
 
 _NAME_COLUMNS = (
     "dataset",
@@ -23,7 +27,8 @@ _NAME_COLUMNS = (
 def read_table(path: Path) -> pd.DataFrame:
     """Names stay text, even `007` and `NA`."""
     names = dict.fromkeys(_NAME_COLUMNS, str)
-    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+    return with_scores_named(table, Path(path))
 
 
 def read_tables(paths: Iterable[Path]) -> pd.DataFrame:

@@ -1,13 +1,30 @@
 """A graph with all its classes, which only the scores and the paper's references may see."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from graphfill.nodes.compatibility import mce
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
+
+# What `without` may name, and the fields that each name withholds.
+WITHHOLDABLE = {
+    "attributes": ("attributes", "features"),
+    "features": ("features",),
+    "directed": ("directed",),
+    "class_shares": ("class_shares",),
+}
+
+
+class Exam(NamedTuple):
+    """The labels that methods get, and the true classes of the nodes that are scored."""
+
+    labels: Ints
+    answers: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,5 +43,12 @@ class Truth(NodeProblem):
         labels[seeds] = self.labels[seeds]
         return labels
 
-    def labeled(self, labels: Ints) -> NodeProblem:
-        return NodeProblem(self.graph, labels, self.n_classes)
+    def exam(self, labels: Ints, tested: Ints | None = None) -> Exam:
+        """Without `tested` nodes, all that have no label are scored."""
+        answers = self.labels if tested is None else self.labels_of(tested)
+        return Exam(labels, np.where(labels == UNKNOWN, answers, UNKNOWN))
+
+    def labeled(self, labels: Ints, without: Iterable[str] = ()) -> NodeProblem:
+        withheld = {field for name in without for field in WITHHOLDABLE[name]}
+        names = {each.name for each in fields(NodeProblem)} - withheld
+        return NodeProblem(**{name: getattr(self, name) for name in names} | {"labels": labels})

@@ -18,6 +18,7 @@ from graphfill.io.formats.matrices import from_matrix
 from graphfill.io.limits import MAX_NODES, check_count, check_unpacking
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
+from graphfill.io.splits import splits_in_arrays
 from graphfill.io.tables.table import Table
 
 _LABELS = ("labels", "node_labels", "label", "y")
@@ -200,6 +201,7 @@ def _with_node_arrays(network: Network, arrays: Mapping[str, Any], options: Read
     if "train_mask" in arrays:
         masks = per_node("train_mask").T.astype(bool)
         columns["train_mask"] = masks[0]
+    network = replace(network, fixed_splits=splits_in_arrays(arrays, n_nodes, network.name))
     seed_sets = tuple(np.flatnonzero(mask) for mask in masks)
     return replace(network, node_columns=pd.DataFrame(columns), seed_sets=seed_sets)
 
