@@ -20,12 +20,14 @@ def columns(edges):
 
 
 @given(edge_lists, st.booleans())
-def test_adjacency_keeps_the_heaviest_of_repeated_edges_and_no_loop(edges, weighted):
+def test_adjacency_sums_repeated_edges_but_not_copies_and_has_no_loop(edges, weighted):
     tail, head, weight = columns(edges)
-    expected = np.zeros((N_NODES, N_NODES))
+    listed = np.zeros((N_NODES, N_NODES))
     for a, b, value in edges:
-        if a != b:
-            expected[a, b] = expected[b, a] = max(expected[a, b], value if weighted else 1)
+        listed[a, b] += (a != b) * (value if weighted else 1)
+    are_copies = np.all((listed == listed.T) | (listed * listed.T == 0))
+    expected = np.maximum(listed, listed.T) if are_copies else listed + listed.T
+    expected = expected if weighted else expected > 0
     adjacency = Graph(N_NODES, tail, head, weight if weighted else None).adjacency
     assert_array_equal(adjacency.toarray(), expected)
     assert adjacency.nnz == np.count_nonzero(expected)

@@ -1,17 +1,18 @@
 """The structure of a network, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.banded import BandedMatrix, band_bits, largest_eigenvalue
 from graphfill.support.jit import kernel
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
+_EXTREME_WEIGHT = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ class Graph:
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
-        """W, symmetric and without loops. Repeated edges count once, at their largest weight."""
+        """W, symmetric and without loops. Repeated edges count once, or add their weights."""
         keys, weights = self.sorted_entries(0)
         starts = np.searchsorted(keys, np.arange(self.n_nodes + 1, dtype=np.int64) << 32)
         starts = starts.astype(sparse.get_index_dtype(maxval=keys.size))
@@ -92,27 +93,47 @@ class Graph:
 
         From its highest bits down, a key holds the row's band (row >> bits), the column in
         32 bits, and the row's place in its band. Loops and edges of weight zero are left out.
-        Repeated edges count once, at their largest weight.
+        Repeated edges count once, and their weights add up as `_summed` says.
         """
         proper = self.tail != self.head
         if self.weight is not None:
             proper &= self.weight != 0
         kept = slice(None) if proper.all() else proper
         keys = _keys_both_ways(self.tail[kept], self.head[kept], bits)
-        weights = None
+        order = None
         if self.weight is None:
             keys.sort()
         else:
-            order = np.argsort(keys)
-            keys, weights = keys[order], np.tile(self.weight[kept].astype(float), 2)[order]
+            order = np.argsort(keys, kind="stable")
+            keys = keys[order]
 
         fresh = np.ones(keys.size, dtype=bool)
         np.not_equal(keys[1:], keys[:-1], out=fresh[1:])
-        if fresh.all():
-            return keys, weights
-        if weights is not None:
-            weights = np.maximum.reduceat(weights, np.flatnonzero(fresh))
-        return keys[fresh], weights
+        weights = None
+        if self.weight is not None and order is not None:
+            weights = _summed(self.weight[kept], order, fresh)
+        return keys if fresh.all() else keys[fresh], weights
+
+    def with_moderate_weights(self) -> "Graph":
+        """Weights that are all equal, or whose powers could overflow, as shares of the largest."""
+        if self.weight is None or not (largest := self.weight.max(initial=0)):
+            return self
+        if 1 / _EXTREME_WEIGHT < largest < _EXTREME_WEIGHT and self.weight.min() < largest:
+            return self
+        return replace(self, weight=self.weight / largest)
+
+
+def _summed(weight: Floats, order: Ints, fresh: Mask) -> Floats:
+    """Each entry's total weight. `order` sorts the edges and then their mirror images by entry.
+
+    If all edges that are listed both ways weigh the same each way, the second way is a mere copy.
+    """
+    entry = np.empty(order.size, np.int64)
+    entry[order] = np.cumsum(fresh) - 1
+    along, against = (np.bincount(half, weight, fresh.sum()) for half in np.split(entry, 2))
+    both = (along > 0) & (against > 0)
+    are_copies = np.allclose(along[both], against[both], rtol=1e-6, atol=0)
+    return (np.maximum(along, against) if are_copies else along + against).astype(float)
 
 
 def pair_keys(tail: Ints, head: Ints, n_nodes: int) -> Ints:

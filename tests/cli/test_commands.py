@@ -9,6 +9,7 @@ import pytest
 from user_files import EXAMPLES, LOOP, frame, graphfill, write
 
 from graphfill import impute_flows
+from graphfill.nodes.methods import CLASSIFIERS
 
 COMMAND = [sys.executable, "-m", "graphfill"]
 
@@ -151,3 +152,25 @@ def test_run_hands_its_options_and_exit_code_through(monkeypatch):
     ]
     assert graphfill("run", *words).code == 3
     assert calls == [words]
+
+
+def test_attributes_features_and_shares_reach_the_classifier(edges, monkeypatch):
+    problems = []
+
+    def remembering(problem, rng):
+        problems.append(problem)
+        return problem.labels
+
+    monkeypatch.setitem(CLASSIFIERS, "Auto", remembering)
+    write(edges, "2,0 / 0,1", "source,target")
+    write(Path("people.csv"), "0,a=b,30,Ulm / 1,c,40,Ulm / 2,,50,Ulm", "node,class,age,town")
+    Path("x.txt").write_text("0.5 1\n1.5 1\n2.5 1\n")
+    job = "classify", edges, "--nodes", "people.csv", "--features", "x.txt"
+    assert graphfill(*job, "--class-shares", "a=b=25%,c=0.75", "--attributes", "age").code == 0
+    assert graphfill(*job, "--no-directed", "--attributes", "").code == 0
+    full, bare = problems
+    assert [values.tolist() for values in full.attributes.values()] == [[50, 30, 40]]
+    assert full.features[:, 0].tolist() == [2.5, 0.5, 1.5]
+    assert (full.class_shares.tolist(), full.directed) == ([0.25, 0.75], True)
+    assert (bare.attributes, bare.features, bare.directed) == ({}, None, False)
+    assert "CLASS=SHARE" in graphfill(*job, "--class-shares", "0.25,0.75").error

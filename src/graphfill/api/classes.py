@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from graphfill.api.graphs import as_networkx, set_node_attributes
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, generator, split_options
 from graphfill.estimates import ClassEstimate
 from graphfill.io.destinations import paths_among
+from graphfill.io.formats.graphs import is_networkx
 from graphfill.io.geo.shapes import Shapes, node_shapes
 from graphfill.io.ids import spelled
 from graphfill.io.joins.labels import with_training_labels
@@ -49,6 +51,22 @@ class ClassResult(Result):
     informative: bool | None
     _network: Network
     _classes: Ints
+    _our_columns: tuple[str, ...]
+    _graph: Any
+    _directed: bool
+
+    def to_networkx(self, graph: Any = None) -> Any:
+        """Set label, probability and status on the nodes of `graph`, and return it.
+
+        Left out, the graph is a copy of the input. If the nodes have other values under those
+        names, these stay, and ours get the prefix `graphfill_`.
+        """
+        if graph is None and self._graph is not None:
+            graph = self._graph.copy()
+        elif graph is None:
+            graph = as_networkx(self._network, directed=self._directed)
+        set_node_attributes(graph, self.table[list(self._our_columns)])
+        return graph
 
     def _figure(self) -> "Figure":
         from graphfill.plots.results import classes_figure
@@ -136,6 +154,9 @@ def classify_nodes(
         informative=estimate.informative,
         _network=network,
         _classes=classes,
+        _our_columns=tuple(ours),
+        _graph=edges if is_networkx(edges) else None,
+        _directed=labeled.directed,
     )
 
 
@@ -196,9 +217,9 @@ def _findings(labeled: NodeProblem, method: str, estimate: ClassEstimate) -> lis
             "classes."
         )
     if n_merged := graph.n_edges - graph.n_links:
-        lines.append(
-            f"Ignored {counted(n_merged, 'row')} with a repeated or reversed edge, or a loop."
-        )
+        rows = f"{counted(n_merged, 'row')} with a repeated or reversed edge, or a loop"
+        are_used = graph.weight is not None or (labeled.directed and method == "Auto")
+        lines.append(f"The count of edges leaves out {rows}." if are_used else f"Ignored {rows}.")
     if graph.weight is not None:
-        lines.append("Edges are weighted.")
+        lines.append(f"Edges are weighted{', and the weights of repeats add up' * bool(n_merged)}.")
     return lines

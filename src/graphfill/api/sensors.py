@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from graphfill.api.geo import like_input
+from graphfill.api.geo import like_input, set_edge_attributes
 from graphfill.api.results import Result, with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.api.summaries import facts_used
@@ -39,6 +39,12 @@ class SensorResult(Result):
 
     _network: Network
     _chosen: Ints
+
+    def add_to(self, graph: Any) -> Any:
+        """Set sensor_rank on the chosen edges of a networkx graph, and return it."""
+        ranked = self.table.assign(sensor_rank=self.table["rank"])
+        set_edge_attributes(graph, ranked, ["sensor_rank"])
+        return graph
 
     def _figure(self) -> "Figure":
         from graphfill.plots.results import sensors_figure

@@ -1,5 +1,6 @@
 """What `features=` may be: a matrix or a table, in a file or in memory."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.sources import is_path
 from graphfill.io.tables import names
+from graphfill.io.tables.numbers import BadNumberError, parse_numbers
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.support.arrays import Ints, Matrix
 
@@ -36,7 +38,8 @@ def join_features(
     if isinstance(source, pd.Series | pd.DataFrame):
         source = replace(_table(pd.DataFrame(source)), decimal=options.decimal)
     if isinstance(source, Table):
-        return _join_table(network, source, listed, options)
+        network, rows = _join_table(network, source, listed, options)
+        return network, rows if options.missing else _as_matrix_if_nameless(rows)
     matrix = as_matrix(source, name)
     numbered, node = nodes_of_rows(network, matrix.shape[0], name, listed)
     if isinstance(matrix, np.ndarray) and matrix.size:
@@ -70,6 +73,23 @@ def _join_table(
         network, node = nodes_of_rows(network, len(table), table.name, listed)
         return network.noting(*table.notes), NodeRows(table, node)
     return join_node_rows(network, table, replace(options, node_column=key))
+
+
+def _as_matrix_if_nameless(rows: NodeRows) -> NodeRows | tuple[Matrix, Ints]:
+    """Columns of numbers that are called 0, 1, 2 are those of a matrix."""
+    table = rows.table
+    columns = [column for column in table.columns if column not in (rows.key, NAMELESS_FIRST)]
+    kinds = set(table.frame.dtypes[columns])
+    if not all(map(str.isdecimal, columns)) or not columns:
+        return rows
+    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in kinds):
+        return as_matrix(table.frame[columns], table.name), rows.node
+    if all(isinstance(kind, pd.StringDtype) for kind in kinds):
+        cells = pd.concat([cells for _, cells in table.frame[columns].items()], ignore_index=True)
+        with suppress(BadNumberError):
+            values = parse_numbers(cells, table.decimal, table.semicolons)
+            return as_matrix(values.reshape(len(columns), -1).T, table.name), rows.node
+    return rows
 
 
 def _with_numbers_as_names(table: Table) -> Table:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from graphfill.errors import InputError
-from graphfill.io.ids import ABSENT, positions, spell, spelled
+from graphfill.io.ids import ABSENT, positions, spell
 from graphfill.io.joins.node_rows import NodeRows, with_more_nodes
 from graphfill.io.limits import MAX_NODES, check_count
 from graphfill.io.network import Network
@@ -133,6 +133,5 @@ def _by_number(network: Network, n_rows: int, name: str) -> tuple[Network, Ints]
         network = network.noting(f"{name}: the first row is the node {first}, and so on by number.")
     if (absent := np.flatnonzero(node == ABSENT)).size:
         node[absent] = len(ids) + np.arange(absent.size)
-        new = pd.Index(absent + first)
-        network = with_more_nodes(network, spelled(new) if ids.dtype == "str" else new, name)
+        network = with_more_nodes(network, pd.Index(absent + first), name)
     return network, node

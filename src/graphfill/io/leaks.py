@@ -13,11 +13,14 @@ from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.problems import UNKNOWN
 from graphfill.support.arrays import Attribute, Ints, Mask
 
+STATUSES = ("given", "estimated", "unknown")
+# Starts the names of our results in a graph that has attributes of the usual names.
+OUR_PREFIX = "graphfill_"
+
 _SPLIT = r"(train(ing)?|val(id(ation)?)?|dev|test(ing)?)"
-_MASK = re.compile(rf"(is|in)?({_SPLIT}(masks?|set|idx)|train|test)\d*|split\d*|(is)?labell?ed")
-_IDS = (*names.NODE, "fid", "objectid", "osmid", "index", "unnamed0")
+_MASK = re.compile(rf"(is|in)?({_SPLIT}(masks?|set|idx)?|(un)?labell?ed|masks?)\d*")
+_IDS = ("node", "nodeid", "id", "vertex", "name", "fid", "objectid", "osmid", "index", "unnamed0")
 _CLASS = re.compile(r"label|target|truth|(?<![a-z])(y|gt)(?![a-z])", re.IGNORECASE)
-_STATUSES = ("given", "estimated", "unknown")
 # A column that errs on one node in ten gets this many right in a row once in 200 times.
 _CONVINCING_MATCHES = 50
 _MOSTLY = 0.9
@@ -27,8 +30,12 @@ _MANY_ROWS = 10
 def is_bookkeeping(table: Table, column: str, classes: pd.Index) -> bool:
     """Whether a column holds ids, a split into training and test nodes, or one of our results."""
     word = names.plain(column)
-    if column == NAMELESS_FIRST or word in _IDS or _MASK.fullmatch(word):
+    if column == NAMELESS_FIRST or word in (*_IDS, "label", "labels"):
         return True
+    if column.startswith(OUR_PREFIX) or (word == "y" and table.named(names.TRAIN_MASK)):
+        return True
+    if _MASK.fullmatch(word):  # A column called test may also hold scores.
+        return "mask" in word or len(set(spelled(table.frame[column])) - {""}) <= 2
     ours = re.sub("^(input_)+", "", column)
     if ours in ("label", "probability") or (
         ours.startswith("probability_") and ours.removeprefix("probability_") in classes
@@ -39,7 +46,7 @@ def is_bookkeeping(table: Table, column: str, classes: pd.Index) -> bool:
 
 def holds_statuses(cells: pd.Series) -> bool:
     words = spelled(cells)
-    return bool(words.isin((*_STATUSES, "")).all())
+    return bool(words.isin((*STATUSES, "")).all())
 
 
 def is_split(cells: pd.Series, codes: Ints) -> bool:
@@ -62,7 +69,7 @@ def tells_rows_apart(column: str, values: Attribute) -> bool:
 
 def is_filled(values: Attribute) -> Mask:
     if values.ndim > 1:
-        return ~np.isnan(values).all(axis=1)
+        return np.asarray(~np.isnan(values).all(axis=1))
     return ~np.isnan(values) if values.dtype.kind == "f" else values != UNKNOWN
 
 
@@ -99,8 +106,12 @@ class KnownClasses:
         sizes = np.unique(seen, axis=0, return_counts=True)[1]
         if sizes.size < min(2, len(self.names)):
             return False
-        if seeds.size - sizes.max() >= _CONVINCING_MATCHES or self._is_named_alike(column):
+        if seeds.size - sizes.max() >= _CONVINCING_MATCHES:
             return True
+        if self._is_named_alike(column):
+            # With one label for each class, the class fixes any quantity.
+            distinct = np.unique(values[is_filled(values)], axis=0)
+            return len(distinct) <= max(2 * len(self.names), _MANY_ROWS)
         words = spelled(cells.dropna().head(1000)).str.lower()
         return values.dtype.kind != "f" and self._are_words and words.isin(self._words).all()
 

@@ -1,7 +1,6 @@
 """Read a network from any source, with whatever is joined to it."""
 
 import re
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from graphfill.io.edge_facts import with_sites
 from graphfill.io.formats.arrays import from_arrays, from_pairs, named_arrays
 from graphfill.io.formats.detection import read_network_file
 from graphfill.io.formats.geography import from_table
-from graphfill.io.formats.graphs import from_networkx
+from graphfill.io.formats.graphs import from_networkx, is_networkx
 from graphfill.io.formats.matrices import from_matrix
 from graphfill.io.geo.cutting import along_whole_lines, with_rows_for_lines
 from graphfill.io.geo.shapes import map_notes
@@ -250,8 +249,7 @@ def _read(source: Any, options: ReadOptions) -> Network:
         return from_table(read_table(source, options, "The table of edges"), options)
     if sparse.issparse(source):
         return from_matrix(source, options, "The matrix")
-    # Whoever holds a networkx graph has imported networkx.
-    if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
+    if is_networkx(source):
         return from_networkx(source, options, "The graph")
     if (arrays := named_arrays(source)) is not None:
         return from_arrays(arrays, options, "The graph")

@@ -244,14 +244,15 @@ class Network:
         if self.labels is None or (needs_labels and self.labels.isna().all()):
             raise InputError(f"No node of {self.name} has a label.")
         labels, classes = numbered_classes(self.labels)
+        graph = self.graph.with_moderate_weights()
         problem = NodeProblem(
-            self.graph,
+            graph,
             labels,
             len(classes),
             self.node_attributes,
             self.node_features,
             self.directed is not False
-            and tells_direction(self.graph, None if self.directed else self.node_ids),
+            and tells_direction(graph, None if self.directed else self.node_ids),
             None if class_shares is None else read_shares(class_shares, classes),
         )
         return problem, classes

@@ -17,7 +17,7 @@ from graphfill.io.ids import spelled
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
 from graphfill.io.tables.missing import blanked
-from graphfill.io.tables.numbers import NOT_MEASURED, is_number
+from graphfill.io.tables.numbers import NOT_MEASURED, BadNumberError, is_number, parse_numbers
 from graphfill.io.tables.table import Table
 from graphfill.io.times.spellings import read_parts
 from graphfill.support.arrays import Attribute, Floats, Matrix
@@ -34,7 +34,11 @@ def column_values(table: Table, column: str, options: ReadOptions) -> Attribute 
 
     Dates and durations are in days.
     """
-    cells = table.frame[column].infer_objects()
+    cells = table.frame[column]
+    if not options.missing and (cells.dtype.kind in "biuf" or _is_plain_text(table, cells)):
+        with suppress(BadNumberError):  # A table may have thousands of such columns.
+            return finite(parse_numbers(cells, table.decimal, table.semicolons))
+    cells = cells.infer_objects()
     if cells.dtype.kind == "O" and not isinstance(cells.dtype, pd.CategoricalDtype):
         sample = cells.dropna().head(_CELLS_SAMPLED)
         if not all(map(pd.api.types.is_scalar, sample)):
@@ -56,6 +60,10 @@ def column_values(table: Table, column: str, options: ReadOptions) -> Attribute 
     with suppress(InputError):
         return table.numbers(column, unbounded=True)
     return _from_words(table, column, options)
+
+
+def _is_plain_text(table: Table, cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, pd.StringDtype) and not table.stored_numbers
 
 
 def sparse_columns(columns: Sequence[Any]) -> Matrix:

@@ -114,12 +114,9 @@ def stored_array(file: File) -> Any:
 
 def read_npz(file: File, options: ReadOptions) -> Network:
     """Features are unpacked only when a job asks for them."""
-    skipped = (*_FEATURES, *_SPARSE_FEATURES)
-    with _opened(file, but=skipped) as stored:
-        wanted = ("edges", "train_masks", str(options.label_column), *_OF_PYG)
-        arrays = {
-            key: stored[key] for key in stored if key in wanted and not key.startswith(skipped)
-        }
+    with _opened(file, with_features=False) as stored:
+        wanted = {"edges", "train_masks", str(options.label_column), *_OF_PYG}
+        arrays = {key: stored[key] for key in stored if key in wanted and not _is_feature(key)}
         if "edges" in stored or "edge_index" in stored:
             network = from_arrays(arrays, options, file.name)
         else:
@@ -131,7 +128,7 @@ def read_npz(file: File, options: ReadOptions) -> Network:
 
 def npz_features(file: File) -> Any:
     """The matrix under a usual name, or the file's only one."""
-    with _opened(file) as stored:
+    with _opened(file, with_features=True) as stored:
         if key := next((key for key in _FEATURES if key in stored), None):
             return stored[key]
         if (prefix := _prefix(stored, (*_SPARSE_FEATURES, ""))) is not None:
@@ -144,12 +141,20 @@ def npz_features(file: File) -> Any:
         )
 
 
+def _is_feature(key: str) -> bool:
+    return key == "x" or "feat" in key or key.startswith("attr_")
+
+
 @contextmanager
-def _opened(file: File, but: tuple[str, ...] = ()) -> Iterator[Any]:
+def _opened(file: File, *, with_features: bool) -> Iterator[Any]:
     """Arrays of Python objects are never loaded, because unpickling runs code."""
     with reading_as(file.name, "npz"), np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
-        entries = [entry for entry in stored.zip.infolist() if not entry.filename.startswith(but)]
-        check_unpacking(file.name, sum(entry.file_size for entry in entries), len(file.data))
+        size = sum(
+            entry.file_size
+            for entry in stored.zip.infolist()
+            if with_features or not _is_feature(entry.filename.removesuffix(".npy"))
+        )
+        check_unpacking(file.name, size, len(file.data))
         yield stored
 
 

@@ -3,6 +3,7 @@
 import ast
 import io
 import re
+import sys
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -24,6 +25,11 @@ from graphfill.io.tables.table import Table
 # Strings and comments come first, so that nothing inside them is taken for a keyword.
 _GML_TOKEN = re.compile(r'"[^"]*"|#[^\n]*|\b(?:(directed|multigraph)\s+\d+|(graph|edge)\s*\[)')
 _ROW = "graphfillrow"
+
+
+def is_networkx(source: Any) -> bool:
+    # Whoever holds a networkx graph has imported networkx.
+    return "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph)
 
 
 def from_networkx(graph: Any, options: ReadOptions, name: str) -> Network:

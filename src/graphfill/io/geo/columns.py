@@ -72,11 +72,12 @@ class Positions:
 
 def shape_column(frame: pd.DataFrame) -> str | None:
     """The column of Shapely's geometries, or of well-known text or binary."""
+    kinds = frame.dtypes.to_dict()
     for column in sorted(frame, key=lambda column: names.plain(str(column)) not in names.SHAPE):
-        cells = frame[column]
-        if cells.dtype.kind != "O" or not (filled := cells.notna().to_numpy()).any():
+        if kinds[column].kind != "O" or frame.empty:
             continue
-        cell = cells.iloc[filled.argmax()]
+        cells = frame[column].array
+        cell = cells[0] if isinstance(cells[0], str) else cells[np.argmin(pd.isna(cells))]
         if isinstance(cell, bytes) or (isinstance(cell, str) and _HEXADECIMAL.match(cell)):
             cell = shapely.from_wkb(cell, "ignore")
         if isinstance(cell, shapely.Geometry) or (isinstance(cell, str) and _TEXT.match(cell)):

@@ -18,6 +18,8 @@ from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted
 
+_INTEGER = r"0|-?[1-9][0-9]{0,17}"
+
 
 @dataclass(frozen=True, eq=False)
 class NodeRows:
@@ -91,6 +93,12 @@ def with_nodes_named(
 
 
 def with_more_nodes(network: Network, ids: pd.Index, source: str) -> Network:
+    """New ids that are whole numbers take the type of the others."""
+    if network.node_ids.dtype == "str" and ids.dtype.kind in "iu":
+        ids = spelled(ids)
+    elif network.node_ids.dtype == np.int64 and spelled(ids).str.fullmatch(_INTEGER).all():
+        ids = spelled(ids).astype(np.int64)
+
     def extended(known: pd.Index) -> pd.Index:
         if known.dtype == ids.dtype:
             return known.append(ids)

@@ -113,7 +113,7 @@ _UNIT = re.compile(
 )
 
 
-@lru_cache(1024)
+@lru_cache(2**15)
 def plain(name: str) -> str:
     """A column's name without case, punctuation or unit: "Flow rate (L/s)" is "flowrate"."""
     return re.sub(r"[\W_]", "", without_unit(name).casefold())
