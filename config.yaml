@@ -9,7 +9,7 @@ skip:
   smoke: [power-grid, balerma, internet, barcelona, winnipeg, chicago, lastfm-songs, lastfm-artists,
           activsg200, citeseer, movielens, pubmed, polblogs, texas, chameleon, minesweeper,
           email-eu, adjnoun, facebook-pages, github, spectral-energy, statistics-by-classes,
-          net3, ky4, activsg200-ac,
+          tolokers, chameleon-filtered, net3, ky4, activsg200-ac,
           la-traffic, eu-power, roanoke, england-motorways, us-interchange,
           fig6a, fig6b, fig6d, fig6e, fig6g, fig6i, fig6j, fig6l]
 
@@ -461,6 +461,27 @@ datasets:
     optional: true
     url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/minesweeper.npz
     sha256: e664c8dacf1e8ac466c2c09ed4b237bd2c5541f47a6eae9c6092cb87f16412b3
+    credit: Platonov, Kuznedelev, Diskin, Babenko and Prokhorenkova 2023
+    terms: MIT (repository)
+
+  # These two serve comparisons only.
+  tolokers:
+    title: Tolokers
+    task: nodes
+    optional: true
+    sweep: false
+    url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/tolokers.npz
+    sha256: dacf3ac94cec53d03cd2adb5255c08b33dee1656c33ca8164a464bd9450a1667
+    credit: Platonov, Kuznedelev, Diskin, Babenko and Prokhorenkova 2023
+    terms: MIT (repository)
+
+  chameleon-filtered:
+    title: Chameleon, without duplicate nodes
+    task: nodes
+    optional: true
+    sweep: false
+    url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/chameleon_filtered.npz
+    sha256: bf46f07e1fb5249280447e5fe3100f3e82fc4b93ad1e13ffcfdec924b6ac0bb5
     credit: Platonov, Kuznedelev, Diskin, Babenko and Prokhorenkova 2023
     terms: MIT (repository)
 

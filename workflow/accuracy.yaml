@@ -9,6 +9,8 @@ comparisons:
   chosen-sensors: {opt_in: false}
   count-parts: {opt_in: false}
   signed-parts: {opt_in: false}
+  published-splits: {trials: 10}
+  few-labels: {trials: 5}
   labeled-graphs: {opt_in: false}
   class-probabilities: {opt_in: false}
   fixed-seeds: {opt_in: false}

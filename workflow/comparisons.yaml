@@ -294,8 +294,48 @@ comparisons:
     scores: [hidden_error]
     across: dataset
 
+  published-splits:
+    title: Classes from attributes, beside published graph neural networks
+    caption: >-
+      Our methods train on the validation labels too, while the published networks only select a
+      model with them: on cora that is 640 labels against 140. On cora and citeseer we draw the
+      splits, each with 1,000 test nodes, and the published figures are for one fixed split.
+      Logistic regression and boosting get each node's attributes and its neighbours' means.
+    datasets: &with_attributes [cora, citeseer, chameleon-filtered, texas, minesweeper, tolokers]
+    opt_in: *not_at_smoke
+    splits:
+      20 per class and 500 more: {per_class: 20, count: 500, test: 1000, datasets: [cora, citeseer]}
+      The files' own splits:
+        {seed_sets: true, datasets: [chameleon-filtered, texas, minesweeper, tolokers]}
+    trials: {standard: 2, paper: 10}
+    methods: &on_attributes
+      Logistic regression: {classifier: Logistic}
+      Boosting: {classifier: Boosting}
+      Auto, without attributes: {classifier: Auto, without: [attributes]}
+      Auto: {classifier: Auto}
+    scores: [accuracy]
+    scores_per_dataset: {minesweeper: [roc_auc], tolokers: [roc_auc]}
+    across: dataset
+    published: nodes/published_splits.csv
+
+  few-labels:
+    title: Classes from attributes, with few labels
+    caption: A random share of each class is labeled, and all other nodes are scored.
+    datasets: *with_attributes
+    opt_in: *not_at_smoke
+    splits:
+      1% labeled: {share: 0.01}
+      10% labeled: {share: 0.1}
+    trials: {standard: 1, paper: 10}
+    methods: *on_attributes
+    scores: [accuracy, calibration_error]
+    scores_per_dataset:
+      minesweeper: [roc_auc, calibration_error]
+      tolokers: [roc_auc, calibration_error]
+    across: dataset
+
   labeled-graphs:
-    title: Classes
+    title: Classes from the graph alone
     caption: >-
       A random share of each class is labeled, and all other nodes are scored. An unknown class is
       wrong. Commonest gives every node the most frequent label.
@@ -311,18 +351,18 @@ comparisons:
       Commonest: {classifier: Commonest}
       Poisson: {classifier: Poisson}
       DCEr: {estimator: DCEr}
-      Auto: {classifier: Auto}
+      Auto: &graph_alone {classifier: Auto, without: [attributes, directed]}
     scores: [accuracy]
     across: method
 
   class-probabilities:
     title: Auto's probabilities of classes
-    caption: The stated accuracy is what Auto's summary says, from the labeled nodes alone.
+    caption: The stated accuracy is what Auto's summary says, from the labeled nodes. It gets no attributes.
     datasets: *labeled_graphs
     opt_in: *paper_only
     splits: {10% labeled: {share: 0.1}}
     trials: {standard: 2, paper: 10}
-    methods: {Auto: {classifier: Auto}}
+    methods: {Auto: *graph_alone}
 
   fixed-seeds:
     title: Classes, from published sets of labels
@@ -335,7 +375,7 @@ comparisons:
     trials: 5
     methods:
       DCEr: {estimator: DCEr}
-      Auto: {classifier: Auto}
+      Auto: *graph_alone
     scores: [accuracy]
     across: method
     published: nodes/seed_sets.csv
@@ -354,20 +394,20 @@ comparisons:
       10% labeled: {share: 0.1}
     trials: {standard: 1, paper: 5}
     methods:
-      Auto: {classifier: Auto}
-      without poisson: {classifier: Auto, parameters: {priors: {without: [poisson]}}}
-      without smoothed_poisson: {classifier: Auto, parameters: {priors: {without: [smoothed_poisson]}}}
-      without short_walks: {classifier: Auto, parameters: {priors: {without: [short_walks]}}}
-      without even_walks: {classifier: Auto, parameters: {priors: {without: [even_walks]}}}
-      without harmonic: {classifier: Auto, parameters: {priors: {without: [harmonic]}}}
-      without twins: {classifier: Auto, parameters: {priors: {without: [twins]}}}
-      without even_blocks: {classifier: Auto, parameters: {priors: {without: [even_blocks]}}}
-      without odd_blocks: {classifier: Auto, parameters: {priors: {without: [odd_blocks]}}}
-      without degree_ridge: {classifier: Auto, parameters: {priors: {without: [degree_ridge]}}}
-      without spectral_ridge: {classifier: Auto, parameters: {priors: {without: [spectral_ridge]}}}
-      without coarse_ridge: {classifier: Auto, parameters: {priors: {without: [coarse_ridge]}}}
-      without joint_ridge: {classifier: Auto, parameters: {priors: {without: [joint_ridge]}}}
-      without null_model: {classifier: Auto, parameters: {priors: {without: [null_model]}}}
-      without edge_odds: {classifier: Auto, parameters: {priors: {without: [edge_odds]}}}
+      Auto: *graph_alone
+      without poisson: {<<: *graph_alone, parameters: {priors: {without: [poisson]}}}
+      without smoothed_poisson: {<<: *graph_alone, parameters: {priors: {without: [smoothed_poisson]}}}
+      without short_walks: {<<: *graph_alone, parameters: {priors: {without: [short_walks]}}}
+      without even_walks: {<<: *graph_alone, parameters: {priors: {without: [even_walks]}}}
+      without harmonic: {<<: *graph_alone, parameters: {priors: {without: [harmonic]}}}
+      without twins: {<<: *graph_alone, parameters: {priors: {without: [twins]}}}
+      without even_blocks: {<<: *graph_alone, parameters: {priors: {without: [even_blocks]}}}
+      without odd_blocks: {<<: *graph_alone, parameters: {priors: {without: [odd_blocks]}}}
+      without degree_ridge: {<<: *graph_alone, parameters: {priors: {without: [degree_ridge]}}}
+      without spectral_ridge: {<<: *graph_alone, parameters: {priors: {without: [spectral_ridge]}}}
+      without coarse_ridge: {<<: *graph_alone, parameters: {priors: {without: [coarse_ridge]}}}
+      without joint_ridge: {<<: *graph_alone, parameters: {priors: {without: [joint_ridge]}}}
+      without null_model: {<<: *graph_alone, parameters: {priors: {without: [null_model]}}}
+      without edge_odds: {<<: *graph_alone, parameters: {priors: {without: [edge_odds]}}}
     scores: [accuracy, log_loss]
     across: dataset

@@ -20,20 +20,22 @@ rule compare_methods:
         run_step("--prepared {input.prepared:q} --output {output:q}")
 
 
-rule summarize_comparison:
+rule summarize_trials:
     input:
         step=lambda w: rule_steps.summary_step(plan, w.comparison),
-        parts=lambda w: plan.comparison_parts(w.comparison),
+        parts=lambda w: plan.table_parts(w.comparison),
     output:
         trials="results/tables/trials/{comparison}.csv",
         means="results/tables/{comparison}.csv",
+        tests="results/tables/tests/{comparison}.csv",
         page="results/tables/{comparison}.md",
+        latex="results/tables/{comparison}.tex",
     log:
-        "results/logs/summarize_comparison/{comparison}.log",
+        "results/logs/summarize_trials/{comparison}.log",
     shell:
         run_step(
             "--parts {input.parts:q} --trials {output.trials:q} --means {output.means:q}"
-            " --page {output.page:q}"
+            " --tests {output.tests:q} --page {output.page:q} --latex {output.latex:q}"
         )
 
 
@@ -41,7 +43,7 @@ rule summarize_comparison:
 rule write_accuracy_page:
     input:
         step=lambda w: rule_steps.accuracy_page_step(plan),
-        tables=plan.summaries("md"),
+        tables=plan.comparison_pages,
     output:
         "docs/accuracy.md",
     log:
@@ -52,4 +54,4 @@ rule write_accuracy_page:
 
 rule comparisons:
     input:
-        plan.summaries("md"),
+        plan.comparison_pages,

@@ -19,6 +19,7 @@ from graphfill.io.joins.node_rows import NodeRows, join_node_rows
 from graphfill.io.network import Network
 from graphfill.io.node_attributes import with_attributes
 from graphfill.io.options import ReadOptions
+from graphfill.io.splits import splits_in_table
 from graphfill.io.tables.table import Table
 from graphfill.support.arrays import Ints, Matrix
 
@@ -31,6 +32,7 @@ def with_node_data(
     nodes: Table | None,
     features: Any,
     needs_labels: bool,
+    as_benchmark: bool = False,
 ) -> Network:
     """Join all that is known of the nodes. Each source may add nodes that are in no edge."""
     own = NodeRows(own_table(network), np.arange(len(network.node_columns)))
@@ -50,16 +52,20 @@ def with_node_data(
             labels = listed.table if holds_classes(listed.table, network, options) else None
 
     if labels is not None and (needs_labels or len(labels)):
-        network, beside = join_labels(network, labels, options, needs_labels=needs_labels)
+        network, beside = join_labels(
+            network, labels, options, needs_labels=needs_labels, masked=not as_benchmark
+        )
         described += [beside] if beside else []
     elif labels is None and (needs_labels or holds_classes(own.table, network, options)):
         network = own_labels(network, options)
     else:
         network = replace(network, labels=pd.Series(np.nan, range(network.graph.n_nodes), object))
+    described += [listed] if listed else []
+    if as_benchmark:
+        network = _with_fixed_splits(network, described)
     if not uses_attributes:
         return network
 
-    described += [listed] if listed else []
     if features is not None:
         network, found = join_features(network, features, listed, options)
         if isinstance(found, NodeRows):
@@ -68,3 +74,12 @@ def with_node_data(
             matrices.append(found)
     blocks = [by_node(matrix, node, network.graph.n_nodes) for matrix, node in matrices]
     return with_attributes(network, described, blocks, given_labels(network), options)
+
+
+def _with_fixed_splits(network: Network, described: list[NodeRows]) -> Network:
+    """A later table's replace an earlier one's. The own table, without a key, yields to arrays."""
+    for rows in described:
+        if rows.key is not None or not network.fixed_splits:
+            splits = splits_in_table(rows.table, rows.node, network.graph.n_nodes)
+            network = replace(network, fixed_splits=splits or network.fixed_splits)
+    return network

@@ -123,11 +123,13 @@ def read_labeled_network(
     nodes: Any = None,
     features: Any = None,
     needs_labels: bool = True,
+    as_benchmark: bool = False,
 ) -> Network:
     """A network for node jobs, whose `labeled()` is what a method is given.
 
     `labels` is a path, a DataFrame, or a Series or dict from nodes to classes. Left out, they come
     from the network's own file or from the table of `nodes`. `features` has a row per node number.
+    `as_benchmark` keeps the labels outside a table's train_mask, and finds its `fixed_splits`.
     """
     network = _read_with_nodes(source, replace(options, ignore_flows=True, attributes=()), None)
     if network.graph.weight is None and (weight := _weight_column(network)):
@@ -146,7 +148,13 @@ def read_labeled_network(
     if nodes is not None:
         nodes = read_node_table(nodes, replace(options, sheet=None), "The node table", ids)
     network = with_node_data(
-        network, options, labels=labels, nodes=nodes, features=features, needs_labels=needs_labels
+        network,
+        options,
+        labels=labels,
+        nodes=nodes,
+        features=features,
+        needs_labels=needs_labels,
+        as_benchmark=as_benchmark,
     )
     return _noting_lookalikes(network)
 

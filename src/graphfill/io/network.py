@@ -72,7 +72,7 @@ class Network:
         label_name: What the column of classes is called.
         has_own_labels: Whether the labels come from the network's own file.
         seed_sets: Sets of labeled nodes that the file itself fixes for training.
-        fixed_splits: Those of a file of arrays, with their validation and test nodes.
+        fixed_splits: The same, with their validation and test nodes.
         coordinates: Shape (n_nodes, 2), NaN where unknown.
         geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
         crs: The coordinates' reference system, where the file names it.

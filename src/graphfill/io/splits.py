@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.io.ids import spelled
 from graphfill.io.tables.names import plain
 from graphfill.io.tables.table import Table
-from graphfill.support.arrays import Mask
+from graphfill.support.arrays import Ints, Mask
 
 _ROLES = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -21,7 +22,8 @@ _ROLES = {
 _NO_ROLE = ("", "none", "unused")
 _MASK = re.compile(rf"({'|'.join(_ROLES)})masks?(\d*)")
 _SPLIT = re.compile(r"split\d*")
-_MASK_ARRAYS = tuple(f"{role}_mask{plural}" for role in _ROLES for plural in ("", "s"))
+
+MASK_ARRAYS = tuple(f"{role}_mask{plural}" for role in _ROLES for plural in ("", "s"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class FixedSplit:
 def splits_in_arrays(arrays: Mapping[str, Any], n_nodes: int, name: str) -> tuple[FixedSplit, ...]:
     """PyG's `train_mask` has a column for each split, and `train_masks` a row."""
     found = {}
-    for key in filter(arrays.__contains__, _MASK_ARRAYS):
+    for key in filter(arrays.__contains__, MASK_ARRAYS):
         masks = np.atleast_2d(arrays[key] if key.endswith("s") else arrays[key].T)
         if masks.shape[1:] != (n_nodes,):
             raise InputError(f"{name} has {n_nodes} nodes, but {key} of shape {arrays[key].shape}.")
@@ -49,7 +51,7 @@ def splits_in_arrays(arrays: Mapping[str, Any], n_nodes: int, name: str) -> tupl
     )
 
 
-def split_columns(table: Table) -> list[str]:
+def _split_columns(table: Table) -> list[str]:
     """Masks such as `train_mask` or `test_mask_3`, and columns such as `split` that name roles."""
     return [
         column
@@ -59,20 +61,21 @@ def split_columns(table: Table) -> list[str]:
     ]
 
 
-def splits_in_table(table: Table) -> tuple[FixedSplit, ...]:
-    """The splits of the table's rows. A mask without a number serves all that have one."""
+def splits_in_table(table: Table, node: Ints, n_nodes: int) -> tuple[FixedSplit, ...]:
+    """Row r is about `node[r]`. A mask without a number serves all splits that have one."""
     found: dict[int, dict[str, Mask]] = {}
-    for column in split_columns(table):
+    for column in _split_columns(table):
         if match := _MASK.fullmatch(plain(column)):
             number, masks = match[2], {_ROLES[match[1]]: np.asarray(table.flags(column))}
         else:
             number, masks = plain(column).removeprefix("split"), _roles(table, column)
-        found.setdefault(int(number or -1), {}).update(masks)
+        by_node = {role: np.bincount(node, rows, n_nodes) > 0 for role, rows in masks.items()}
+        found.setdefault(int(number or -1), {}).update(by_node)
     shared = found.pop(-1, {}) if len(found) > 1 else {}
     return tuple(FixedSplit(**shared | found[number]) for number in sorted(found))
 
 
-def _words(table: Table, column: str) -> Any:
+def _words(table: Table, column: str) -> pd.Index:
     return spelled(table.frame[column]).str.strip().str.lower()
 
 

@@ -14,7 +14,7 @@ from graphfill.bench.experiments.flow_scores import FLOW_SCORES
 from graphfill.bench.experiments.flow_sweep import sweep_flows
 from graphfill.bench.experiments.prepare import prepare_dataset
 from graphfill.bench.experiments.tables import read_table
-from graphfill.bench.figures.summaries import summarize_comparison
+from graphfill.bench.summaries.writing import summarize
 from graphfill.errors import InputError
 
 METHODS = """
@@ -60,7 +60,8 @@ def compare(split, methods, name="roads", keys=KEYS, **settings):
         datasets=[name], splits={"10 folds": split}, methods=methods, **settings
     )
     compare_methods(name, comparison, 0, TRIALS, PREPARED)
-    summarize_comparison("mine", comparison, [TRIALS], *map(Path, ["all.csv", "means.csv", "a.md"]))
+    outputs = map(Path, ["all.csv", "means.csv", "tests.csv", "a.md", "a.tex"])
+    summarize(comparison.table("mine"), [TRIALS], *outputs)
     return read_table(TRIALS).set_index("method")
 
 
@@ -133,9 +134,10 @@ def test_names_stay_text_in_markdown():
     assert Path("a.md").read_text("utf-8").splitlines() == [
         r"## \[a\](b)",
         "",
-        "Each cell: MAE / Coverage.",
+        "Each cell: MAE / Coverage. The best is in bold. No lead is tested, as there are fewer "
+        "than 5 shared trials that differ.",
         "",
         r"| Dataset | Split | \<b\>\|x\* y | 007 |",
         "|---|---|--:|--:|",
-        "| NA | 10 folds | 7.00 / – | 0.000 / – |",
+        "| NA | 10 folds | 7.00 / – | **0.000** / – |",
     ]

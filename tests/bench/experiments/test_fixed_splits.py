@@ -77,3 +77,38 @@ def test_a_role_that_is_left_out_falls_to_the_other_nodes():
 def test_a_test_node_is_never_trained_on():
     with pytest.raises(InputError, match="tests 2 nodes that it also trains on"):
         from_arrays(train_mask=NODES < 5, test_mask=NODES > 2)
+
+
+@pytest.mark.parametrize("key", ["labels", "nodes"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {f"split_{number}": roles for number, roles in enumerate(ROLES)},
+        {f"{role}_mask_{n}": masks[n] for role, masks in MASKS.items() for n in (1, 0)},
+    ],
+)
+def test_a_table_gives_its_splits_and_all_its_labels(key, columns):
+    pd.DataFrame(EDGES, columns=["source", "target"]).to_csv("edges.csv", index=False)
+    table = pd.DataFrame({"node": NODES, "label": CLASSES, "size": NODES % 3 / 2, **columns})
+    table[::-1].to_csv("nodes.csv", index=False)
+    data = prepared(path="edges.csv", **{key: "nodes.csv"})
+    ids = pd.unique(EDGES.ravel())
+    found = [[sorted(ids[nodes]) for nodes in kind] for kind in sets(data)]
+    assert (found, list(data.node_attributes)) == (EXPECTED, ["size"])
+    assert data.classes.tolist() == CLASSES[ids].tolist()
+
+
+def test_a_table_of_labels_keeps_those_outside_its_one_train_mask():
+    np.savez("ring.npz", edges=EDGES)
+    masks = {f"{role}_mask": masks[0] for role, masks in MASKS.items()}
+    pd.DataFrame({"node": NODES, "label": CLASSES, **masks}).to_csv("roles.csv", index=False)
+    data = prepared(path="ring.npz", labels="roles.csv")
+    assert sets(data) == [kind[:1] for kind in EXPECTED]
+    assert data.classes.tolist() == CLASSES.tolist()
+
+
+def test_a_misspelt_role_is_refused():
+    np.savez("ring.npz", edges=EDGES)
+    Path("roles.csv").write_text("node,label,split\n0,a,train\n1,b,tset\n")
+    with pytest.raises(InputError, match=r"line 3.*'tset' \(split\) is not train, val"):
+        prepared(path="ring.npz", labels="roles.csv")

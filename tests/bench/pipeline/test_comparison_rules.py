@@ -42,10 +42,10 @@ def test_the_report_and_the_page_show_the_table_with_names_as_text(project):
     rmse = means["rmse"]["10 folds", "Mine"]
     report = (project / "results/report.html").read_text(encoding="utf-8")
     assert "<h3>&lt;i&gt;Mine</h3>" in report
-    assert f'<td>Mine</td><td class="number">{rmse:.2f}</td>' in report
+    assert re.search(f'<td>Mine</td><td class="number">(<strong>)?{rmse:.2f}<', report)
     assert "<i>" not in report
     page = (project / "docs/accuracy.md").read_text(encoding="utf-8")
-    assert rf"| \<i\>{{x}}\|y | 10 folds | Mine | {rmse:.2f} |" in page
+    assert rf"| \<i\>{{x}}\|y | 10 folds | Mine | {rmse:.2f} |" in page.replace("**", "")
 
 
 def test_a_new_caption_reruns_no_method(project):

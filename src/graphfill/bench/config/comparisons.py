@@ -1,28 +1,39 @@
 """Comparisons as data: datasets × splits × methods, and the table that sums them up."""
 
 from dataclasses import fields
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from graphfill.bench.config.fields import Names, Removable, Scalar, Section
+from graphfill.bench.config.fields import (
+    Names,
+    Removable,
+    Scalar,
+    Section,
+    combinations,
+    variant_name,
+)
 from graphfill.bench.config.sweeps import (
     Classifier,
     Estimator,
     Imputer,
     PlantedGraph,
     SensorChooser,
+    Varied,
     check_among,
 )
+from graphfill.bench.config.tables import Across, TableSpec
 from graphfill.bench.experiments.flow_scores import FLOW_SCORES
 from graphfill.bench.experiments.node_scores import CLASS_SCORES
+from graphfill.bench.experiments.references import SEE_THE_TRUTH
 from graphfill.bench.experiments.truth import WITHHOLDABLE
 from graphfill.problems import FlowProblem
 
 _SIDE_INFORMATION = [
     each.name for each in fields(FlowProblem) if each.name not in ("graph", "readings", "n_periods")
 ]
-_KEYS_FOR_CLASSES = {"share", "seed_sets", "trials", "datasets"}
+_KEYS_FOR_CLASSES = {"share", "count", "per_class", "test", "seed_sets", "trials", "datasets"}
+_ONLY_FOR_CLASSES = {"per_class", "test", "seed_sets"}
 _USUAL_SCORES = {
     "flows": ("rmse", "mae", "hidden_error", "stated_error", "coverage", "interval_score"),
     "nodes": ("accuracy", "stated_accuracy", "log_loss", "calibration_error"),
@@ -34,9 +45,11 @@ class Split(Section):
 
     Attributes:
         share: Of the counting sites, or of each class's nodes.
-        count: The number of sites, in place of a share.
+        count: The number of sites or of nodes, in place of a share.
+        per_class: Label this many nodes of each class, and then `count` of the others.
+        test: Score this many of the unlabeled nodes, instead of all.
         folds: Hide each of this many parts of the sites in turn, and pool the scores.
-        seed_sets: Label the dataset's own sets of nodes, one in each trial.
+        seed_sets: Use the dataset's own splits, one in each trial.
         pick: Sites at random, those with the largest flows, or all legs of random junctions.
         gaps: Read `share` of each site's periods instead. Hide the others one by one, or in runs.
         outage: The periods in such a run: by default a day's, and at least 15.
@@ -56,6 +69,8 @@ class Split(Section):
 
     share: Annotated[float, Field(ge=0, le=1)] | None = None
     count: PositiveInt | None = None
+    per_class: PositiveInt | None = None
+    test: PositiveInt | None = None
     folds: Annotated[int, Field(ge=2)] | None = None
     seed_sets: bool = False
     pick: Literal["random", "busiest", "junctions"] = "random"
@@ -79,11 +94,11 @@ class Split(Section):
 
     @model_validator(mode="after")
     def _says_how_much(self) -> Self:
-        if (
-            sum(map(bool, (self.share or self.sources, self.count, self.folds, self.seed_sets)))
-            != 1
-        ):
+        amounts = self.share or self.sources, self.count or self.per_class, self.folds
+        if sum(map(bool, (*amounts, self.seed_sets))) != 1:
             raise ValueError("needs exactly one of `share`, `count`, `folds` and `seed_sets`")
+        if self.test and self.seed_sets:
+            raise ValueError("the dataset's own splits say what to test, so leave out `test`")
         if self.folds and self.pick != "random":
             raise ValueError("folds are random, so leave out `pick`")
         if self.gaps and (not self.share or self.pick != "random" or self.two_way):
@@ -107,6 +122,7 @@ class Contender(Section):
     classifier: Classifier | None = None
     parameters: dict[str, Scalar] = Field(default_factory=dict)
     sensor_parameters: dict[str, Scalar] = Field(default_factory=dict)
+    vary: Varied = Field(default_factory=dict)
     without: Names = ()
     datasets: Names = ()
 
@@ -127,6 +143,21 @@ class Contender(Section):
     @property
     def functions(self) -> list[str]:
         return [self.function, self.sensors]
+
+    @property
+    def variant(self) -> dict[str, Any]:
+        """In a comparison, each varied parameter has one value left."""
+        return {key: value for key, (value,) in self.vary.items()}
+
+
+def _one_for_each_variant(methods: dict[str, Contender]) -> dict[str, Contender]:
+    singles = {}
+    for label, method in methods.items():
+        variants = combinations(method.vary)
+        for variant in variants:
+            own = method.model_copy(update={"vary": {key: (v,) for key, v in variant.items()}})
+            singles[variant_name(label, variant) if len(variants) > 1 else label] = own
+    return singles
 
 
 _Entry = TypeVar("_Entry", Split, Contender)
@@ -149,6 +180,7 @@ class Comparison(Section):
         graphs: Planted graphs, drawn anew in each trial, to run on besides the datasets.
         net: Use the network that the sweeps use, which is often netted, and not the one as read.
         scores: Those that the summary shows.
+        scores_per_dataset: Others, for some datasets.
         across: What the summary's columns stand for.
         published: A table under data/published, whose rows stand beside ours.
         opt_in: Run only when `only` names the comparison.
@@ -160,11 +192,14 @@ class Comparison(Section):
     own_series: bool = False
     graphs: Annotated[dict[str, PlantedGraph], Removable] = Field(default_factory=dict)
     splits: Annotated[dict[str, Split], Removable, Field(min_length=1)]
-    methods: Annotated[dict[str, Contender], Removable, Field(min_length=1)]
+    methods: Annotated[
+        dict[str, Contender], Removable, Field(min_length=1), AfterValidator(_one_for_each_variant)
+    ]
     trials: PositiveInt = 1
     net: bool = False
     scores: Names = ()
-    across: Literal["score", "split", "method", "dataset"] = "score"
+    scores_per_dataset: dict[str, Names] = Field(default_factory=dict)
+    across: Across = "score"
     published: str | None = None
     opt_in: bool = False
 
@@ -174,11 +209,14 @@ class Comparison(Section):
             raise ValueError("needs `datasets`")
         if len({method.imputer is None for method in self.methods.values()}) > 1:
             raise ValueError("the methods must all be for flows, or all for classes")
-        check_among(self.scores, self.headings, "there is no score")
+        for scores in self.scores, *self.scores_per_dataset.values():
+            check_among(scores, self.headings, "there is no score")
+        if self.scores_per_dataset and self.across not in ("dataset", "score"):
+            raise ValueError("`scores_per_dataset` goes with `across: dataset` or `across: score`")
         chooses = any(method.sensors != "Random" for method in self.methods.values())
         for label, split in self.splits.items():
             keys = set(split.model_dump(exclude_defaults=True))
-            foreign = keys - _KEYS_FOR_CLASSES if self.task == "nodes" else keys & {"seed_sets"}
+            foreign = keys - _KEYS_FOR_CLASSES if self.task == "nodes" else keys & _ONLY_FOR_CLASSES
             if foreign:
                 raise ValueError(f"the split {label!r}: `{min(foreign)}` is not for {self.task}")
             if chooses and keys & {"folds", "pick", "gaps"}:
@@ -202,7 +240,11 @@ class Comparison(Section):
     @property
     def named_datasets(self) -> list[str]:
         parts: list[Split | Contender] = [*self.splits.values(), *self.methods.values()]
-        return [*self.datasets, *(name for part in parts for name in part.datasets)]
+        return [
+            *self.datasets,
+            *self.scores_per_dataset,
+            *(name for part in parts for name in part.datasets),
+        ]
 
     @property
     def task(self) -> str:
@@ -213,6 +255,17 @@ class Comparison(Section):
         """Each score that the trials get, and what it is called in a summary."""
         return FLOW_SCORES if self.task == "flows" else CLASS_SCORES
 
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return self.scores or _USUAL_SCORES[self.task]
+    def table(self, name: str) -> TableSpec:
+        return TableSpec(
+            task=self.task,
+            title=self.title or name,
+            caption=self.caption,
+            datasets=(*self.datasets, *self.graphs),
+            splits=tuple(self.splits),
+            methods=tuple(self.methods),
+            unranked=tuple(n for n, each in self.methods.items() if each.function in SEE_THE_TRUTH),
+            scores=self.scores or _USUAL_SCORES[self.task],
+            scores_per_dataset=self.scores_per_dataset,
+            across=self.across,
+            published=self.published,
+        )

@@ -154,7 +154,9 @@ class Dataset(Source, ReadOptions, frozen=True):
         extra_files: What the converter takes besides the network's file, each with its checksum.
         readings: Flows, if the network's file does not hold them.
         labels: Classes, if the network's file does not hold them.
-        nodes: A node table, with coordinates for instance.
+        nodes: A node table, with coordinates or attributes.
+        features: A matrix or a table with a row for each node.
+        class_shares: Class to its share of all nodes, which the methods are told.
         seed_sets: Lists of node ids, each a fixed set of labeled nodes.
         flows: Whether flows are measured, drawn as in the flow paper, or simulated from a model.
         net: For the sweep, merge the rows between two nodes into one edge, as the flow paper does.
@@ -175,6 +177,7 @@ class Dataset(Source, ReadOptions, frozen=True):
     readings: Source | None = None
     labels: Source | None = None
     nodes: Source | None = None
+    features: Source | None = None
     seed_sets: tuple[Source, ...] = ()
 
     flows: Literal["measured", "synthetic", "simulated"] = "measured"
@@ -185,6 +188,7 @@ class Dataset(Source, ReadOptions, frozen=True):
     boundary: Annotated[tuple[str, ...], OneOrMore] = ()
     nonnegative: bool | None = None
     class_order: tuple[str, ...] = ()
+    class_shares: dict[str, float] | None = None
 
     folder: FileName | None = None
     optional: bool = False
@@ -246,6 +250,7 @@ class Dataset(Source, ReadOptions, frozen=True):
             self.readings,
             self.labels,
             self.nodes,
+            self.features,
             *self.seed_sets,
         ]
         return [source for source in sources if source is not None]
@@ -271,6 +276,8 @@ _TASK_OF_KEY = {
     "boundary": "flows",
     "nonnegative": "flows",
     "labels": "nodes",
+    "features": "nodes",
+    "class_shares": "nodes",
     "seed_sets": "nodes",
     "class_order": "nodes",
 }

@@ -39,6 +39,12 @@ def combinations(values: Mapping[Any, Iterable[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(values, choice, strict=True)) for choice in product(*values.values())]
 
 
+def variant_name(name: str, values: Mapping[Any, Any]) -> str:
+    """Such as "Mine, alpha=0.5"."""
+    texts = (f"{value:.8g}" if isinstance(value, float) else value for value in values.values())
+    return ", ".join([name, *map("{}={}".format, values, texts)])
+
+
 def _expand_grid(value: Any) -> Any:
     if isinstance(value, dict):
         return Grid(**value).values()

@@ -45,6 +45,11 @@ def check_among(names: Iterable[str], known: Collection[str], complaint: str) ->
             raise ValueError(f"{complaint} {name!r}. {suggestion(name, known)}")
 
 
+def _flow_score(name: str) -> str:
+    check_among([name], FLOW_SCORES, "there is no score")
+    return name
+
+
 def _spares_the_columns(vary: dict[str, Any]) -> dict[str, Any]:
     if taken := vary.keys() & _COLUMNS:
         raise ValueError(f"the results have a column {min(taken)!r}, so rename the parameter")
@@ -147,13 +152,29 @@ class PlantedGraph(Section):
     compatibility: tuple[tuple[float, ...], ...] | None = None
 
 
-class FlowSweep(Section):
+class Sweep(Section):
+    """`tabulate` are the fractions in the table; by default, those that the methods share."""
+
     fractions: Fractions
     trials: PositiveInt
+    tabulate: Fractions | None = None
+    score: str
+
+    def as_measured(self) -> Self:
+        """Without the choices of what to show, so that a new one reruns no method."""
+        is_always_measured = self.score in FLOW_SCORES | CLASS_SCORES
+        score = type(self).model_fields["score"].default if is_always_measured else self.score
+        return self.model_copy(update={"tabulate": None, "score": score})
+
+
+class FlowSweep(Sweep):
+    """`score` is what the table shows. All scores are measured."""
+
+    score: Annotated[str, AfterValidator(_flow_score)] = "correlation"
     methods: Annotated[dict[str, FlowMethod], Removable, Field(min_length=1)]
 
 
-class NodeSweep(Section):
+class NodeSweep(Sweep):
     """Methods by labeled fractions by trials, on a dataset or on planted graphs.
 
     Attributes:
@@ -167,8 +188,6 @@ class NodeSweep(Section):
         margin: LinBP counts a lead of this much or less as a tie, as the paper does.
     """
 
-    fractions: Fractions
-    trials: PositiveInt
     methods: Annotated[dict[str, NodeMethod], Removable, Field(min_length=1)]
     graph: PlantedGraph | None = None
     vary: dict[Literal["nodes", "mean_degree", "classes", "skew"], Values] = Field(

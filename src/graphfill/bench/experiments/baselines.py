@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from numpy.random import Generator
 
 from graphfill.bench.experiments.state_estimate import state_estimate
 from graphfill.errors import InputError
-from graphfill.estimates import ClassEstimate, FlowEstimate
+from graphfill.estimates import FlowEstimate
 from graphfill.flows.periods import each_period
-from graphfill.problems import UNKNOWN, FlowProblem, NodeProblem
+from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats, Ints
 from graphfill.timeline import DAY, MINUTE, Timeline
 
@@ -88,13 +87,6 @@ def _or_edge_mean(flow: Floats, problem: FlowProblem) -> Floats:
     return np.where(np.isnan(flow), problem.averaged().flow, flow).reshape(problem.shape)
 
 
-def commonest_class(problem: NodeProblem, rng: Generator) -> ClassEstimate:
-    """The classes' shares among the labels, by Laplace's rule, for every node."""
-    counts = np.bincount(problem.labels[problem.labels != UNKNOWN], minlength=problem.n_classes) + 1
-    probabilities = np.tile(counts / counts.sum(), (problem.graph.n_nodes, 1))
-    return ClassEstimate(probabilities.argmax(axis=1), probabilities)
-
-
 def _is_category(values: Floats | Ints) -> bool:
     return values.dtype.kind != "f"
 
@@ -106,7 +98,4 @@ FLOW_BASELINES: dict[str, Callable[[FlowProblem], FlowEstimate]] = {
     "StateEstimate": state_estimate,
     "Interpolation": linear_interpolation,
     "TimeOfDayMean": time_of_day_mean,
-}
-NODE_BASELINES: dict[str, Callable[[NodeProblem, Generator], ClassEstimate]] = {
-    "Commonest": commonest_class,
 }

@@ -19,24 +19,23 @@ from graphfill.bench.experiments.flow_splits import (
     with_noise,
     without_gross_errors,
 )
+from graphfill.bench.experiments.flow_sweep import flow_functions
 from graphfill.bench.experiments.model_splits import model_case
 from graphfill.bench.experiments.node_cases import plant
 from graphfill.bench.experiments.node_scores import class_scores
 from graphfill.bench.experiments.prepared import Prepared, load_prepared
 from graphfill.bench.experiments.references import SEE_THE_TRUTH
-from graphfill.bench.experiments.registries import FLOW_METHODS, NODE_METHODS
-from graphfill.bench.experiments.sampling import draw_seeds
+from graphfill.bench.experiments.registries import NODE_METHODS
+from graphfill.bench.experiments.sampling import draw_by_count, draw_seeds, draw_tested
 from graphfill.bench.experiments.seeding import generator
 from graphfill.bench.experiments.series_splits import gap_case, is_series
-from graphfill.bench.experiments.tables import write_table
+from graphfill.bench.experiments.tables import KEYS, write_table
 from graphfill.bench.experiments.truth import Exam, Truth
 from graphfill.errors import InputError
-from graphfill.flows.methods import SENSOR_CHOOSERS, impute
+from graphfill.flows.methods import impute
 from graphfill.nodes.methods import classify
 from graphfill.problems import FlowProblem
 from graphfill.support.progress import track
-
-KEYS = ["dataset", "split", "method"]
 
 logger = logging.getLogger(__name__)
 
@@ -86,14 +85,15 @@ def _trials(
             continue
         if split.seed_sets:
             if data is None or not data.seed_sets:
-                raise InputError(f"The split {label!r} needs `seed_sets`, and {name} has none.")
+                raise InputError(
+                    f"The split {label!r} needs masks or `seed_sets`, and {name} has none."
+                )
             count = min(count, len(data.seed_sets))
         yield from (_Trial(seed, name, number, label, split) for number in range(count))
 
 
 def _on_flows(data: Prepared, trial: _Trial, method: Contender) -> dict[str, float]:
-    imputer = find_method(method.function, FLOW_METHODS, method.parameters)
-    chooser = find_method(method.sensors, SENSOR_CHOOSERS, method.sensor_parameters)
+    imputer, chooser = flow_functions(method, method.variant)
     withheld = {key: getattr(FlowProblem(data.graph), key) for key in method.without}
     truth, split = replace(data.trial(trial.number), **withheld), trial.split
 
@@ -131,12 +131,17 @@ def _labeled(comparison: Comparison, data: Prepared | None, trial: _Trial) -> tu
     truth = data.truth if data else plant(comparison.graphs[trial.dataset], trial.rng("graph"))
     if data and split.seed_sets:
         return truth, data.fixed_exams()[trial.number]
-    assert split.share is not None
-    return truth, truth.exam(draw_seeds(truth.labels, split.share, trial.rng(split.share)))
+    if split.share:
+        labels = draw_seeds(truth.labels, split.share, trial.rng(split.share))
+    else:
+        labels = draw_by_count(truth.labels, split.per_class or 0, split.count or 0, trial.rng())
+    return truth, truth.exam(
+        labels, draw_tested(truth.labels, labels, split.test, trial.rng("test"))
+    )
 
 
 def _on_classes(truth: Truth, exam: Exam, trial: _Trial, method: Contender) -> dict[str, float]:
-    function = find_method(method.function, NODE_METHODS, method.parameters)
+    function = find_method(method.function, NODE_METHODS, method.parameters | method.variant)
     if method.function in SEE_THE_TRUTH:
         function = partial(function, truth=truth)
     labeled = truth.labeled(exam.labels, method.without)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphfill.bench.config.comparisons import Contender
 from graphfill.bench.config.fields import combinations
 from graphfill.bench.config.sweeps import FlowMethod, FlowSweep
 from graphfill.bench.experiments.calling import blaming, find_method, takes
@@ -47,9 +48,11 @@ def sweep_flows(name: str, sweep: FlowSweep, seed: int, prepared: Path, output: 
     write_table(table[sorted(table, key=FLOW_SCORES.__contains__)], output)
 
 
-def flow_functions(method: FlowMethod, variant: Mapping[str, Any]) -> tuple[Function, Function]:
+def flow_functions(
+    method: FlowMethod | Contender, variant: Mapping[str, Any]
+) -> tuple[Function, Function]:
     """The imputer and the chooser. A varied parameter is the chooser's if only that one has it."""
-    imputer = partial(find_method, method.imputer, FLOW_METHODS)
+    imputer = partial(find_method, str(method.imputer), FLOW_METHODS)
     chooser = partial(find_method, method.sensors, SENSOR_CHOOSERS)
     to_imputer, to_chooser = dict(method.parameters), dict(method.sensor_parameters)
     for key, value in variant.items():

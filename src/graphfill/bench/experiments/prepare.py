@@ -126,15 +126,18 @@ def _prepare_nodes(name: str, dataset: Dataset) -> Prepared:
         dataset.options,
         labels=_path(name, dataset, dataset.labels),
         nodes=_path(name, dataset, dataset.nodes),
+        features=_path(name, dataset, dataset.features),
+        as_benchmark=True,
     )
     _log_notes(network)
-    labeled, classes = network.labeled()
+    labeled, classes = network.labeled(dataset.class_shares)
     found = list(spelled(classes))
     order = dataset.class_order or found
     if sorted(order) != sorted(found):
         raise InputError(f"`class_order` must list each class once: {', '.join(found)}.")
     renumbered = np.array([*map(order.index, found), UNKNOWN])
     seed_sets = [read_node_set(network, dataset.locate(name, file)) for file in dataset.seed_sets]
+    shares = labeled.class_shares
     splits = () if seed_sets else network.fixed_splits
     given, tested = zip(*map(given_and_tested, splits), strict=True) if splits else (seed_sets, ())
     return Prepared(
@@ -142,8 +145,12 @@ def _prepare_nodes(name: str, dataset: Dataset) -> Prepared:
         network.coordinates,
         classes=renumbered[labeled.labels],
         class_names=tuple(order),
-        seed_sets=tuple(given or network.seed_sets),
+        seed_sets=tuple(given),
         test_sets=tuple(tested),
+        node_attributes=labeled.attributes,
+        features=labeled.features,
+        directed=labeled.directed,
+        class_shares=None if shares is None else shares[[*map(found.index, order)]],
     )
 
 

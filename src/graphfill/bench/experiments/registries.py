@@ -1,6 +1,7 @@
 """Every method that the config can name: the library's, and the pipeline's own rivals to them."""
 
-from graphfill.bench.experiments.baselines import FLOW_BASELINES, NODE_BASELINES
+from graphfill.bench.experiments.baselines import FLOW_BASELINES
+from graphfill.bench.experiments.node_baselines import NODE_BASELINES
 from graphfill.bench.experiments.references import PROBES, REFERENCES
 from graphfill.flows.methods import IMPUTERS
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS

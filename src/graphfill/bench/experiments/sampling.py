@@ -1,6 +1,7 @@
 """Choose the seeds: the nodes whose class a method may see."""
 
 import numpy as np
+import pandas as pd
 
 from graphfill.errors import InputError
 from graphfill.problems import UNKNOWN
@@ -39,3 +40,25 @@ def draw_seeds(
         seeds = rng.choice(pool, min(quota, pool.size), replace=False, shuffle=False)
         labels[seeds] = classes[seeds]
     return labels
+
+
+def draw_by_count(classes: Ints, per_class: int, more: int, rng: np.random.Generator) -> Ints:
+    """The labels of up to `per_class` nodes in each class, and of `more` others."""
+    order = rng.permutation(np.flatnonzero(classes != UNKNOWN))
+    is_early = pd.Series(order).groupby(classes[order]).cumcount().to_numpy() < per_class
+    if more > np.count_nonzero(~is_early):
+        raise InputError(f"The split labels more nodes than the {order.size:,} that have a class.")
+    seeds = np.concatenate([order[is_early], order[~is_early][:more]])
+    labels = np.full(classes.size, UNKNOWN)
+    labels[seeds] = classes[seeds]
+    return labels
+
+
+def draw_tested(classes: Ints, labels: Ints, count: int | None, rng: np.random.Generator) -> Ints:
+    """`count` of the nodes whose class is known but not given, or all of them."""
+    hidden = np.flatnonzero((classes != UNKNOWN) & (labels == UNKNOWN))
+    if (count or 1) > hidden.size:
+        raise InputError(
+            f"The split leaves {hidden.size:,} nodes to test, and needs {count or 1:,}."
+        )
+    return hidden if count is None else rng.choice(hidden, count, replace=False)

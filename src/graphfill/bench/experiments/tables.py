@@ -9,6 +9,7 @@ from graphfill.bench.config.datasets import slug
 from graphfill.bench.config.migration import with_scores_named
 from graphfill.support.files import replacing
 
+KEYS = ["dataset", "split", "method"]
 # In the column `split` of a sweep over classes.
 RANDOM, FIXED = "random", "fixed"
 
@@ -16,6 +17,7 @@ _NAME_COLUMNS = (
     "dataset",
     "split",
     "method",
+    "rival",
     "figure",
     "row_class",
     "column_class",
@@ -23,11 +25,15 @@ _NAME_COLUMNS = (
     "quote",
 )
 
+# A spreadsheet would run such a name as a formula, unless a ' goes first.
+_USERS_NAMES, _FORMULA = (*KEYS, "rival"), r"'*\s*[-=+@]"
+
 
 def read_table(path: Path) -> pd.DataFrame:
     """Names stay text, even `007` and `NA`."""
     names = dict.fromkeys(_NAME_COLUMNS, str)
     table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+    table = _with_names_replaced(table, f"^'({_FORMULA})", r"\1")
     return with_scores_named(table, Path(path))
 
 
@@ -36,8 +42,14 @@ def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
+    table = _with_names_replaced(table, f"^({_FORMULA})", r"'\1")
     with replacing(path) as partial:
         table.to_csv(partial, index=False, float_format="%.8g", lineterminator="\n")
+
+
+def _with_names_replaced(table: pd.DataFrame, pattern: str, new: str) -> pd.DataFrame:
+    names = [column for column in _USERS_NAMES if column in table]
+    return table.replace(dict.fromkeys(names, pattern), new, regex=True)
 
 
 def gather_tables(parts: list[Path], output: Path) -> None:

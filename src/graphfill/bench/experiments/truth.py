@@ -1,7 +1,7 @@
 """A graph with all its classes, which only the scores and the paper's references may see."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,5 +50,7 @@ class Truth(NodeProblem):
 
     def labeled(self, labels: Ints, without: Iterable[str] = ()) -> NodeProblem:
         withheld = {field for name in without for field in WITHHOLDABLE[name]}
-        names = {each.name for each in fields(NodeProblem)} - withheld
-        return NodeProblem(**{name: getattr(self, name) for name in names} | {"labels": labels})
+        known = {
+            e.name: getattr(self, e.name) for e in fields(NodeProblem) if e.name not in withheld
+        }
+        return replace(NodeProblem(**known), labels=labels)

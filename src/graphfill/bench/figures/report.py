@@ -12,8 +12,8 @@ from jinja2 import Environment, StrictUndefined
 
 from graphfill.bench.config.model import Config
 from graphfill.bench.experiments.tables import read_table
-from graphfill.bench.figures.summaries import caption, cells
 from graphfill.bench.jobs.plan import Plan
+from graphfill.bench.summaries.sheets import lay_out
 from graphfill.support.files import replacing
 
 _PACKAGES = ("graphfill", "snakemake", "numpy", "scipy", "numba", "qdldl", "pandas", "matplotlib")
@@ -35,13 +35,7 @@ def write_report(
         rows=_records(read_table(scorecard)),
         claims=_records(read_table(claims)),
         images={path.stem: base64.b64encode(path.read_bytes()).decode() for path in images},
-        comparisons=[
-            (each.title or name, caption(each, summary), cells(each, summary))
-            for (name, each), summary in zip(
-                made.comparisons.items(), map(read_table, summaries), strict=True
-            )
-            if not summary.empty
-        ],
+        sheets=[lay_out(made.table_specs[path.stem], read_table(path)) for path in summaries],
         settings=_settings(made.config),
         versions={"Python": platform.python_version()}
         | {name: version(name) for name in _PACKAGES},

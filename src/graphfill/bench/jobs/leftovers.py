@@ -62,8 +62,8 @@ def _inputs_of(path: Path, plan: Plan) -> list[str]:
     """The tables and the prepared datasets behind a figure or a summary."""
     folder = path.relative_to(RESULTS).parts[0]
     if folder == "tables":
-        parts = plan.comparison_parts(path.stem)
-        return parts + plan.prepared(*(plan.comparison_jobs[part].dataset for part in parts))
+        spec = plan.table_specs.get(path.stem)
+        return plan.table_parts(path.stem) + plan.prepared(*spec.datasets if spec else ())
     if folder == "figures" and path.stem in plan.figures:
         sources = list(plan.figures[path.stem].sources)
     elif folder in ("flows", "nodes"):

@@ -14,12 +14,15 @@ from graphfill.bench.config.datasets import Dataset, slug
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.config.model import Config
 from graphfill.bench.config.sweeps import FlowSweep, Method, NodeSweep
-from graphfill.bench.experiments.baselines import FLOW_BASELINES, NODE_BASELINES
+from graphfill.bench.config.tables import SWEEP_TABLES, TableSpec
+from graphfill.bench.experiments.baselines import FLOW_BASELINES
+from graphfill.bench.experiments.node_baselines import NODE_BASELINES
 from graphfill.bench.experiments.references import PROBES, REFERENCES
 from graphfill.bench.experiments.studies import STUDIES
 from graphfill.bench.figures.drawing import DRAWERS
 from graphfill.bench.jobs.availability import survey
 from graphfill.bench.jobs.steps import stored
+from graphfill.bench.summaries.sweeps import sweep_spec
 from graphfill.errors import InputError
 from graphfill.nodes.methods import ESTIMATORS
 from graphfill.support.wording import suggestion
@@ -109,17 +112,30 @@ class Plan:
             for batch, part in _batches(comparison.on(dataset)).items()
         }
 
-    def comparison_name(self, stem: str) -> str:
-        names = {slug(name): name for name in self.comparisons}
-        if stem not in names:
-            raise InputError(f"No comparison {stem!r} runs under this config: name it in `only`.")
-        return names[stem]
+    @cached_property
+    def table_specs(self) -> dict[str, TableSpec]:
+        """What each file stem under results/tables shows: the sweeps, and then the comparisons."""
+        tasks = {stem: task for stem, task in SWEEP_TABLES.items() if self.swept(task)}
+        specs = {stem: sweep_spec(task, self.sweeps(task)) for stem, task in tasks.items()}
+        return specs | {slug(name): each.table(name) for name, each in self.comparisons.items()}
 
-    def comparison_parts(self, stem: str) -> list[str]:
+    def table_spec(self, stem: str) -> TableSpec:
+        if stem not in self.table_specs:
+            raise InputError(f"No comparison {stem!r} runs under this config: name it in `only`.")
+        return self.table_specs[stem]
+
+    def table_parts(self, stem: str) -> list[str]:
+        """The jobs' files that a table sums up."""
+        if stem in SWEEP_TABLES:
+            return self.tables(*self.swept(SWEEP_TABLES[stem]))
         return [file for file, job in self.comparison_jobs.items() if slug(job.name) == stem]
 
     def summaries(self, suffix: str, folder: str = "results/tables") -> list[str]:
-        return [f"{folder}/{slug(name)}.{suffix}" for name in self.comparisons]
+        return [f"{folder}/{stem}.{suffix}" for stem in self.table_specs]
+
+    @cached_property
+    def comparison_pages(self) -> list[str]:
+        return [f"results/tables/{slug(name)}.md" for name in self.comparisons]
 
     def runs(self, source: str) -> bool:
         return self.why_not_run(source) is None
@@ -149,6 +165,9 @@ class Plan:
         return [
             name for name in self.names.values() if self._task(name) == task and self.runs(name)
         ]
+
+    def sweeps(self, task: str) -> dict[str, FlowSweep | NodeSweep]:
+        return {name: self.config.sweep_of(name) for name in self.swept(task)}
 
     def batches(self, name: str) -> dict[str, FlowSweep | NodeSweep]:
         """A dataset's sweep, cut into jobs."""
@@ -208,7 +227,9 @@ class Plan:
             *self.comparison_jobs,
             *self.summaries("csv", "results/tables/trials"),
             *self.summaries("csv"),
+            *self.summaries("csv", "results/tables/tests"),
             *self.summaries("md"),
+            *self.summaries("tex"),
             *(f"results/{view}" for view in views),
         ]
 
@@ -263,6 +284,8 @@ class Plan:
                     raise InputError(
                         f"Config: {key}: no dataset {name!r}. {suggestion(name, known)}"
                     )
+        for name in SWEEP_TABLES.keys() & config.comparisons:
+            raise InputError(f"Config: comparisons: {name!r} is a sweep's table; use another name.")
         for name in config.datasets:
             planted = name in config.nodes_per_dataset and config.nodes_per_dataset[name].graph
             if planted or name in config.experiments or name in config.studies:

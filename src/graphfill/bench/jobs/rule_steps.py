@@ -7,6 +7,7 @@ from typing import Any
 from graphfill.bench.config.comparisons import Contender
 from graphfill.bench.config.figures import Figure
 from graphfill.bench.config.sweeps import FlowSweep, Method, NodeSweep
+from graphfill.bench.config.tables import SWEEP_TABLES
 from graphfill.bench.experiments.comparisons import compare_methods
 from graphfill.bench.experiments.flow_sweep import sweep_flows
 from graphfill.bench.experiments.node_sweep import sweep_nodes
@@ -14,12 +15,20 @@ from graphfill.bench.experiments.studies import run_study
 from graphfill.bench.experiments.tables import gather_tables
 from graphfill.bench.figures.drawing import draw_figure
 from graphfill.bench.figures.report import write_report
-from graphfill.bench.figures.summaries import summarize_comparison, write_accuracy_page
-from graphfill.bench.jobs.fingerprint import AUTO_FLOWS, AUTO_NODES, DRAWING, FLOWS, JUDGING, NODES
+from graphfill.bench.jobs.fingerprint import (
+    AUTO_FLOWS,
+    AUTO_NODES,
+    DRAWING,
+    FLOWS,
+    JUDGING,
+    NODES,
+    SUMMING_UP,
+)
 from graphfill.bench.jobs.plan import Plan, is_from_a_paper
 from graphfill.bench.jobs.steps import step
 from graphfill.bench.judging.claims import check_claims
 from graphfill.bench.judging.scorecard import score_figures
+from graphfill.bench.summaries.writing import summarize, write_accuracy_page
 from graphfill.support.resources import shipped
 
 
@@ -40,7 +49,7 @@ def _sweep(plan: Plan, name: str, sweep: FlowSweep | NodeSweep) -> str:
         code=_code_of(methods, on_flows),
         uses=[function for method in methods for function in method.functions],
         name=name,
-        sweep=sweep,
+        sweep=sweep.as_measured(),
         seed=plan.config.seed,
     )
 
@@ -64,19 +73,20 @@ def comparison_step(plan: Plan, file: str) -> str:
 
 
 def summary_step(plan: Plan, stem: str) -> str:
-    name = plan.comparison_name(stem)
-    comparison = plan.comparisons[name]
+    spec = plan.table_spec(stem)
     return step(
-        summarize_comparison,
-        code=DRAWING,
-        reads=[shipped("data/published") / file for file in [comparison.published] if file],
-        name=name,
-        comparison=comparison,
+        summarize,
+        code=SUMMING_UP,
+        reads=[shipped("data/published") / file for file in [spec.published] if file],
+        spec=spec,
+        sweeps=plan.sweeps(spec.task) if stem in SWEEP_TABLES else {},
     )
 
 
 def accuracy_page_step(plan: Plan) -> str:
-    return step(write_accuracy_page, code=DRAWING, scale=plan.config.scale, seed=plan.config.seed)
+    return step(
+        write_accuracy_page, code=SUMMING_UP, scale=plan.config.scale, seed=plan.config.seed
+    )
 
 
 def study_step(plan: Plan, stem: str) -> str:

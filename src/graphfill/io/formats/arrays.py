@@ -18,7 +18,7 @@ from graphfill.io.formats.matrices import from_matrix
 from graphfill.io.limits import MAX_NODES, check_count, check_unpacking
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
-from graphfill.io.splits import splits_in_arrays
+from graphfill.io.splits import MASK_ARRAYS, splits_in_arrays
 from graphfill.io.tables.table import Table
 
 _LABELS = ("labels", "node_labels", "label", "y")
@@ -115,7 +115,7 @@ def stored_array(file: File) -> Any:
 def read_npz(file: File, options: ReadOptions) -> Network:
     """Features are unpacked only when a job asks for them."""
     with _opened(file, with_features=False) as stored:
-        wanted = {"edges", "train_masks", str(options.label_column), *_OF_PYG}
+        wanted = {"edges", *MASK_ARRAYS, str(options.label_column), *_OF_PYG}
         arrays = {key: stored[key] for key in stored if key in wanted and not _is_feature(key)}
         if "edges" in stored or "edge_index" in stored:
             network = from_arrays(arrays, options, file.name)

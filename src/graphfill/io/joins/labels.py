@@ -92,7 +92,12 @@ def with_training_labels(network: Network) -> Network:
 
 
 def join_labels(
-    network: Network, table: Table, options: ReadOptions, *, needs_labels: bool = True
+    network: Network,
+    table: Table,
+    options: ReadOptions,
+    *,
+    needs_labels: bool = True,
+    masked: bool = True,
 ) -> tuple[Network, NodeRows | None]:
     """Nodes that only the labels name are added. Also returns the rows, if they say more."""
     network = network.noting(*table.notes)
@@ -103,7 +108,7 @@ def join_labels(
     if options.label_column is None and len(table.columns) > 2 + (NAMELESS_FIRST in table.columns):
         network = network.noting(f"Classes are the column {label!r} of {table.name}.")
     is_labeled = _is_labeled(table.frame[label], options)
-    if mask := table.named(names.TRAIN_MASK):
+    if masked and (mask := table.named(names.TRAIN_MASK)):
         is_labeled &= table.flags(mask)
         network = network.noting(f"{table.name}: only the labels in its {mask} are taken as given.")
     if needs_labels and not is_labeled.any():

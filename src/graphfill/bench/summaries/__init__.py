@@ -1,0 +1,1 @@
+"""Tables for a paper: means, spreads and paired tests, as CSV, Markdown and LaTeX."""
