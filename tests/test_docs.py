@@ -47,6 +47,7 @@ def run_commands(script):
         "auto-physics",
         "series",
         "classes",
+        "next-labels",
         "python",
         "command-line",
     ],
@@ -75,7 +76,9 @@ def test_the_readmes_examples_run():
     assert namespace["result"].table["flow"].notna().all()
 
 
-@pytest.mark.parametrize("command", ["", "impute", "sensors", "classify", "fair-rates"])
+@pytest.mark.parametrize(
+    "command", ["", "impute", "sensors", "classify", "next-labels", "fair-rates"]
+)
 def test_the_examples_in_help_run(command):
     _, examples = graphfill(*command.split(), "--help").out.split("`graphfill init`:\n")
     assert run_commands(examples)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from graphfill.api.classes import classify_nodes
     from graphfill.api.flows import impute_flows
+    from graphfill.api.labels import select_nodes
     from graphfill.api.rates import fair_rates
     from graphfill.api.sensors import select_sensors
     from graphfill.flows.auto.priors import FlowPriors
@@ -19,6 +20,7 @@ __all__ = [
     "classify_nodes",
     "fair_rates",
     "impute_flows",
+    "select_nodes",
     "select_sensors",
     "show_progress",
 ]
@@ -31,6 +33,7 @@ _MODULES = {
     "classify_nodes": "api.classes",
     "fair_rates": "api.rates",
     "impute_flows": "api.flows",
+    "select_nodes": "api.labels",
     "select_sensors": "api.sensors",
     "show_progress": "support.progress",
 }

@@ -330,3 +330,19 @@ class NodeProblem:
         matrix = np.zeros((self.graph.n_nodes, self.n_classes))
         matrix[self.seeds, self.labels[self.seeds]] = 1
         return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class LabelProblem:
+    """Choose `budget` of the `candidates` to label next, given what `nodes` knows so far."""
+
+    nodes: NodeProblem
+    budget: int
+    candidates: Mask
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.budget <= self.candidates.sum():
+            raise InputError(
+                f"The budget must lie between 0 and the {self.candidates.sum():,} candidate "
+                f"nodes, not {self.budget:,}."
+            )

@@ -136,6 +136,34 @@ def _compatibility_table(result: Any) -> Any:
 
 
 @program.command(
+    epilog=_examples(
+        "next-labels @trades.csv @roles.csv --budget 5",
+        "next-labels @trades.csv --budget 10 --plot first.png",
+    )
+)
+@argument("edges", type=Path)
+@argument("labels", type=Path, required=False)
+@option("--budget", type=int, required=True, metavar="N", help="How many nodes to choose.")
+@options.method("or random")
+@options.selection("--allowed", "Nodes that may be chosen. Left out, all without a label.")
+@options.class_nodes
+@options.features
+@options.class_shares
+@options.output
+@options.plot
+@options.seed
+@options.parameters
+@options.reading(options.CLASS_FIELDS)
+def next_labels(**arguments: Any) -> None:
+    """Choose the nodes to label next, best first.
+
+    EDGES and LABELS are as for classify, but no label is needed. The choice rests on the edges, on
+    the nodes' attributes, and on which nodes have a label so far.
+    """
+    run_job(graphfill.select_nodes, **arguments)
+
+
+@program.command(
     short_help="Find the exchange rates with the least arbitrage.",
     epilog=_examples("fair-rates @quotes.csv --plot rates.png"),
 )

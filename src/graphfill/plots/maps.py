@@ -5,7 +5,7 @@ legend, for the caller to place. A node whose coordinates are NaN is left out, w
 `bends` has the points, shape (n_points, 2), that each edge passes between its tail and its head.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -90,12 +90,34 @@ def draw_chosen(
         handles.append(Line2D([], [], color=BLUE, label="measured"))
     _draw_lines(axes, segments[chosen], RED, 2 * pen, capstyle="round")
     if len(chosen) <= _MOST_NUMBERS:
-        badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": RED}
-        for rank, path in enumerate(segments[chosen], start=1):
-            axes.annotate(
-                str(rank), tuple(_halfway(path)[0]), ha="center", va="center", size=7, bbox=badge
-            )
+        _number(axes, [_halfway(path)[0] for path in segments[chosen]])
     return handles
+
+
+def draw_chosen_nodes(
+    axes: Axes,
+    graph: Graph,
+    coordinates: Floats,
+    chosen: Ints,
+    *,
+    labeled: Mask,
+    bends: Sequence[Floats] = (),
+) -> list[Line2D]:
+    """Pick out the `chosen` nodes in red, numbered from 1 if they are few."""
+    _draw_lines(axes, _segments(axes, graph, coordinates, bends), _FAINT, 0.4 * _pen(graph))
+    area, handles = _node_area(graph), []
+    for name, points, colour, size in (
+        ("other", coordinates, GREY, area / 2),
+        ("labeled", coordinates[labeled], BLUE, area),
+        ("chosen", coordinates[chosen], RED, max(area, 12)),
+    ):
+        many = len(points) > _MOST_VECTOR_SHAPES
+        axes.scatter(*points.T, s=size, color=colour, linewidths=0, zorder=3, rasterized=many)
+        if len(points):
+            handles.append(Line2D([], [], linestyle="", marker="o", color=colour, label=name))
+    if len(chosen) <= _MOST_NUMBERS:
+        _number(axes, coordinates[chosen])
+    return handles[::-1]
 
 
 def draw_classes(
@@ -114,7 +136,7 @@ def draw_classes(
     colours = _class_colours(len(class_names))
     _draw_lines(axes, _segments(axes, graph, coordinates, bends), _FAINT, 0.4 * _pen(graph))
 
-    area = float(np.clip(8000 / graph.n_nodes, 1, 90))
+    area = _node_area(graph)
     for nodes, fill, ring, scale in (
         (unknown, "white", GREY, 0.7),
         (~unknown & ~given, colours[classes[~unknown & ~given]], "none", 1),
@@ -147,6 +169,16 @@ def name_nodes(axes: Axes, coordinates: Floats, names: Sequence[str]) -> None:
         axes.annotate(
             name, point, (4, 4), textcoords="offset points", size=7, path_effects=_HALO, zorder=5
         )
+
+
+def _number(axes: Axes, points: Iterable[Floats]) -> None:
+    badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": RED}
+    for rank, point in enumerate(points, start=1):
+        axes.annotate(str(rank), tuple(point), ha="center", va="center", size=7, bbox=badge)
+
+
+def _node_area(graph: Graph) -> float:
+    return float(np.clip(8000 / graph.n_nodes, 1, 90))
 
 
 def _pen(graph: Graph) -> float:

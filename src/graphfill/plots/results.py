@@ -13,7 +13,14 @@ from graphfill.io.geo.shapes import bends_of
 from graphfill.io.ids import spelled
 from graphfill.io.network import LONGITUDE_LATITUDE, Network
 from graphfill.plots.canvas import Canvas
-from graphfill.plots.maps import MOST_LINES, draw_chosen, draw_classes, draw_flows, name_nodes
+from graphfill.plots.maps import (
+    MOST_LINES,
+    draw_chosen,
+    draw_chosen_nodes,
+    draw_classes,
+    draw_flows,
+    name_nodes,
+)
 from graphfill.plots.matrices import draw_compatibility
 from graphfill.plots.placement import place_nodes
 from graphfill.plots.style import RED, house_style, shortened
@@ -102,6 +109,16 @@ def classes_figure(
         side.set(title="Compatibility", ylabel="Class of a node", xlabel="Class of its neighbours")
     if len(handles) > _MOST_LEGEND_ENTRIES:
         handles = handles[len(names) :]
+    _finish(figure, title + caveat, handles)
+    return figure
+
+
+@house_style()
+def next_labels_figure(network: Network, chosen: Ints, labeled: Mask, title: str) -> Figure:
+    places, bends, caveat = _places(network)
+    figure, axes, _ = _map_and_side(places, with_side=False)
+    handles = draw_chosen_nodes(axes, network.graph, places, chosen, labeled=labeled, bends=bends)
+    _name_if_few(axes, network, places)
     _finish(figure, title + caveat, handles)
     return figure
 

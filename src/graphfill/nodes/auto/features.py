@@ -20,7 +20,7 @@ def structural_features(graph: Graph) -> dict[str, Floats]:
     A node of low degree has noisy spectral coordinates, and few labels can fit few of them. So the
     coarse regression takes the neighbours' mean of the first few, and the degrees at a discount.
     """
-    degrees, embedding = _degree_features(graph), spectral_embedding(graph)
+    degrees, embedding = degree_features(graph), spectral_embedding(graph)
     coarse = neighbour_means(graph, unit_rows(embedding[:, :_COARSE_DIMENSIONS]))
     return {
         "degree_ridge": degrees,
@@ -29,7 +29,7 @@ def structural_features(graph: Graph) -> dict[str, Floats]:
     }
 
 
-def _degree_features(graph: Graph) -> Floats:
+def degree_features(graph: Graph) -> Floats:
     """Columns that describe the degrees of a node and of the nodes within two edges."""
     links = np.maximum(np.diff(graph.adjacency.indptr), 1)
     own = np.column_stack([np.log(links), 1 / links])
