@@ -14,6 +14,7 @@ comparisons:
   labeled-graphs: {opt_in: false}
   class-probabilities: {opt_in: false}
   fixed-seeds: {opt_in: false}
+  chosen-labels: {opt_in: false}
   class-parts: {opt_in: false}
   water-models: {trials: 20}
   water-leaks: {opt_in: false}

@@ -380,6 +380,24 @@ comparisons:
     across: method
     published: nodes/seed_sets.csv
 
+  chosen-labels:
+    title: Nodes chosen for labels
+    caption: >-
+      After 20 random labels, more nodes are drawn at random or chosen by `select_nodes`. Auto then
+      classifies all others. Both get the attributes of the graphs that have any.
+    datasets:
+      [cora, citeseer, pubmed, polblogs, email-eu, facebook-pages, github, movielens, texas,
+       chameleon, chameleon-filtered, minesweeper, tolokers, adjnoun]
+    opt_in: *paper_only
+    splits: {20 random labels: {count: 20}}
+    trials: {standard: 5, paper: 20}
+    methods:
+      20 more at random: {classifier: Auto, budget: 20}
+      40 more at random: {classifier: Auto, budget: 40}
+      20 chosen: {classifier: Auto, budget: 20, chooser: Auto}
+    scores: [accuracy]
+    across: method
+
   class-parts:
     title: The parts of Auto for classes
     caption: >-

@@ -112,7 +112,8 @@ def draw_chosen_nodes(
         ("chosen", coordinates[chosen], RED, max(area, 12)),
     ):
         many = len(points) > _MOST_VECTOR_SHAPES
-        axes.scatter(*points.T, s=size, color=colour, linewidths=0, zorder=3, rasterized=many)
+        x, y = points.T
+        axes.scatter(x, y, s=size, color=colour, linewidths=0, zorder=3, rasterized=many)
         if len(points):
             handles.append(Line2D([], [], linestyle="", marker="o", color=colour, label=name))
     if len(chosen) <= _MOST_NUMBERS:

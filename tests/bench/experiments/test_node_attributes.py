@@ -33,6 +33,15 @@ def count(labeled, rng, times=1):
     seen = len(labeled.attributes) + (labeled.features is not None) + labeled.directed
     return ClassEstimate(np.zeros(300, int), cross_validated_accuracy=seen * times)
 """
+CHOOSING = f"""
+import numpy as np
+
+def last(problem, rng):
+    return np.flatnonzero(problem.candidates)[-problem.budget:]
+
+def wrong_on_the_last(labeled, rng):
+    return np.array({(1 - CLASSES).tolist()}) ^ (np.arange(300) >= 270)
+"""
 
 
 @pytest.fixture
@@ -95,3 +104,14 @@ def test_a_baseline_learns_from_the_neighbours_and_bears_a_class_without_labels(
     estimate = baseline(NodeProblem(RING, labels, 3, {"size": SIZE}), np.random.default_rng(0))
     assert np.mean(estimate.classes[150:] == 2 * CLASSES[150:]) > 0.9
     assert estimate.probabilities[:, [0, 2]].sum(axis=1) == pytest.approx(1)
+
+
+def test_a_budget_adds_labels_at_the_chosen_nodes_which_are_then_not_scored(data):
+    Path("own.py").write_text(CHOOSING)
+    last = {"classifier": "own.py:wrong_on_the_last", "budget": 30}
+    methods = {"Last": last | {"chooser": "own.py:last"}, "Auto": last | {"chooser": "auto"}}
+    comparison = Comparison(datasets=["ring"], splits={"few": {"count": 5}}, methods=methods)
+    compare_methods("ring", comparison, 0, Path("out.csv"), PREPARED)
+    table = read_table(Path("out.csv")).set_index("method")
+    assert table[["n_given", "n_scored"]].to_numpy().tolist() == [[35, 265]] * 2
+    assert table["accuracy"]["Last"] == 1 > table["accuracy"]["Auto"]

@@ -17,6 +17,7 @@ from graphfill.bench.config.sweeps import (
     Classifier,
     Estimator,
     Imputer,
+    NodeChooser,
     PlantedGraph,
     SensorChooser,
     Varied,
@@ -112,6 +113,7 @@ class Contender(Section):
     """A method as in a sweep, under one of its names.
 
     Attributes:
+        budget: So many nodes get a label on top of the split's. `chooser` picks them.
         without: The fields of the problem to withhold, such as `prior` or `attributes`.
         datasets: Run on these only.
     """
@@ -120,6 +122,8 @@ class Contender(Section):
     sensors: SensorChooser = "Random"
     estimator: Estimator | None = None
     classifier: Classifier | None = None
+    budget: PositiveInt | None = None
+    chooser: NodeChooser = "Random"
     parameters: dict[str, Scalar] = Field(default_factory=dict)
     sensor_parameters: dict[str, Scalar] = Field(default_factory=dict)
     vary: Varied = Field(default_factory=dict)
@@ -132,6 +136,10 @@ class Contender(Section):
             raise ValueError("needs exactly one of `imputer`, `estimator` and `classifier`")
         if not self.imputer and self.sensors != "Random":
             raise ValueError("`sensors` go with an `imputer`")
+        if self.imputer and self.budget:
+            raise ValueError("a `budget` of labels is for classes")
+        if self.chooser != "Random" and not self.budget:
+            raise ValueError("a `chooser` needs a `budget`")
         known = _SIDE_INFORMATION if self.imputer else WITHHOLDABLE
         check_among(self.without, known, "a problem has no")
         return self
@@ -142,7 +150,7 @@ class Contender(Section):
 
     @property
     def functions(self) -> list[str]:
-        return [self.function, self.sensors]
+        return [self.function, self.sensors, self.chooser]
 
     @property
     def variant(self) -> dict[str, Any]:

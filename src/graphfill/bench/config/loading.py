@@ -27,7 +27,7 @@ _SHIPPED = (
     "config.yaml",
 )
 _SWEEP_DEFAULTS = "workflow/sweeps.yaml"
-_FUNCTION_KEYS = {"imputer", "sensors", "estimator", "classifier", "function", "draw"}
+_FUNCTION_KEYS = {"imputer", "sensors", "chooser", "estimator", "classifier", "function", "draw"}
 # Each key of a sweep, and the methods' own defaults that give way to it.
 _REPLACES = {"fractions": ("fractions",), "trials": ("trials", "fixed_splits")}
 

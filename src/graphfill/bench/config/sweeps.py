@@ -28,6 +28,7 @@ from graphfill.bench.experiments.registries import ALL_CLASSIFIERS, ALL_ESTIMATO
 from graphfill.bench.experiments.truth import WITHHOLDABLE
 from graphfill.flows.methods import SENSOR_CHOOSERS
 from graphfill.nodes.propagation import PUBLISHED_MARGIN
+from graphfill.nodes.selection import NODE_CHOOSERS
 from graphfill.support.validation import canonical_name
 from graphfill.support.wording import suggestion
 
@@ -59,6 +60,7 @@ def _spares_the_columns(vary: dict[str, Any]) -> dict[str, Any]:
 Varied = Annotated[dict[str, Values], AfterValidator(_spares_the_columns)]
 Imputer = Annotated[FunctionName, _one_of(FLOW_METHODS)]
 SensorChooser = Annotated[FunctionName, _one_of(SENSOR_CHOOSERS)]
+NodeChooser = Annotated[FunctionName, _one_of(NODE_CHOOSERS)]
 Estimator = Annotated[FunctionName, _one_of(ALL_ESTIMATORS)]
 Classifier = Annotated[FunctionName, _one_of(ALL_CLASSIFIERS)]
 Probe = Annotated[FunctionName, _one_of(PROBES)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
@@ -34,7 +35,8 @@ from graphfill.bench.experiments.truth import Exam, Truth
 from graphfill.errors import InputError
 from graphfill.flows.methods import impute
 from graphfill.nodes.methods import classify
-from graphfill.problems import FlowProblem
+from graphfill.nodes.selection import NODE_CHOOSERS, choose_nodes
+from graphfill.problems import UNKNOWN, FlowProblem, LabelProblem
 from graphfill.support.progress import track
 
 logger = logging.getLogger(__name__)
@@ -144,5 +146,17 @@ def _on_classes(truth: Truth, exam: Exam, trial: _Trial, method: Contender) -> d
     function = find_method(method.function, NODE_METHODS, method.parameters | method.variant)
     if method.function in SEE_THE_TRUTH:
         function = partial(function, truth=truth)
+    if method.budget:
+        exam = _with_more_labels(truth, exam, trial, method, method.budget)
     labeled = truth.labeled(exam.labels, method.without)
     return class_scores(classify(function, labeled, trial.rng("method")), exam)
+
+
+def _with_more_labels(
+    truth: Truth, exam: Exam, trial: _Trial, method: Contender, budget: int
+) -> Exam:
+    known = truth.labeled(exam.labels, method.without)
+    problem = LabelProblem(known, budget, exam.labels != truth.labels)
+    chooser = find_method(method.chooser, NODE_CHOOSERS, {})
+    seeds = np.append(known.seeds, choose_nodes(chooser, problem, trial.rng("chooser")))
+    return truth.exam(truth.labels_of(seeds), np.flatnonzero(exam.answers != UNKNOWN))
