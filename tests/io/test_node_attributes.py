@@ -56,15 +56,30 @@ def test_a_table_gives_numbers_categories_booleans_and_dates(write):
 
 
 def test_a_word_or_a_code_among_numbers_is_a_gap():
-    nodes = pd.DataFrame({"node": range(N), "size": [*map(str, range(50, 60)), "unknown", "-99"]})
-    found = columns(read(nodes=nodes, missing=[-99]))["size"]
-    assert_array_equal(found[["9", "10", "11"]], [59, np.nan, np.nan])
+    sizes = [*map(str, range(50, 59)), "\uff15\uff19", "#DIV/0!", "-99"]
+    nodes = pd.DataFrame({"node": range(N), "size": sizes, "rooms": ["1", "2", "3", "4+"] * 3})
+    network = read(nodes=nodes, missing=[-99])
+    assert_array_equal(columns(network)["size"][["9", "10", "11"]], [59, np.nan, np.nan])
+    assert "1 cell among the numbers of 'size' as empty, such as '#DIV/0!'" in network.notes[0]
+    assert columns(network)["rooms"]["3"] == 3
+
+
+def test_a_category_is_one_however_its_accents_are_stored():
+    nodes = pd.DataFrame({"node": range(N), "town": ["Z\u00fcrich", "Zu\u0308rich", "Bern"] * 4})
+    assert columns(read(nodes=nodes))["town"][["0", "1", "2"]].tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize("ages", ["4,1 / 30,0 / 55,1", "4,1 / 4,0 / 5,1", "4,1 / ,0 / 5,1"])
+def test_a_file_without_ids_is_refused(write, ages):
+    with pytest.raises(InputError, match="node_column"):
+        read(nodes=write(f"age,paid / {ages}", "nodes.csv"))
 
 
 @pytest.mark.parametrize("names", [["a", "b"], [0, 1]])
 def test_the_index_of_a_frame_names_its_nodes(names):
     frame = pd.DataFrame(X, columns=names).iloc[::-1]
     assert_holds_x(read(nodes=frame))
+    assert_holds_x(read(nodes=frame.to_dict("index")))
     assert_holds_x(read(features=frame))
     assert_holds_x(read(features=frame.astype(pd.SparseDtype(float, 0))))
 
@@ -235,11 +250,12 @@ def test_ids_splits_and_earlier_results_are_no_attributes():
             "checked_by": [LABELS.get(v) and "Ann" for v in range(N)],
             "test": X[:, 0],
             "probability_of_rain": X[:, 0],
+            "day": pd.date_range("2020-01-01", periods=N),
             "x": X[:, 0],
             "y": X[:, 0],
         }
     )
-    assert list(columns(read(nodes=nodes))) == ["test", "probability_of_rain", "x", "y"]
+    assert list(columns(read(nodes=nodes))) == ["test", "probability_of_rain", "day", "x", "y"]
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,8 @@ def _findings(labeled: NodeProblem, method: str, estimate: ClassEstimate) -> lis
     if (labeled.labels != UNKNOWN).all():
         lines.append(
             "Nothing was estimated, since every node has a label. If one of the classes stands "
-            f"for none, name it with {how_to_set('missing')}."
+            f"for none, name it with {how_to_set('missing')}. If the classes are in another "
+            f"column, set {how_to_set('label_column')}."
         )
     cut_off = unknown.copy()
     if unknown.any():

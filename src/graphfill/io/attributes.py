@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.ids import spelled
+from graphfill.io.ids import as_seen, spelled
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.numbers import NOT_MEASURED
@@ -44,7 +44,7 @@ def read_attributes(
 def categories(cells: pd.Series) -> Ints:
     """A code for each text, in sorted order and whatever its letter case; `UNKNOWN` for a gap."""
     codes, texts = pd.factorize(spelled(cells))
-    texts = texts.str.strip().str.casefold()
+    texts = as_seen(texts).str.normalize("NFKC").str.casefold()
     merged = pd.factorize(texts.where(~texts.isin(NOT_MEASURED)), sort=True)[0]
     return np.append(merged, UNKNOWN)[codes]
 

@@ -118,7 +118,7 @@ def _by_number(network: Network, n_rows: int, name: str) -> tuple[Network, Ints]
     if np.any(row == ABSENT) or (from_zero and from_one):
         stray = ids[np.argmax(row == ABSENT) if np.any(row == ABSENT) else row.argmax()]
         raise InputError(
-            f"{name} has a row for each node number from 0 to {n_rows - 1:,}, but the node "
+            f"{name} has {n_rows:,} rows, one for each node number from 0, but the node "
             f"{spell(stray)!r} is not among those. {_HOW_TO_NAME_ROWS}"
         )
     if not (from_zero or from_one):

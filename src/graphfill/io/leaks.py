@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from graphfill.io.ids import spelled
+from graphfill.io.ids import spell, spelled
 from graphfill.io.tables import names
+from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.problems import UNKNOWN
 from graphfill.support.arrays import Attribute, Ints, Mask
@@ -57,11 +58,13 @@ def is_split(cells: pd.Series, codes: Ints) -> bool:
     return bool(words.str.fullmatch(_SPLIT).sum() > 1)
 
 
-def tells_rows_apart(column: str, values: Attribute) -> bool:
+def tells_rows_apart(column: str, cells: pd.Series, values: Attribute) -> bool:
     """Whether these are free text, serial numbers, or distinct numbers under the name of an id."""
     if values.dtype.kind != "f":
         return bool(values.max() + 1 > _MOSTLY * np.sum(values != UNKNOWN))
     if values.size < _MANY_ROWS or np.any(values[:_MANY_ROWS] % 1 != 0):
+        return False
+    if not is_number(spell(cells.iloc[0])):  # Dates may follow each other too.
         return False
     is_named = re.search(r"(?i:(^|[\W_])(id|key|no|nr|number))$|[a-z]I[dD]$", column)
     return bool(np.all(np.diff(values) == 1) or (is_named and pd.Index(values).is_unique))

@@ -143,6 +143,8 @@ def read_labeled_network(
         network = replace(network, label_name=labels.name)
     if labels is not None:
         labels = read_node_table(labels, _joined(source, options), "The table of labels", ids)
+    if isinstance(nodes, dict) and all(isinstance(row, dict) for row in nodes.values()):
+        nodes = pd.DataFrame(nodes.values(), pd.Index(list(nodes), tupleize_cols=False))
     if isinstance(nodes, pd.Series | pd.DataFrame):
         nodes = with_index_kept(pd.DataFrame(nodes), ids)
     if nodes is not None:

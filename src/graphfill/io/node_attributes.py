@@ -48,6 +48,7 @@ def with_attributes(
     else:
         chosen = dict(_named(network, described, column) for column in options.attributes)
 
+    notes: list[str] = []
     attributes, blocks, left_out = {}, list(matrices), defaultdict(list)
     for rows in dict.fromkeys(chosen.values()):
         kinds = rows.table.frame.dtypes.items()
@@ -61,13 +62,13 @@ def with_attributes(
                 del chosen[column]
     for column, rows in chosen.items():
         try:
-            in_rows = column_values(rows.table, column, options)
+            in_rows = column_values(rows.table, column, options, notes.append)
             if in_rows is None:
                 raise InputError(f"{rows.table.name}: the column {column!r} holds {_NO_VALUES}.")
         except InputError as error:
             if options.attributes is not None:
                 raise
-            network = network.noting(f"{column!r} is no attribute: {error}")
+            notes.append(f"{error} That column is no attribute.")
             continue
         values = _by_node(in_rows, rows, network.graph.n_nodes)
         if not is_filled(in_rows).any():
@@ -79,7 +80,7 @@ def with_attributes(
             blocks.append(values)
         else:
             attributes[column] = values
-    notes = (
+    notes += (
         f"Left out of the attributes, for {why}: "
         f"{listed([repr(column) for column in columns[:_COLUMNS_NAMED]], len(columns))}. "
         f"To choose the columns yourself, set {how_to_set('attributes')}."
@@ -94,7 +95,7 @@ def _flaw(
 ) -> str | None:
     if known.are_alone_in(values):
         return "being filled only for labeled nodes"
-    if in_rows.ndim == 1 and tells_rows_apart(column, in_rows):
+    if in_rows.ndim == 1 and tells_rows_apart(column, cells, in_rows):
         return "holding ids or free text"
     if in_rows.dtype.kind != "f" and is_split(cells, in_rows):
         return "telling training nodes from test nodes"

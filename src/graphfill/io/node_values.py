@@ -1,7 +1,7 @@
 """A column of a node table as numbers, as categories, or as a matrix."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -21,18 +21,20 @@ from graphfill.io.tables.numbers import NOT_MEASURED, BadNumberError, is_number,
 from graphfill.io.tables.table import Table
 from graphfill.io.times.spellings import read_parts
 from graphfill.support.arrays import Attribute, Floats, Matrix
+from graphfill.support.wording import counted
 from graphfill.timeline import DAY
 
 _CELLS_SAMPLED = 20
-# Among this many different numbers, a few words such as "unknown" stand for gaps.
 _MANY_NUMBERS = 10
-_FEW_WORDS = 3
+_SHARE_OF_WORDS = 0.25
 
 
-def column_values(table: Table, column: str, options: ReadOptions) -> Attribute | None:
+def column_values(
+    table: Table, column: str, options: ReadOptions, note: Callable[[str], None]
+) -> Attribute | None:
     """Floats, codes of categories, or a row of floats per cell. None for shapes and the like.
 
-    Dates and durations are in days.
+    Dates and durations are in days. `note` is told of what was assumed.
     """
     cells = table.frame[column]
     if not options.missing and (cells.dtype.kind in "biuf" or _is_plain_text(table, cells)):
@@ -59,7 +61,7 @@ def column_values(table: Table, column: str, options: ReadOptions) -> Attribute 
         return categories(cells)
     with suppress(InputError):
         return table.numbers(column, unbounded=True)
-    return _from_words(table, column, options)
+    return _from_words(table, column, options, note)
 
 
 def _is_plain_text(table: Table, cells: pd.Series) -> bool:
@@ -75,31 +77,41 @@ def sparse_columns(columns: Sequence[Any]) -> Matrix:
     return as_matrix(sparse.csc_array((values, rows, starts), shape), "Sparse columns")
 
 
-def _from_words(table: Table, column: str, options: ReadOptions) -> Attribute:
+def _from_words(
+    table: Table, column: str, options: ReadOptions, note: Callable[[str], None]
+) -> Attribute:
     cells = table.frame[column]
     codes, distinct = pd.factorize(spelled(cells))
-    words = distinct.str.strip().str.lower()
+    words = distinct.str.normalize("NFKC").str.strip().str.lower()
     filled = ~words.isin(NOT_MEASURED)
     if words[filled].isin(("true", "false")).all():
         return np.where(filled, words == "true", np.nan)[codes]
     sample = words[filled][:_CELLS_SAMPLED]
     if all(map(names.is_time, sample)):
         days = np.full(len(words), np.nan)
-        days[filled] = _days(distinct[filled], options)
+        days[filled] = _days(distinct[filled], f"{table.name}, column {column!r}", options)
         if not np.isnan(days[filled]).any():
             return (days - np.nanmin(days))[codes]
-    if sum(map(is_number, sample)) >= _MANY_NUMBERS:
+    # A few numbers that recur, as in 1, 2, 3 and 4+, are categories.
+    varies = filled.sum() > min(_MANY_NUMBERS, 0.9 * filled[codes].sum())
+    if varies and 2 * sum(map(is_number, sample)) > len(sample):
         is_word = filled & ~np.array([is_number(word) for word in words])
-        if is_word.sum() <= _FEW_WORDS:
-            numbers = replace(table, frame=cells.mask(is_word[codes]).to_frame())
-            return numbers.numbers(column)
+        if is_word.sum() <= _SHARE_OF_WORDS * filled.sum():
+            numbers = pd.DataFrame({column: words.where(~is_word)[codes]}, cells.index)
+            values = replace(table, frame=numbers).numbers(column)
+            if is_word.any():
+                note(
+                    f"{table.name}: took {counted(is_word[codes].sum(), 'cell')} among the numbers "
+                    f"of {column!r} as empty, such as {distinct[is_word][0][:40]!r}."
+                )
+            return values
     return categories(cells)
 
 
-def _days(texts: pd.Index, options: ReadOptions) -> Floats:
+def _days(texts: pd.Index, place: str, options: ReadOptions) -> Floats:
     parts = read_parts(texts, "date", options.day_first)
     if parts.doubt:
-        raise InputError(parts.doubt)
+        raise InputError(f"{place}: {parts.doubt}")
     known = parts.frame.reindex(columns=["date", "clock"]).astype(float)
     return (known["date"] + known["clock"].fillna(0) / DAY).to_numpy()
 

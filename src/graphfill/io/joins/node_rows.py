@@ -13,6 +13,7 @@ from graphfill.io.joins.keys import node_column
 from graphfill.io.joins.repeats import checked_for_repeats
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
+from graphfill.io.tables import names
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Ints
@@ -40,16 +41,23 @@ def join_node_rows(
         table, options = located, replace(options, node_column="node")
     key = table.lookup(options.node_column) or node_column(table, network.node_ids)
     assert key is not None
-    ids = table.ids(key, "node")
-    if key == NAMELESS_FIRST:
-        _refuse_shifted_rows(network, table, ids)
-    network, node = with_nodes_named(network.noting(*table.notes), ids, table.name)
-    if pd.Index(node).has_duplicates:
-        try:
-            network = checked_for_repeats(network, table, node, None)
-        except InputError as error:
-            advice = f"If {key!r} holds no node ids, set {how_to_set('node_column')}."
-            raise InputError(f"{error} {advice}") from None
+    try:
+        ids = table.ids(key, "node")
+        if key == NAMELESS_FIRST:
+            _refuse_shifted_rows(network, table, ids)
+        known = network.graph.n_nodes
+        network, node = with_nodes_named(network.noting(*table.notes), ids, table.name)
+        network = checked_for_repeats(network, table, node, None)
+        is_guess = key != table.lookup(options.node_column) and names.plain(key) not in names.NODE
+        if is_guess and 2 * np.sum(node < known) < min(known, node.size):
+            raise InputError(f"{table.name}: few cells of its column {key!r} name a node.")
+    except InputError as error:
+        if names.plain(key) in names.NODE:
+            raise
+        raise InputError(
+            f"{error} Give the ids in a column called node, or name theirs with "
+            f"{how_to_set('node_column')}."
+        ) from None
     try:
         if placed := positions_in(table):
             network = with_nodes_at(network, node, placed)
@@ -128,6 +136,5 @@ def _refuse_shifted_rows(network: Network, table: Table, ids: pd.Series) -> None
         if np.any(found == ABSENT) and not np.any(found == 0):
             raise InputError(
                 f"{table.name} has no column of node ids, and its row numbers, 0 to {rows[-1]:,}, "
-                f"are not the ids of {network.name}. Put the ids in a column called node, or name "
-                f"theirs with {how_to_set('node_column')}."
+                f"are not the ids of {network.name}."
             )
