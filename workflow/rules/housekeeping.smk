@@ -4,13 +4,15 @@
 import atexit
 import time
 
-from graphfill.bench.jobs import failures, leftovers
+from graphfill.bench.jobs import failures, leftovers, preloading
 from graphfill.support.files import remove_partials
 
 started = time.time()
 
 
 onstart:
+    if not workflow.non_local_exec:
+        preloading.start()
     for folder in ("data/raw", "data/prepared", "results"):
         remove_partials(Path(folder), before=started)
     if moved := leftovers.set_aside_unplanned(plan):

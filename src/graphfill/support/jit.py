@@ -37,9 +37,15 @@ def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Ar
         compiled: Any = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # There is no folder that numba can write to.
         return _Interruptible(numba.njit(**options)(function))
-    # Two processes that fill numba's cache at once can file code under the wrong signature.
-    lock = FileLock(Path(compiled.stats.cache_path, "kernels.lock"), is_singleton=True)
-    compiled.compile = lock(compiled.compile)
+    compile_unlocked = compiled.compile
+
+    def compile_alone(signature: Any) -> Any:
+        # Two processes that fill numba's cache at once can file code under the wrong signature.
+        # The lock is made here, because one that was made before a fork can't be used after it.
+        with FileLock(Path(compiled.stats.cache_path, "kernels.lock"), is_singleton=True):
+            return compile_unlocked(signature)
+
+    compiled.compile = compile_alone
     return _Interruptible(compiled)
 
 
