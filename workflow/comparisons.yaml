@@ -1,4 +1,4 @@
-# Methods compared on the same splits. Each gives results/tables/NAME.md, a table of the report and
+# Methods compared on the same splits. Each gives results/tables/NAME.*, a table of the report and
 # of docs/accuracy.md. docs/config.md explains the keys, and config.yaml can override any of this.
 
 comparisons:

@@ -1,7 +1,11 @@
 """Whatever goes wrong, the others' results are kept and the run ends with the cause."""
 
+import fcntl
 import hashlib
 import os
+import signal
+import subprocess
+import time
 
 import pandas as pd
 import pytest
@@ -14,10 +18,16 @@ from graphfill.errors import InputError
 
 SWEEP = "results/flows/sweep.csv"
 FAULTY_METHODS = """
-import os, signal
+import fcntl, os, pathlib, signal, time
 
 def greedy(graph, flow):
     os.kill(os.getpid(), signal.SIGKILL)  # What Linux does when memory runs out.
+
+def endless(graph, flow):
+    with open("held", "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        pathlib.Path("started").touch()
+        time.sleep(600)
 """
 
 
@@ -62,6 +72,49 @@ def test_failed_methods_and_datasets_are_named_last_and_cost_no_other_result(pro
     assert "Traceback" not in screen
     assert list(project.results()) == ["flows/parts/roads/papers.csv"]
     assert (project / "results/earlier/flows/sweep.csv").read_text() == "From an earlier run."
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def is_free(path):
+    with path.open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
+
+
+@pytest.mark.parametrize("ctrl_c", [True, False])
+def test_a_running_job_stops_with_snakemake(project, ctrl_c):
+    project.write(faulty_py=FAULTY_METHODS)
+    project.configure(
+        datasets={"roads": {"task": "flows", "path": "roads.csv"}},
+        only=["roads"],
+        flows=flows(ZeroFill=None, Endless={"imputer": "faulty.py:endless"}),
+    )
+    run = subprocess.Popen(
+        project.command("--", SWEEP),
+        cwd=project.folder,
+        env=project.environment,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    wait_until((project / "started").exists)
+    assert not is_free(project / "held")
+    if ctrl_c:
+        os.killpg(run.pid, signal.SIGINT)
+    else:
+        run.kill()
+    assert run.wait(120) != 0
+    wait_until(lambda: is_free(project / "held"))
+    log = project / "results/logs/sweep_dataset/flows/roads/method-Endless.log"
+    assert log.read_text().endswith("Interrupted.\n") == ctrl_c
 
 
 def test_a_failed_download_keeps_nothing_and_the_next_run_needs_no_cleanup(project):

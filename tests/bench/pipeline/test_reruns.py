@@ -10,7 +10,9 @@ from projects import COLOURS, RING, ROADS, SHIPPED_SOURCES, Project, outputs
 from graphfill.support.resources import shipped
 
 SUMMARIES = {"results/scorecard.csv", "results/claims.csv", "results/report.html"}
+TABLE_FILES = ("{}.csv", "{}.md", "{}.tex", "tests/{}.csv", "trials/{}.csv")
 ROADS_AND_ITS_VIEWS = SUMMARIES | {
+    *(f"results/tables/{file.format('flows-sweep')}" for file in TABLE_FILES),
     "results/flows/parts/roads/papers.csv",
     "results/flows/sweep.csv",
     "results/figures/flows-roads.png",
@@ -18,6 +20,7 @@ ROADS_AND_ITS_VIEWS = SUMMARIES | {
 }
 RING_TABLE = "nodes/parts/ring/papers.csv"
 RING_VIEWS = {"nodes/accuracy.csv", "figures/nodes-ring.png", "figures/nodes-ring.pdf"}
+RING_VIEWS |= {f"tables/{file.format('nodes-sweep')}" for file in TABLE_FILES}
 
 
 @pytest.fixture(scope="module")
