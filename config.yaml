@@ -51,6 +51,7 @@ nodes_per_dataset:
       MCE: {parameters: {constrained: false}}
       DCE: {parameters: {constrained: false}}
       DCEr: {parameters: {constrained: false, scaling_factor: 100}}
+      Spectral: {classifier: Spectral}
   movielens:
     methods:
       DCE, λ=1: {estimator: DCE, parameters: {constrained: true, scaling_factor: 1}}
@@ -266,12 +267,8 @@ datasets:
     credit: Takac and Zabovsky 2012, through SNAP (soc-Pokec)
     terms: not stated
 
-  # The paper's other four graphs are not public as prepared. Figures 7c, 7e, 7f and 7h run if you
-  # supply them under these names:
-  # hepth: {task: nodes, path: hepth/edges.csv, labels: hepth/labels.csv}
-  # enron: {task: nodes, path: enron/edges.csv, labels: enron/labels.csv}
-  # prop37: {task: nodes, path: prop37/edges.csv, labels: prop37/labels.csv}
-  # flickr: {task: nodes, path: flickr/edges.csv, labels: flickr/labels.csv}
+  # The authors offer their other four graphs, for Figures 7c, 7e, 7f and 7h, in a shared folder.
+  # docs/reproduction.md has the link, and the lines that add them here.
 
   # Benchmarks for workflow/comparisons.yaml, which get no sweep.
   la-traffic:

@@ -8,7 +8,7 @@ experiments:
     sampling: plain
     trials: {smoke: 2, standard: 100, paper: 1000}
     methods:
-      TruePower: {probe: TruePower, vary: &five {path_length: [5, 4, 3, 2, 1]}, trials: 1}
+      TruePower: {probe: TruePower, vary: &five {path_length: [5, 4, 3, 2, 1]}, trials: 2}
       AllPaths: {probe: PathEntry, vary: *five, parameters: {backtracking: true}}
       NonBacktracking: {probe: PathEntry, vary: *five, parameters: {backtracking: false}}
 
@@ -40,7 +40,7 @@ experiments:
     graph: &degree_50 {nodes: {smoke: 1000}, mean_degree: 50, skew: 8}
     fractions: 0.001
     score: l2_error
-    trials: {smoke: 1, standard: 12, paper: 120}
+    trials: {smoke: 1, standard: 36, paper: 120}
     methods:
       DCEr:
         estimator: DCEr
@@ -83,15 +83,15 @@ experiments:
     graph: &default_graph {nodes: {smoke: 2000}, mean_degree: 50, skew: 3}
     fractions: 0.003
     score: accuracy
-    trials: {smoke: 2, standard: 20, paper: 200}
+    trials: {smoke: 2, standard: 200, paper: 200}  # LCE, MCE and DCE score either 0 or about 0.6.
     methods: &trade_off
       GS: {estimator: GS}
       LCE: {estimator: LCE}
       MCE: {estimator: MCE}
       DCE: {estimator: DCE, parameters: {backtracking: true}}
       DCEr: {estimator: DCEr, parameters: {backtracking: true, scaling_factor: 100}}
-      Holdout: {estimator: Holdout, vary: &splits {splits: [1, 2, 4, 8]}}
-      Holdout, walks reused: {estimator: Holdout}
+      Holdout: {estimator: Holdout, vary: &splits {splits: [1, 2, 4, 8]}, trials: {standard: 20}}
+      Holdout, walks reused: {estimator: Holdout, trials: {standard: 20}}
 
   fig6f-time:
     graph: *default_graph
@@ -150,7 +150,7 @@ experiments:
     graph: {nodes: {smoke: 1000}, mean_degree: 30, skew: 3}
     fractions: &five_per_decade {start: 0.00009, stop: 0.9, count: 21, log: true}
     sampling: nested
-    trials: {smoke: 1, standard: 3, paper: 5}
+    trials: {smoke: 1, standard: 10, paper: 10}
     methods:
       GS: {estimator: GS}
       DCEr: {estimator: DCEr, parameters: {constrained: true}}
@@ -164,7 +164,7 @@ experiments:
       compatibility: [[0.2, 0.6, 0.2], [0.6, 0.1, 0.3], [0.2, 0.3, 0.5]]
     fractions: *five_per_decade
     sampling: nested
-    trials: {smoke: 1, standard: 3, paper: 6}
+    trials: {smoke: 1, standard: 10, paper: 10}
     methods:
       GS: {estimator: GS}
       LCE: {estimator: LCE}

@@ -1,5 +1,5 @@
 # The report's figures, in order. Each is a target: `snakemake results/figures/NAME.png`.
-# The keys are those of Figure in graphfill/bench/config/figures.py.
+# docs/figures.md explains the keys.
 
 # For each dataset that no figure below names.
 dataset_figures:
@@ -14,9 +14,14 @@ dataset_figures:
     section: nodes
     title: ""
     caption: >-
-      Mean accuracy per class on the unlabeled nodes; a tie or an unknown counts as wrong. GS shows
-      what LinBP can do with the true compatibilities. Harmonic and Poisson assume homophily.
-    panels: [{y: accuracy, log: x}]
+      {score} on the nodes whose class is hidden; a tie or an unknown counts as wrong. GS shows what
+      LinBP can do with the true compatibilities. Harmonic and Poisson assume homophily.
+    panels:
+      - y: score
+        <<: &by_origin
+          log: x
+          apart: {The paper's methods: [LCE, MCE, DCE, DCEr, Holdout]}
+          references: [GS]
 
 figures:
   two-problems:
@@ -230,12 +235,13 @@ figures:
     title: 'Figure 3a: accuracy on a planted graph'
     caption: >-
       With 9 labels in 10,000 nodes, DCEr already matches the true compatibilities (GS). LCE, MCE
-      and DCE score 0 while no two seeds are adjacent. Auto passes GS because its propagation is not
-      linearised.
+      and DCE score 0 while no two seeds are adjacent. The graph is easy for a method that looks at
+      all of it: spectral clustering, which uses the labels only to name its clusters, passes GS, as
+      Auto does.
     sources: [planted]
     panels:
       - y: accuracy
-        log: x
+        <<: *by_origin
         published: {file: nodes/fig3a_accuracy.csv}
 
   fig3b-time:
@@ -244,7 +250,7 @@ figures:
     caption: >-
       Every step grows linearly past its fixed cost; a graph has five edges per node. Compare
       slopes, not heights. Holdout propagates for every candidate, as in the paper, unless it reuses
-      its walks.
+      its walks. Figure 6k has the same runs, which the scorecard counts once.
     sources: [fig6k]
     panels:
       - x: nodes
@@ -284,6 +290,7 @@ figures:
       Longer paths cut the error under every variant, and variant 3 is the worst. The published
       values were read off the plot.
     sources: [fig6a]
+    spread: error
     panels:
       - x: max_length
         y: l2_error
@@ -301,6 +308,7 @@ figures:
       With ten seeds, only long paths with a large λ find H. An even ℓmax does poorly, because H²
       has several roots.
     sources: [fig6b]
+    spread: error
     panels:
       - x: scaling_factor
         y: l2_error
@@ -404,17 +412,28 @@ figures:
     section: nodes
     title: 'Figure 6h: how many restarts DCEr needs'
     caption: >-
-      Accuracy relative to the best method at each k. A run either finds the global minimum or fails
-      outright, hence the wide spread. Each added start makes failure rarer. Our single starts fail
-      somewhat more often than the authors', whose search follows the gradient of the squared
-      energy.
+      Balanced accuracy relative to the best method at each k. GlobalMinimum starts at the true H. A
+      run either finds that minimum or fails outright, hence the wide bands. Each added start makes
+      failure rarer. Our single starts fail somewhat more often than the authors', whose search
+      follows the gradient of the squared energy.
     sources: [fig6h]
     panels:
       - x: classes
-        y: relative_accuracy
+        y: relative_balanced_accuracy
         series: [restarts]
         derive: relative_to_best
-        published: {file: nodes/fig6h_restarts.csv}
+        apart:
+          2 starts: DCEr, r=2
+          3 starts: DCEr, r=3
+          4 starts: DCEr, r=4
+          5 starts: DCEr, r=5
+          10 starts: DCEr, r=10
+          20 starts: DCEr, r=20
+        references: [GS, GlobalMinimum]
+        published:
+          file: nodes/fig6h_restarts.csv
+          columns: {accuracy: balanced_accuracy, relative_accuracy: relative_balanced_accuracy}
+    spread: error
 
   fig6i-homophily:
     section: nodes
@@ -424,9 +443,9 @@ figures:
       and falls to chance as labels are added.
     sources: [fig6i]
     panels:
-      - y: accuracy
+      - y: balanced_accuracy
         log: x
-        published: {file: nodes/fig6i_homophily.csv}
+        published: {file: nodes/fig6i_homophily.csv, columns: &balanced {accuracy: balanced_accuracy}}
 
   fig6j-imbalanced:
     section: nodes
@@ -436,9 +455,9 @@ figures:
       nodes. LCE and Holdout favour the large classes.
     sources: [fig6j]
     panels:
-      - y: accuracy
+      - y: balanced_accuracy
         log: x
-        published: {file: nodes/fig6j_imbalanced.csv}
+        published: {file: nodes/fig6j_imbalanced.csv, columns: *balanced}
 
   fig6k-time-by-size:
     section: nodes
@@ -451,6 +470,9 @@ figures:
         y: seconds
         log: xy
         methods: [LCE, MCE, DCE, DCEr, Holdout, LinBP, SpectralRadius]
+        apart:
+          Estimators from counts: [LCE, MCE, DCE, DCEr]
+          Holdout and propagation: [Holdout, LinBP, SpectralRadius]
         published: {file: nodes/fig6k_time_by_size.csv}
         findings:
           SpectralRadius: >-
@@ -471,6 +493,9 @@ figures:
         log: y
         published: {file: nodes/fig6l_time_by_classes.csv}
         findings:
+          DCEr: >-
+            The published time jumps fivefold from k = 2 to 3, and doubles from 6 to 7, while ours
+            rises evenly. We have not found why.
           Holdout: >-
             The number of evaluations grows as k^1.7 (25 at k = 2, 222 at k = 7), close to the
             published growth, where a node-by-node check made each one cost the same at every k.
@@ -478,52 +503,58 @@ figures:
 
   fig7a-cora:
     section: nodes
-    title: 'Figure 7a: accuracy on Cora'
+    title: 'Figure 7a: balanced accuracy on Cora'
     caption: >-
       Papers cite their own topic, and DCEr finds that out from a handful of labels. The published
       curves rest on two to five runs.
     sources: [cora]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7a_cora.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7a_cora.csv, columns: *balanced}
 
   fig7b-citeseer:
     section: nodes
-    title: 'Figure 7b: accuracy on Citeseer'
+    title: 'Figure 7b: balanced accuracy on Citeseer'
     caption: >-
       The graph has hundreds of components, and those without a seed count as wrong. The published
       curves rest on three to five runs.
     sources: [citeseer]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7b_citeseer.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7b_citeseer.csv, columns: *balanced}
 
   fig7c-hepth:
     section: nodes
-    title: 'Figure 7c: accuracy on Hep-Th'
+    title: 'Figure 7c: balanced accuracy on Hep-Th'
     caption: >-
       Even the true compatibilities stay below chance in the paper, so read this one as qualitative.
     sources: [hepth]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7c_hepth.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7c_hepth.csv, columns: *balanced}
 
   fig7d-movielens:
     section: nodes
-    title: 'Figure 7d: accuracy on MovieLens'
+    title: 'Figure 7d: balanced accuracy on MovieLens'
     caption: >-
-      Users, movies and tags link only across classes. DCEr's λ matters here: 10 is better with few
-      labels, and 1 with many.
+      Users, movies and tags link only across classes. DCEr's λ matters here: the default of 10 is
+      better with few labels, and 1 with many. The paper's hand-set heuristic beats both.
     sources: [movielens]
     panels:
-      - y: accuracy
+      - y: balanced_accuracy
         log: x
         series: [scaling_factor]
+        apart:
+          The paper's baselines: [LCE, MCE, Holdout]
+          DCE: [DCE, "DCE, λ=1"]
+          DCEr and the heuristic: [DCEr, "DCEr, λ=1", Heuristic]
+        references: [GS]
         published:
           file: nodes/fig7d_movielens.csv
+          columns: *balanced
           series: {"DCE, λ=10": DCE, "DCEr, λ=10": DCEr}
         findings:
           LCE: >-
@@ -533,47 +564,47 @@ figures:
 
   fig7e-enron:
     section: nodes
-    title: 'Figure 7e: accuracy on Enron'
+    title: 'Figure 7e: balanced accuracy on Enron'
     caption: >-
       DCEr, with the λ that the paper picked for each range of fractions, follows the gold standard.
     sources: [enron]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7e_enron.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7e_enron.csv, columns: *balanced}
 
   fig7f-prop37:
     section: nodes
-    title: 'Figure 7f: accuracy on Prop-37'
+    title: 'Figure 7f: balanced accuracy on Prop-37'
     caption: >-
       DCEr, with the λ that the paper picked for each range of fractions, follows the gold standard.
     sources: [prop37]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7f_prop37.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7f_prop37.csv, columns: *balanced}
 
   fig7g-pokec-gender:
     section: nodes
-    title: 'Figure 7g: accuracy on Pokec'
+    title: 'Figure 7g: balanced accuracy on Pokec'
     caption: >-
       Friends tend to be of opposite gender, which DCEr finds from a few of 1.6 million labels.
     sources: [pokec-gender]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7g_pokec_gender.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7g_pokec_gender.csv, columns: *balanced}
 
   fig7h-flickr:
     section: nodes
-    title: 'Figure 7h: accuracy on Flickr'
+    title: 'Figure 7h: balanced accuracy on Flickr'
     caption: >-
       Users, pictures and groups link mostly across classes, and DCEr follows the gold standard.
     sources: [flickr]
     panels:
-      - y: accuracy
-        log: x
-        published: {file: nodes/fig7h_flickr.csv}
+      - y: balanced_accuracy
+        <<: *by_origin
+        published: {file: nodes/fig7h_flickr.csv, columns: *balanced}
 
   compatibilities:
     section: nodes

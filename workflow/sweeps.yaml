@@ -40,6 +40,7 @@ nodes:
       fractions: {smoke: [0.09], standard: &decades [0.0009, 0.009, 0.09, 0.3583], paper: *decades}
       trials: {smoke: 1}
     Poisson: *coarse_grid
+    Spectral: *coarse_grid
     Auto: *coarse_grid
 
 nodes_per_dataset:
@@ -49,6 +50,7 @@ nodes_per_dataset:
     methods: &as_in_the_paper
       Harmonic: &few {trials: {standard: 2, paper: 3}}
       Poisson: *few
+      Spectral: *few
       Auto: {<<: *few, without: [attributes, directed, class_shares]}
   cora: &from_the_paper {methods: *as_in_the_paper}
   citeseer: *from_the_paper
@@ -56,7 +58,7 @@ nodes_per_dataset:
     trials: {standard: 10, paper: 100}
     methods:
       <<: *as_in_the_paper
-      DCE: &fewer {trials: {standard: 5, paper: 28}}
+      DCE: &fewer {trials: {paper: 28}}
       DCEr: *fewer
       Holdout: *fewer
       DCE, λ=1: *fewer

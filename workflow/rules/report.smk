@@ -44,6 +44,7 @@ rule write_report:
         claims="results/claims.csv",
         images=[f"results/figures/{figure}.png" for figure in plan.figures],
         summaries=plan.summaries("csv"),
+        sweeps=plan.main_tables,
     output:
         "results/report.html",
     log:
@@ -52,5 +53,5 @@ rule write_report:
         run_step(
             "--template {input.template:q} --scorecard {input.scorecard:q}"
             " --claims {input.claims:q} --images {input.images:q}"
-            " --summaries {input.summaries:q} --output {output:q}"
+            " --summaries {input.summaries:q} --sweeps {input.sweeps:q} --output {output:q}"
         )

@@ -3,6 +3,7 @@ import pytest
 
 from graphfill.bench.judging import claims
 from graphfill.bench.judging.evidence import Claim, leads
+from graphfill.bench.judging.node_claims import NODE_CLAIMS
 
 
 @pytest.fixture
@@ -49,3 +50,43 @@ def test_what_the_config_leaves_out_is_named(judge, check, missing):
 def test_a_bug_in_a_check_is_not_blamed_on_the_config(judge):
     with pytest.raises(KeyError, match="corelation"):
         judge(lambda table: table["corelation"])
+
+
+def node_verdict(tmp_path, opening, fractions, dataset="movielens", **curves):
+    """The verdict of the node paper's claim that starts so."""
+    rows = [
+        (dataset, method, fraction, 0, "random", value)
+        for method, values in curves.items()
+        for fraction, value in zip(fractions, values, strict=True)
+    ]
+    columns = ["dataset", "method", "labeled_fraction", "trial", "split", "balanced_accuracy"]
+    pd.DataFrame(rows, columns=columns).to_csv(tmp_path / f"{dataset}.csv", index=False)
+    claims.check_claims([dataset], [tmp_path / f"{dataset}.csv"], tmp_path / "claims.csv")
+    (claim,) = (claim.text for claim in NODE_CLAIMS if claim.text.startswith(opening))
+    return pd.read_csv(tmp_path / "claims.csv", index_col="claim").loc[claim, "verdict"]
+
+
+@pytest.mark.parametrize(("ours", "verdict"), [([0.55, 0.75], "fails"), ([0.58, 0.72], "holds")])
+def test_a_lead_over_the_truth_does_not_cancel_a_loss(tmp_path, ours, verdict):
+    assert node_verdict(tmp_path, "On real", [0.01, 0.1], DCEr=ours, GS=[0.6, 0.7]) == verdict
+
+
+@pytest.mark.parametrize(("heuristic", "verdict"), [(0.7, "fails"), (0.6, "holds")])
+def test_heuristics_are_needless_unless_they_win(tmp_path, heuristic, verdict):
+    opening = "Estimation makes"
+    assert node_verdict(tmp_path, opening, [0.01], DCEr=[0.6], Heuristic=[heuristic]) == verdict
+
+
+@pytest.mark.parametrize(
+    ("ours", "truth", "verdict"),
+    [(0.65, 0.66, "holds"), (0.3, 0.42, "inconclusive"), (0, 0, "inconclusive")],
+)
+def test_one_graph_can_show_that_few_labels_suffice_but_not_refute_it(
+    tmp_path, ours, truth, verdict
+):
+    assert node_verdict(tmp_path, "One label", [0.00009], DCEr=[ours], GS=[truth]) == verdict
+
+
+def test_a_claim_is_not_judged_by_the_mean_of_a_varied_method(tmp_path):
+    fractions = [0.01, 0.01]
+    assert node_verdict(tmp_path, "On real", fractions, DCEr=[0.5, 0.7], GS=[0.6, 0.6]) == "not run"

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt
 from graphfill.bench.config.comparisons import Comparison
 from graphfill.bench.config.datasets import Dataset, FileName
 from graphfill.bench.config.fields import Names, Removable, Section
-from graphfill.bench.config.figures import Figure
+from graphfill.bench.config.figures import Figure, Style
 from graphfill.bench.config.sweeps import FlowSweep, NodeSweep, Study
 
 Scale = Literal["smoke", "standard", "paper"]
@@ -32,6 +32,7 @@ class Config(Section):
         nodes: The same for classes. A sweep with a `graph` needs no dataset.
         experiments: Further sweeps on planted graphs.
         dataset_figures: For each task, the figure of a dataset that `figures` does not mention.
+        style: How all figures look.
     """
 
     scale: Scale = "standard"
@@ -49,6 +50,7 @@ class Config(Section):
     comparisons: Annotated[dict[str, Comparison], Removable] = Field(default_factory=dict)
     figures: Annotated[dict[FileName, Figure], Removable]
     dataset_figures: dict[Literal["flows", "nodes"], Figure]
+    style: Style = Style()
 
     def sweep_of(self, name: str) -> FlowSweep | NodeSweep:
         """The main sweep on a dataset, or on the planted graph of that name."""

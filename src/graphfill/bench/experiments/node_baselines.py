@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
+from graphfill.bench.experiments.spectral_clusters import spectral_clusters
 from graphfill.errors import InputError
 from graphfill.estimates import ClassEstimate
 from graphfill.nodes.attributes import attribute_matrix, principal_components
@@ -82,6 +83,7 @@ def _fitted(model: Any, columns: Matrix, problem: NodeProblem, rng: Generator) -
 
 NODE_BASELINES: dict[str, Callable[[NodeProblem, Generator], ClassEstimate]] = {
     "Commonest": commonest_class,
+    "Spectral": spectral_clusters,
     "Logistic": logistic_regression,
     "Boosting": gradient_boosting,
 }

@@ -12,6 +12,7 @@ from jinja2 import Environment, StrictUndefined
 
 from graphfill.bench.config.model import Config
 from graphfill.bench.experiments.tables import read_table
+from graphfill.bench.figures.leaderboards import leaderboards
 from graphfill.bench.jobs.plan import Plan
 from graphfill.bench.summaries.sheets import lay_out
 from graphfill.support.files import replacing
@@ -26,13 +27,20 @@ def write_report(
     claims: Path,
     images: list[Path],
     summaries: list[Path],
+    sweeps: list[Path],
     output: Path,
 ) -> None:
-    made = Plan.load(plan)
+    made, rows = Plan.load(plan), read_table(scorecard)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     page = environment.from_string(template.read_text(encoding="utf-8")).render(
         plan=made,
-        rows=_records(read_table(scorecard)),
+        rows=_records(rows),
+        gaps=_records(_gaps(rows)),
+        leaderboards=[
+            (board.title, board.score, _records(board.rows))
+            for path in sweeps
+            for board in leaderboards(made.config, read_table(path), path.parent.name)
+        ],
         claims=_records(read_table(claims)),
         images={path.stem: base64.b64encode(path.read_bytes()).decode() for path in images},
         sheets=[lay_out(made.table_specs[path.stem], read_table(path)) for path in summaries],
@@ -42,6 +50,18 @@ def write_report(
     )
     with replacing(output) as partial:
         partial.write_text(page, encoding="utf-8")
+
+
+def _gaps(scorecard: pd.DataFrame) -> pd.DataFrame:
+    """For each quantity, its median and largest gap and the count of each verdict."""
+    ran = scorecard.dropna(subset="gap")
+    is_score = ran["quantity"].str.contains("accuracy|correlation")
+    groups = ran.groupby(ran["quantity"].mask(is_score, "accuracy or correlation"), sort=False)
+    counts = {
+        verdict: groups["verdict"].agg(lambda own, verdict=verdict: (own == verdict).sum())
+        for verdict in ("reproduced", "inconclusive", "differs")
+    }
+    return groups["gap"].agg(["count", "median", "max"]).assign(**counts).reset_index()
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -20,6 +20,7 @@ from graphfill.bench.experiments.node_baselines import NODE_BASELINES
 from graphfill.bench.experiments.references import PROBES, REFERENCES
 from graphfill.bench.experiments.studies import STUDIES
 from graphfill.bench.figures.drawing import DRAWERS
+from graphfill.bench.figures.planning import check_figures, planned_figures
 from graphfill.bench.jobs.availability import survey
 from graphfill.bench.jobs.steps import stored
 from graphfill.bench.summaries.sweeps import sweep_spec
@@ -63,6 +64,7 @@ class Plan:
         plan = cls(config, {})
         plan._check_names()
         plan._check_functions()
+        check_figures(config)
         required = plan.datasets if config.strict else config.only
         return cls(config, survey(plan.datasets, required, dry_run=dry_run))
 
@@ -145,7 +147,7 @@ class Plan:
         if slug(source) not in self.names and source in config.comparisons:
             return None if source in self.comparisons else "None of its datasets runs."
         if slug(source) not in self.names:
-            return f"The graph is not public; add it to `datasets` as `{source}`."
+            return f"Not among the `datasets`. To add `{source}`, see docs/reproduction.md."
         if source in self.skipped:
             return self.skipped[source]
         if source in config.studies and config.studies[source].datasets:
@@ -191,16 +193,7 @@ class Plan:
     @cached_property
     def all_figures(self) -> dict[str, Figure]:
         """The config's figures, whether they run or not, and one for each other dataset."""
-        figures = dict(self.config.figures)
-        shown = {source for figure in figures.values() for source in figure.sources}
-        for task, template in self.config.dataset_figures.items():
-            for name in self.swept(task):
-                if name not in shown:
-                    dataset = self.config.datasets.get(name)
-                    title = dataset.title if dataset else None
-                    own = {"title": title or name, "sources": (name,)}
-                    figures[f"{task}-{slug(name)}"] = template.model_copy(update=own)
-        return figures
+        return planned_figures(self.config, {task: self.swept(task) for task in ("flows", "nodes")})
 
     @cached_property
     def figures(self) -> dict[str, Figure]:

@@ -14,6 +14,7 @@ from graphfill.bench.experiments.node_sweep import sweep_nodes
 from graphfill.bench.experiments.studies import run_study
 from graphfill.bench.experiments.tables import gather_tables
 from graphfill.bench.figures.drawing import draw_figure
+from graphfill.bench.figures.planning import wardrobe_of
 from graphfill.bench.figures.report import write_report
 from graphfill.bench.jobs.fingerprint import (
     AUTO_FLOWS,
@@ -107,9 +108,9 @@ def gather_step() -> str:
 
 
 def figure_step(plan: Plan, name: str) -> str:
-    figure = plan.all_figures[name]
+    figure = plan.all_figures[name].over(plan.config.style)
     unused: dict[str, Any] = {"findings": {}}
-    if not _is_comparable(plan, figure.sources):
+    if figure.show_published is False or not _is_comparable(plan, figure.sources):
         unused["published"] = None
     panels = tuple(panel.model_copy(update=unused) for panel in figure.panels)
     drawn = figure.model_copy(update={"caption": "", "panels": panels})
@@ -119,6 +120,7 @@ def figure_step(plan: Plan, name: str) -> str:
         uses=[figure.draw],
         reads=_published_files([drawn]),
         figure=drawn,
+        wardrobe=wardrobe_of(figure, plan.config),
     )
 
 

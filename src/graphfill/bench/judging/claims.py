@@ -8,6 +8,7 @@ from graphfill.bench.experiments.tables import Results, write_table
 from graphfill.bench.judging.evidence import LeftOutError
 from graphfill.bench.judging.flow_claims import FLOW_CLAIMS
 from graphfill.bench.judging.node_claims import NODE_CLAIMS
+from graphfill.bench.judging.splits import drawn_at_random
 
 
 def check_claims(sources: list[str], tables: list[Path], output: Path) -> None:
@@ -20,8 +21,8 @@ def check_claims(sources: list[str], tables: list[Path], output: Path) -> None:
             verdict, evidence = "not run", f"Needs {' or '.join(claim.sources)}, as in the paper."
             if ran:
                 try:
-                    holds, evidence = claim.check(results.read(*ran))
-                    verdict = "holds" if holds else "fails"
+                    holds, evidence = claim.check(drawn_at_random(results.read(*ran)))
+                    verdict = {True: "holds", False: "fails", None: "inconclusive"}[holds]
                 except LeftOutError as missing:
                     evidence = f"The config leaves out {missing}."
             rows.append((claim.text, verdict, evidence, paper))

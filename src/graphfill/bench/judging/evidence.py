@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-Finding = tuple[bool, str]
+Finding = tuple[bool | None, str]  # Whether a claim holds, or None if the run can't tell, and why.
 
 
 class LeftOutError(Exception):
@@ -33,10 +33,36 @@ def side_by_side(
     """A column of `value` for each method, and a row for each case that all of them ran."""
     require(methods, table["method"])
     require([value, *cases], table.columns, "the column")
+    runs = table[table["method"].isin(methods)].filter(["method", "dataset", "trial", *cases])
+    if "trial" in runs and (varied := runs["method"][runs.duplicated()].unique()).size:
+        raise LeftOutError(f"a single setting of {' and '.join(varied)}, without `vary`")
     compared = table.pivot_table(value, cases, "method", summary).reindex(columns=methods).dropna()
     if compared.empty:
         raise LeftOutError(f"a case in which to compare {' and '.join(methods)}")
     return compared
+
+
+def differences(
+    table: pd.DataFrame,
+    method: str,
+    rival: str,
+    score: str,
+    fractions: tuple[float, float] = (0, 1),
+) -> pd.Series:
+    """The mean `score` of `method` less the rival's, by dataset and labeled fraction."""
+    table = table[table["labeled_fraction"].between(*fractions)]
+    if table.empty:
+        raise LeftOutError("labeled fractions from {:g} to {:g}".format(*fractions))
+    curves = side_by_side(table, score, ["dataset", "labeled_fraction"], method, rival)
+    return curves[method] - curves[rival]
+
+
+def by_dataset(values: pd.Series, passes: pd.Series, what: str, form: str = "+.3f") -> Finding:
+    """A claim that holds if every dataset `passes`, with each one's value as the evidence."""
+    listed = ", ".join(f"{name} {value:{form}}" for name, value in values.sort_values().items())
+    exceptions = ", ".join(passes.index[~passes])
+    verdict = f"Not on {exceptions}. " if exceptions else ""
+    return not exceptions, f"{verdict}{what}: {listed}."
 
 
 def leads(
@@ -50,14 +76,8 @@ def leads(
     """Whether on every dataset the mean `score` of `method` exceeds the rival's plus `by`."""
 
     def check(table: pd.DataFrame) -> Finding:
-        table = table[table["labeled_fraction"].between(*fractions)]
-        if table.empty:
-            raise LeftOutError("labeled fractions from {:g} to {:g}".format(*fractions))
-        curves = side_by_side(table, score, ["dataset", "labeled_fraction"], method, rival)
-        lead = (curves[method] - curves[rival]).groupby("dataset").mean()
-        listed = ", ".join(f"{name} {value:+.3f}" for name, value in lead.sort_values().items())
-        exceptions = ", ".join(lead.index[lead <= by])
-        verdict = f"Not on {exceptions}. " if exceptions else ""
-        return not exceptions, f"{verdict}Mean {score} of {method} less {rival}: {listed}."
+        lead = differences(table, method, rival, score, fractions).groupby("dataset").mean()
+        what = f"Mean {score.replace('_', ' ')} of {method} less {rival}"
+        return by_dataset(lead, lead > by, what)
 
     return check

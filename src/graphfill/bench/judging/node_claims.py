@@ -5,11 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from graphfill.bench.judging.agreement import EXPONENT_READING_ERROR, growth
+from graphfill.bench.judging.agreement import EXPONENT_READING_ERROR, SCORE_MARGIN, growth
 from graphfill.bench.judging.evidence import (
     Claim,
     Finding,
     LeftOutError,
+    by_dataset,
+    differences,
     leads,
     require,
     side_by_side,
@@ -17,7 +19,10 @@ from graphfill.bench.judging.evidence import (
 from graphfill.nodes.planted import skewed_compatibility
 
 _REAL = ("cora", "citeseer", "hepth", "movielens", "enron", "prop37", "pokec-gender", "flickr")
+_WITH_A_HEURISTIC = ("movielens", "enron", "prop37", "flickr")
+_SCORE = "balanced_accuracy"  # The paper's accuracy is the mean over classes.
 _ENOUGH_SEEDS = (0.0009, 1)
+_ONE_IN_TEN_THOUSAND = (0.00008, 0.0001)
 
 
 def _grows_at_most(method: str, x: str, power: float) -> Callable[[pd.DataFrame], Finding]:
@@ -47,14 +52,51 @@ def _slower_by(method: str, rival: str, factor: float) -> Callable[[pd.DataFrame
     return check
 
 
-def _tuned_matches_the_truth(table: pd.DataFrame) -> Finding:
-    variants = table[table["method"].str.match("DCEr(,|$)")]
+def _tuned(table: pd.DataFrame) -> pd.DataFrame:
+    """The table in which DCEr is each dataset's best variant of it, such as "DCEr, λ=1"."""
+    is_variant = table["method"].str.match("DCEr(,|$)")
+    variants = table[is_variant]
     require(["DCEr"], variants["method"].str.split(",").str[0])
-    require(["accuracy"], table.columns, "the column")
-    best = variants.pivot_table("accuracy", "dataset", "method").idxmax(axis="columns")
+    require([_SCORE], table.columns, "the column")
+    best = variants.pivot_table(_SCORE, "dataset", "method").idxmax(axis="columns")
     tuned = variants[variants["method"] == variants["dataset"].map(best)].assign(method="DCEr")
-    check = leads("DCEr", "GS", "accuracy", by=-0.03, fractions=_ENOUGH_SEEDS)
-    return check(pd.concat([tuned, table[table["method"] == "GS"]]))
+    return pd.concat([tuned, table[~is_variant]])
+
+
+def _matches_the_truth(within: float) -> Callable[[pd.DataFrame], Finding]:
+    """By the absolute gap, so that a lead at some fractions can't hide a loss at others."""
+
+    def check(table: pd.DataFrame) -> Finding:
+        lead = differences(_tuned(table), "DCEr", "GS", _SCORE, _ENOUGH_SEEDS)
+        gap = lead.abs().groupby("dataset").mean()
+        return by_dataset(gap, gap <= within, "Mean absolute gap from f = 0.0009 up", ".3f")
+
+    return check
+
+
+def _heuristics_are_needless(table: pd.DataFrame) -> Finding:
+    lead = differences(_tuned(table), "DCEr", "Heuristic", _SCORE).groupby("dataset")
+    holds, evidence = by_dataset(
+        lead.mean(), lead.mean() > -0.01, "Mean balanced accuracy of DCEr less Heuristic"
+    )
+    wins = ", ".join(f"{(own < 0).sum()} of {own.size} fractions on {name}" for name, own in lead)
+    return holds, f"{evidence} The heuristic wins at {wins}."
+
+
+def _one_in_ten_thousand_suffices(table: pd.DataFrame) -> Finding:
+    """One graph can show it, but only all of the paper's graphs can refute it."""
+    table = table[table["labeled_fraction"].between(*_ONE_IN_TEN_THOUSAND)]
+    if table.empty:
+        raise LeftOutError("the labeled fraction 0.00009")
+    means = side_by_side(_tuned(table), _SCORE, ["dataset"], "DCEr", "GS")
+    listed = ", ".join(f"{row.Index} {row.DCEr:.3f} ({row.GS:.3f})" for row in means.itertuples())
+    evidence = f"Balanced accuracy of DCEr at f = 0.00009, with that of GS: {listed}."
+    # Where GS scores nothing, there was no label or it reached no node: matching it shows nothing.
+    if ((means["GS"] > SCORE_MARGIN) & (means["DCEr"] >= means["GS"] - 0.03)).any():
+        return True, evidence
+    if untried := [name for name in _REAL if name not in means.index]:
+        return None, f"Not on any graph that ran. {evidence} Not tried: {', '.join(untried)}."
+    return False, evidence
 
 
 def _counts_are_exact(table: pd.DataFrame) -> Finding:
@@ -106,9 +148,9 @@ def _factorizing_pays(table: pd.DataFrame) -> Finding:
 
 
 def _restarts_suffice(table: pd.DataFrame) -> Finding:
-    ideal = side_by_side(table, "accuracy", ["classes"], "GlobalMinimum")["GlobalMinimum"]
+    ideal = side_by_side(table, _SCORE, ["classes"], "GlobalMinimum")["GlobalMinimum"]
     require([10], table.get("restarts", ()), "restarts:")
-    ten = table[table["restarts"] == 10].groupby("classes")["accuracy"].mean()
+    ten = table[table["restarts"] == 10].groupby("classes")[_SCORE].mean()
     shares = ten / ideal
     listed = ", ".join(f"{share:.1%} at k = {k}" for k, share in shares.items())
     return (
@@ -121,27 +163,38 @@ NODE_CLAIMS = [
     Claim(
         "On planted graphs DCEr labels as well as the true compatibilities do, within 0.01.",
         ("planted", "fig6i", "fig6j"),
-        leads("DCEr", "GS", "accuracy", by=-0.01, fractions=_ENOUGH_SEEDS),
+        _matches_the_truth(0.01),
     ),
     Claim(
         "On real graphs DCEr, at the paper's best λ, is within 0.03 of the true compatibilities.",
         _REAL,
-        _tuned_matches_the_truth,
+        _matches_the_truth(0.03),
+    ),
+    Claim(
+        "Estimation makes heuristics needless: DCEr trails a hand-set matrix by under 0.01.",
+        _WITH_A_HEURISTIC,
+        _heuristics_are_needless,
+    ),
+    Claim(
+        "One label in 10,000 nodes can suffice: on some real graph DCEr then trails the true "
+        "compatibilities by at most 0.03.",
+        _REAL,
+        _one_in_ten_thousand_suffices,
     ),
     Claim(
         "DCEr is more accurate than Holdout.",
         ("planted", "fig6j", "movielens"),
-        leads("DCEr", "Holdout", "accuracy"),
+        leads("DCEr", "Holdout", _SCORE),
     ),
     Claim(
         "Below 1% labeled, distant paths beat adjacent seeds alone: DCEr beats MCE.",
         ("planted", *_REAL),
-        leads("DCEr", "MCE", "accuracy", fractions=(0, 0.01)),
+        leads("DCEr", "MCE", _SCORE, fractions=(0, 0.01)),
     ),
     Claim(
         "Assuming homophily fails where classes mix otherwise.",
         ("fig6i",),
-        leads("DCEr", "Homophily", "accuracy"),
+        leads("DCEr", "Homophily", _SCORE),
     ),
     Claim("Ten restarts find the global minimum.", ("fig6h",), _restarts_suffice),
     Claim(

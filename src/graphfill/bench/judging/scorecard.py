@@ -1,6 +1,6 @@
 """Hold every published curve against ours."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -18,32 +18,33 @@ _QUANTITIES = {"seconds": "growth exponent of time", "scaling_factor": "log10 of
 def score_figures(
     figures: dict[str, Figure], not_run: dict[str, str], tables: list[Path], output: Path
 ) -> None:
+    """A published curve that several figures show is scored once, under the first."""
     results = Results(tables)
-    rows = [
-        {"figure": name, "dataset": figure.sources[0]} | row
-        for name, figure in figures.items()
-        for panel in figure.panels
-        if panel.published
-        for row in _score_panel(figure, panel, results, not_run)
-    ]
-    write_table(pd.DataFrame(rows, columns=_COLUMNS), output)
+    rows: dict[Hashable, dict[str, Any]] = {}
+    for name, figure in figures.items():
+        obstacle = next((not_run[source] for source in figure.sources if source in not_run), None)
+        for panel in (panel for panel in figure.panels if panel.published):
+            ours = None if obstacle else our_curves(panel, results.read(*figure.sources))
+            quantity = _QUANTITIES.get(panel.y, panel.y.replace("_", " "))
+            for series, published in published_curves(panel).groupby("series", sort=False):
+                row = {"figure": name, "dataset": figure.sources[0], "method": series}
+                row |= {"quantity": quantity, "verdict": "not run", "reason": obstacle}
+                if ours is not None:
+                    row |= _judged(panel, str(series), ours[ours["series"] == series], published)
+                rows.setdefault((figure.sources, series, quantity, *published["value"]), row)
+    write_table(pd.DataFrame(rows.values(), columns=_COLUMNS), output)
 
 
-def _score_panel(
-    figure: Figure, panel: Panel, results: Results, not_run: Mapping[str, str]
-) -> Iterator[dict[str, Any]]:
-    obstacle = next((not_run[source] for source in figure.sources if source in not_run), None)
-    ours = None if obstacle else our_curves(panel, results.read(*figure.sources))
-    for series, published in published_curves(panel).groupby("series", sort=False):
-        row = {"method": series, "quantity": _QUANTITIES.get(panel.y, panel.y.replace("_", " "))}
-        agreement = None
-        if ours is not None:
-            agreement = compare(ours[ours["series"] == series], published, panel.x, panel.y)
-        if agreement is None:
-            reason = obstacle or "The config runs this method at too few of the published points."
-            yield row | {"verdict": "not run", "reason": reason}
-        elif agreement.gap <= agreement.tolerance:
-            yield row | agreement._asdict() | {"verdict": "reproduced"}
-        else:
-            reason = panel.findings.get(series, "The gap exceeds the tolerance; cause unknown.")
-            yield row | agreement._asdict() | {"verdict": "differs", "reason": reason}
+def _judged(
+    panel: Panel, series: str, ours: pd.DataFrame, published: pd.DataFrame
+) -> dict[str, Any]:
+    agreement = compare(ours, published, panel.x, panel.y)
+    if agreement is None:
+        return {"reason": "The config runs this method at too few of the published points."}
+    own, theirs = (curve["repetitions"].median() for curve in (ours, published))
+    reason = {
+        "differs": panel.findings.get(series, "The gap exceeds the tolerance; cause unknown."),
+        "inconclusive": f"The true gap may exceed the margin. Runs per point: {theirs:.0f} "
+        f"published, {own:.0f} ours. {panel.findings.get(series, '')}".strip(),
+    }.get(agreement.verdict)
+    return agreement._asdict() | {"verdict": agreement.verdict, "reason": reason}
