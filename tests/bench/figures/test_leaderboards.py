@@ -47,3 +47,9 @@ def test_varied_values_are_ranked_apart_and_choosers_on_a_board_of_their_own():
     at_random, chosen = boards("flows", rows, {"FlowSSL": {"vary": {"ridge": [1, 2]}}})
     assert list(at_random.index) == ["FlowSSL, ridge=2", "ZeroFill", "FlowSSL, ridge=1"]
     assert list(chosen.index) == ["RB", "FlowSSL, ridge=2", "FlowSSL, ridge=1"]
+
+
+def test_a_method_that_sees_the_truth_does_not_lead():
+    (board,) = boards("nodes", [("cora", "GS", 0.1, 0, 0.9), ("cora", "DCEr", 0.1, 0, 0.5)])
+    assert board["rank"].dropna().to_dict() == {"DCEr": 1}
+    assert board.loc["GS", "against_leader"] == pytest.approx(0.4)

@@ -1,18 +1,23 @@
 """Rank the methods of the main sweeps, only ever on splits that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
 from graphfill.bench.config.figures import Panel
 from graphfill.bench.config.model import Config
+from graphfill.bench.experiments.references import SEE_THE_TRUTH
 from graphfill.bench.figures.axes import axis_label
 from graphfill.bench.judging.curves import named_runs
 from graphfill.bench.judging.splits import is_fixed
 
 _SPLIT = ["dataset", "fixed", "x", "trial"]
-_RANKABLE = ("accuracy", "balanced_accuracy", "macro_f1", "roc_auc")  # Higher is better.
+# Higher is better, on a scale that all datasets share.
+_RANKABLE = (
+    *("accuracy", "balanced_accuracy", "macro_f1", "roc_auc"),
+    *("correlation", "hidden_correlation"),
+)
 
 
 class Leaderboard(NamedTuple):
@@ -28,16 +33,17 @@ def leaderboards(config: Config, table: pd.DataFrame, task: str) -> Iterator[Lea
     sweeps = [config.sweep_of(name) for name in table["dataset"].unique()]
     methods = {name: method for sweep in sweeps for name, method in sweep.methods.items()}
     varied = tuple(dict.fromkeys(key for method in methods.values() for key in method.vary))
-    boards: list[tuple[str, str, list[str]]]
+    oracles = [name for name, method in methods.items() if method.functions[0] in SEE_THE_TRUTH]
+    sweep = config.nodes if task == "nodes" else config.flows
+    score = sweep.score if sweep.score in _RANKABLE else type(sweep).model_fields["score"].default
     if task == "nodes":
-        score = config.nodes.score if config.nodes.score in _RANKABLE else "balanced_accuracy"
         boards = [("Classes on nodes", score, list(methods))]
     else:
         choosers = [name for name, each in methods.items() if "Random" not in each.functions]
         imputers = {methods[name].functions[0] for name in choosers}
         rivals = [name for name, method in methods.items() if method.functions[0] in imputers]
         boards = [
-            ("Flows on edges", "hidden_correlation", [m for m in methods if m not in choosers]),
+            ("Flows on edges", score, [m for m in methods if m not in choosers]),
             ("Flows, from edges that a method chooses", "correlation", rivals),
         ]
     for title, column, names in boards:
@@ -51,20 +57,23 @@ def leaderboards(config: Config, table: pd.DataFrame, task: str) -> Iterator[Lea
             ]
             if parts:
                 scores = pd.concat(parts).pivot_table("value", _SPLIT, "series", sort=False)
-                yield Leaderboard(title, axis_label(column), ranking(scores))
+                yield Leaderboard(title, axis_label(column), ranking(scores, oracles))
 
 
-def ranking(scores: pd.DataFrame) -> pd.DataFrame:
+def ranking(scores: pd.DataFrame, oracles: Collection[str]) -> pd.DataFrame:
     """A row for each method, best first, from `scores` by split and method. Higher is better.
 
     Methods are ranked by their mean place on the splits that all ranked ones ran. Each dataset
-    counts once, however many splits it has. A method is left unranked if sharing its splits would
-    cost over half of the datasets; it is still held against the leader, where both ran.
+    counts once, however many splits it has. A method is left unranked if it sees the truth, or if
+    sharing its splits would cost over half of the datasets. It is still held against the leader,
+    where both ran.
     """
-    coverage = scores.notna().groupby("dataset").any().sum()
+    rivals = scores.columns.difference(list(oracles), sort=False)
+    is_run = scores[scores.columns if rivals.empty else rivals].notna()
+    coverage = is_run.groupby("dataset").any().sum()
     needed = coverage.max() / 2
     ranked: list[str] = []
-    widest = scores.count().to_frame("splits").assign(datasets=coverage)
+    widest = is_run.sum().to_frame("splits").assign(datasets=coverage)
     for name in widest.sort_values(["datasets", "splits"], ascending=False, kind="stable").index:
         if _count_datasets(scores[[*ranked, name]].dropna()) >= needed:
             ranked.append(name)

@@ -76,8 +76,8 @@ def _completed(figure: Figure, config: Config) -> Figure:
     sweeps = _sweeps(figure.sources, config)
     varied = [key for sweep in sweeps for key in getattr(sweep, "vary", ())]
     varied += [key for sweep in sweeps for method in sweep.methods.values() for key in method.vary]
-    on_nodes = [sweep for sweep in sweeps if isinstance(sweep, NodeSweep)]
-    score = on_nodes[0].score if on_nodes else "hidden_correlation"
+    on_nodes = any(isinstance(sweep, NodeSweep) for sweep in sweeps)
+    score = sweeps[0].score if sweeps else "score"
 
     def completed(panel: Panel) -> Panel:
         series = dict.fromkeys(
