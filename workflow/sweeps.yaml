@@ -17,9 +17,11 @@ flows:
       trials: 1  # Its choices are not random.
 
 flows_per_dataset:
-  minnesota: &quick_auto {methods: {Auto: {trials: {standard: 2}}}}
-  power-grid: *quick_auto
-  balerma: *quick_auto
+  # Few trials keep the standard run short.
+  minnesota: &large
+    methods: {Auto: &twice {trials: {standard: 2}}, Adaptive: {fractions: {standard: [0.05, 0.1, 0.2]}}}
+  power-grid: *large
+  balerma: &quick_auto {methods: {Auto: *twice}}
   internet: *quick_auto
   anaheim: *quick_auto
   barcelona: *quick_auto
@@ -75,10 +77,11 @@ nodes_per_dataset:
   # The other shipped graphs get few trials, to keep the standard run short.
   pubmed: &quick
     trials: {standard: 3}
-    methods: &quick_methods
+    methods:
       Harmonic: &once {trials: {standard: 1}, fixed_splits: {standard: 1}}
       Poisson: *once
       Auto: *once
+  polblogs: *quick
   minesweeper: *quick
   chameleon: *quick
   facebook-pages: *quick
@@ -86,3 +89,4 @@ nodes_per_dataset:
   email-eu:  # With 42 classes, each estimate takes about a second.
     fractions: {standard: *decades}
     trials: {standard: 1, paper: 3}
+    methods: {Auto: *once, Harmonic: *once, Poisson: *once}

@@ -107,6 +107,10 @@ def _caption(spec: TableSpec, summary: pd.DataFrame, scores: str, grids: list[Gr
     if most > 1:
         count = f"{fewest:.0f}" if fewest == most else f"{fewest:.0f} to {most:.0f}"
         sentences.append(f"Figures are means ± standard deviations of {count} trials.")
+    if (summary.groupby(["dataset", "split"])["trials"].nunique() > 1).any():
+        sentences.append(
+            "A method with fewer trials than its rivals has the first of their splits."
+        )
     if any(entry.is_best for entry in entries):
         unranked = [name for name in spec.unranked if name in set(summary["method"])]
         unranked += ["the published figures"] * bool(summary["trials"].isna().any())

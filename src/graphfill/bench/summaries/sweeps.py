@@ -25,12 +25,13 @@ def sweep_spec(task: str, sweeps: Sweeps) -> TableSpec:
         for label, method in sweep.methods.items():
             if "attributes" in getattr(method, "without", ()):
                 plain.setdefault(label, []).append(name)
+    notes = [f"{label} gets no attributes on {', '.join(names)}." for label, names in plain.items()]
+    if any(sweep.score == "correlation" for sweep in sweeps.values()):
+        notes.append("ρ is the correlation with the true flows, on read and hidden edges together.")
     return TableSpec(
         task=task,
         title="Flows, by dataset" if task == "flows" else "Classes, by dataset",
-        caption=" ".join(
-            f"{label} gets no attributes on {', '.join(names)}." for label, names in plain.items()
-        ),
+        caption=" ".join(notes),
         datasets=tuple(sweeps),
         methods=tuple(methods),
         unranked=tuple(name for name, m in methods.items() if m.functions[0] in SEE_THE_TRUTH),
