@@ -299,7 +299,8 @@ comparisons:
     caption: >-
       Our methods train on the validation labels too, while the published networks only select a
       model with them: on cora that is 640 labels against 140. On cora and citeseer we draw the
-      splits, each with 1,000 test nodes, and the published figures are for one fixed split.
+      splits, each with 1,000 test nodes, and the published figures are for one fixed split. Those
+      of Luo, Shi and Wu are for tuned networks.
       Logistic regression and boosting get each node's attributes and its neighbours' means.
     datasets: &with_attributes [cora, citeseer, chameleon-filtered, texas, minesweeper, tolokers]
     opt_in: *not_at_smoke

@@ -120,8 +120,7 @@ def _tabular(grid: Grid) -> Iterator[str]:
     """All keys but the last stand above their rows, which leaves the width to the figures."""
     yield rf"\begin{{tabular}}{{l{'r' * len(grid.columns)}}}"
     yield r"\toprule"
-    stacked = [r"\\".join(map(escaped, _lines(heading))) for heading in grid.columns]
-    yield _row([grid.keys[-1], *(rf"\shortstack[r]{{{heading}}}" for heading in stacked)])
+    yield _row([grid.keys[-1], *map(_heading, grid.columns)])
     for above, group in groupby(grid.rows, lambda names: names[:-1]):
         yield r"\midrule"
         heading = escaped(", ".join(above))
@@ -129,6 +128,13 @@ def _tabular(grid: Grid) -> Iterator[str]:
         yield from (_row([escaped(names[-1]), *map(_cell, grid.rows[names])]) for names in group)
     yield r"\bottomrule"
     yield r"\end{tabular}"
+
+
+def _heading(text: str) -> str:
+    lines = [escaped(line) for line in _lines(text)]
+    if len(lines) < 2:
+        return "".join(lines)
+    return r"\begin{tabular}[b]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}"
 
 
 def _row(cells: list[str]) -> str:

@@ -90,8 +90,8 @@ def _entry(record: dict[Any, Any], score: str, has_tests: bool) -> Entry:
         return Entry("–")
     if 0 < abs(mean) < 0.001:
         form = ".1g"
-    else:  # Three decimals below 1, and at least three digits above.
-        form = f",.{sum(abs(mean) < limit for limit in (1, 10, 100))}f"
+    else:  # Three decimals up to 1, and at least three digits above.
+        form = f",.{sum(abs(mean) <= limit for limit in (1, 10, 100))}f"
     text = " ± ".join(format(value, form) for value in (mean, spread) if not math.isnan(value))
     if p < LEVEL:
         return Entry(text, mark=WORSE_DESPITE_OVERLAP if p_overlap < LEVEL else WORSE)
