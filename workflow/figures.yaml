@@ -7,9 +7,14 @@ dataset_figures:
     section: flows
     title: ""
     caption: >-
-      How well each method fills in the hidden flows. The left panel counts the labeled edges too,
-      as the paper does. Only edges with a measured flow are scored.
-    panels: [{y: correlation}, &hidden {y: hidden_correlation}]
+      How well each method fills in the hidden flows. The correlation on all edges counts the labeled
+      ones too, as the paper does. Only edges with a measured flow are scored.
+    panels:
+      - &all_edges
+        y: correlation
+        apart: {The paper's methods: [ZeroFill, LineGraph, RRQR, RB]}
+        references: [FlowSSL]
+      - &hidden {<<: *all_edges, y: hidden_correlation}
   nodes:
     section: nodes
     title: ""
@@ -48,7 +53,7 @@ figures:
       Random edges need far more.
     sources: [minnesota]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: minnesota}}
       - *hidden
 
@@ -59,7 +64,7 @@ figures:
       As on Minnesota, RRQR leads from the start, because the flow is nearly divergence-free.
     sources: [power-grid]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: power-grid}}
       - *hidden
 
@@ -71,7 +76,7 @@ figures:
       widely.
     sources: [balerma]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: balerma}}
       - *hidden
 
@@ -82,7 +87,7 @@ figures:
       More than half of the edges close a cycle, so every method needs many labels.
     sources: [internet]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: internet}}
       - *hidden
 
@@ -94,7 +99,7 @@ figures:
       budgets. LineGraph lies above ZeroFill, against what the paper says.
     sources: [anaheim]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: anaheim}}
       - *hidden
 
@@ -105,7 +110,7 @@ figures:
       FlowSSL beats both baselines, and RB is the paper's best choice of edges at small budgets.
     sources: [barcelona]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: barcelona}}
       - *hidden
 
@@ -116,7 +121,7 @@ figures:
       FlowSSL beats both baselines. LineGraph lies above ZeroFill, against what the paper says.
     sources: [winnipeg]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: winnipeg}}
       - *hidden
 
@@ -129,7 +134,7 @@ figures:
       from the readings.
     sources: [chicago]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: chicago}}
       - *hidden
 
@@ -141,7 +146,7 @@ figures:
       and RRQR's edges make it exact once they break every cycle.
     sources: [lastfm-songs]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: lastfm-songs}}
       - *hidden
 
@@ -153,7 +158,7 @@ figures:
       two thirds labeled.
     sources: [lastfm-artists]
     panels:
-      - y: correlation
+      - <<: *all_edges
         published: {file: flows/curves.csv, where: {dataset: lastfm-artists}}
       - *hidden
 
@@ -164,7 +169,7 @@ figures:
       Power enters or leaves at most buses, so the paper's methods gain little over zeros. Auto reads
       the file's generation, loads and reactances, which all but determine the flows.
     sources: [activsg200]
-    panels: [{y: correlation}, *hidden]
+    panels: [*all_edges, *hidden]
 
   sensor-maps:
     section: flows
@@ -465,6 +470,7 @@ figures:
     caption: >-
       On large graphs the restarts cost nothing, so DCE and DCEr meet. Compare slopes, not heights.
     sources: [fig6k]
+    most_curves: 4
     panels:
       - x: nodes
         y: seconds

@@ -29,7 +29,7 @@ from graphfill.plots.style import GREY, SKY
 
 Looks = Mapping[str, dict[str, Any]]
 
-_MOST_CURVES = 6
+_MOST_CURVES = 7
 _MOST_MARKERS = 12
 _MOST_COLUMNS = 3
 _PANEL_INCHES = {1: (5.2, 3.5), 2: (4.3, 3.5), 3: (3.3, 3.1)}  # By the number of columns.

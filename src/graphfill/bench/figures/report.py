@@ -18,6 +18,7 @@ from graphfill.bench.summaries.sheets import lay_out
 from graphfill.support.files import replacing
 
 _PACKAGES = ("graphfill", "snakemake", "numpy", "scipy", "numba", "qdldl", "pandas", "matplotlib")
+_IN_WORDS = {"entry": "entry of a path statistic", "l2 error": "error of an estimated H"}
 
 
 def write_report(
@@ -56,7 +57,8 @@ def _gaps(scorecard: pd.DataFrame) -> pd.DataFrame:
     """For each quantity, its median and largest gap and the count of each verdict."""
     ran = scorecard.dropna(subset="gap")
     is_score = ran["quantity"].str.contains("accuracy|correlation")
-    groups = ran.groupby(ran["quantity"].mask(is_score, "accuracy or correlation"), sort=False)
+    quantity = ran["quantity"].mask(is_score, "accuracy or correlation").replace(_IN_WORDS)
+    groups = ran.groupby(quantity, sort=False)
     counts = {
         verdict: groups["verdict"].agg(lambda own, verdict=verdict: (own == verdict).sum())
         for verdict in ("reproduced", "inconclusive", "differs")

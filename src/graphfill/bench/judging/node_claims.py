@@ -44,8 +44,9 @@ def _slower_by(method: str, rival: str, factor: float) -> Callable[[pd.DataFrame
         medians = side_by_side(table, "seconds", ["nodes"], method, rival, summary="median")
         ratios = medians[method] / medians[rival]
         return ratios.iloc[-1] >= factor, (
-            f"At {ratios.index[-1]:,} nodes {method} takes {ratios.iloc[-1]:.1f} times as long "
-            f"as {rival}. The published ratio rests on a propagation that checks convergence "
+            f"{method} takes {ratios.min():.1f} to {ratios.max():.1f} times as long as {rival}, "
+            f"and {ratios.iloc[-1]:.1f} times on the largest graph, of {ratios.index[-1]:,} nodes. "
+            "The published ratio rests on a propagation that checks convergence "
             "node by node, which makes it about 90 times slower than its products alone."
         )
 
@@ -143,7 +144,8 @@ def _factorizing_pays(table: pd.DataFrame) -> Finding:
     medians = side_by_side(table, "seconds", ["path_length"], *methods, summary="median")
     ratios = medians["ExplicitPower"] / medians["Factorized"]
     return ratios.iloc[-1] >= 100, (
-        f"At ℓ = {ratios.index[-1]} the explicit power takes {ratios.iloc[-1]:,.0f} times as long."
+        f"From ℓ = {ratios.index[0]} to {ratios.index[-1]} the explicit power takes "
+        f"{ratios.min():,.0f} to {ratios.max():,.0f} times as long."
     )
 
 
