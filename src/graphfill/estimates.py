@@ -1,13 +1,14 @@
 """What a method returns. All but the first field are optional, so any method can have them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from graphfill.support.arrays import Floats, Ints, Mask
 
-# The share of true flows that an interval should hold.
+# The share of true values that an interval should hold.
 COVERAGE = 0.9
 
 
@@ -82,6 +83,23 @@ class SensorPlan:
     uses: Collection[str] | None = None
 
 
+Evidence: TypeAlias = Literal[
+    "labels around",
+    "place in the graph",
+    "edges' direction",
+    "own attributes",
+    "neighbours' attributes",
+]
+
+
+class Reason(NamedTuple):
+    """What a kind of `evidence`, or one `attribute` of it, adds to the `log_odds` of a class."""
+
+    evidence: Evidence
+    attribute: str | None
+    log_odds: float
+
+
 @dataclass(frozen=True, eq=False)
 class ClassEstimate:
     """`classes` holds each node's class, or `UNKNOWN` where nothing bears on it or classes tie.
@@ -89,9 +107,13 @@ class ClassEstimate:
     Attributes:
         probabilities: Shape (n_nodes, n_classes); NaN for unknown nodes.
         compatibility: Entry [r, s] is the share of class r's edge weight that leads to class s.
-        cross_validated_accuracy: The share of held-out labels that were predicted right.
-        informative: Whether the held-out labels show the graph to bear on the classes.
+        cross_validated_accuracy: The share of estimates that held-out labels show to be right.
+        informative: Whether those labels show the graph or the attributes to bear on the classes.
         notes: Sentences for the summary.
+        accuracy_interval: The 90% interval of that accuracy.
+        evidence: The share of each kind of evidence in how the probabilities differ among nodes.
+        importance: Likewise each attribute's share, among the attributes.
+        explain: Takes the number of an estimated node, and gives the reasons for its class.
     """
 
     classes: Ints
@@ -100,3 +122,7 @@ class ClassEstimate:
     cross_validated_accuracy: float = np.nan
     informative: bool | None = None
     notes: tuple[str, ...] = ()
+    accuracy_interval: tuple[float, float] = (np.nan, np.nan)
+    evidence: Mapping[Evidence, float] = field(default_factory=dict)
+    importance: Mapping[str, float] = field(default_factory=dict)
+    explain: Callable[[int], list[Reason]] | None = None

@@ -10,7 +10,8 @@ import pandas as pd
 from graphfill.api.graphs import as_networkx, set_node_attributes
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, generator, split_options
-from graphfill.estimates import ClassEstimate
+from graphfill.errors import InputError
+from graphfill.estimates import ClassEstimate, Reason
 from graphfill.io.destinations import paths_among
 from graphfill.io.formats.graphs import is_networkx
 from graphfill.io.geo.shapes import Shapes, node_shapes
@@ -30,6 +31,8 @@ from graphfill.support.wording import counted, listed, tally
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_LEAST_LOG_ODDS = 0.005
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ClassResult(Result):
@@ -39,21 +42,42 @@ class ClassResult(Result):
         probabilities: A row per node and a column per class. Only Auto's are calibrated.
         compatibility: A row and a column per class: the share of the row's edges that lead to
             the column's class. None for Harmonic and Poisson, which estimate none.
-        cross_validated_accuracy: Under Auto, the share of held-out labels predicted right. NaN if
-            it can't be told.
-        informative: Whether the held-out labels show that the graph tells something about the
-            classes. None if it can't be told.
+        cross_validated_accuracy: Under Auto, the share of the estimates that should be right, going
+            by held-out labels. NaN if it can't be told.
+        accuracy_interval: Its 90% interval.
+        informative: Whether the held-out labels show that the graph or the attributes tell
+            something about the classes. None if it can't be told.
+        evidence: The share that each kind of evidence has in the estimates, largest first.
+        importance: Likewise for the attributes, or for the leading ones of many.
     """
 
     probabilities: pd.DataFrame
     compatibility: pd.DataFrame | None
     cross_validated_accuracy: float
+    accuracy_interval: tuple[float, float]
     informative: bool | None
+    evidence: pd.Series
+    importance: pd.Series
+    _explain: Callable[[int], list[Reason]] | None
     _network: Network
     _classes: Ints
     _our_columns: tuple[str, ...]
     _graph: Any
     _directed: bool
+
+    def explain(self, node: Any) -> pd.DataFrame:
+        """Why `node` got its class: a table with the columns evidence, attribute and log_odds.
+
+        Each row tells by how much the class's log odds would fall if that evidence were average.
+        The kinds of evidence come first, as a whole, and then single attributes.
+        """
+        if self._explain is None:
+            raise InputError(f"{self.method} gives no reasons for these classes.")
+        (number,) = self._network.find_nodes([node])
+        if (status := self.table["status"][number]) != "estimated":
+            raise InputError(f"The class of {node!r} is {status}, so it has no reasons.")
+        reasons = pd.DataFrame(self._explain(int(number)), columns=Reason._fields)
+        return reasons[reasons["log_odds"].abs() >= _LEAST_LOG_ODDS].reset_index(drop=True)
 
     def to_networkx(self, graph: Any = None) -> Any:
         """Set label, probability and status on the nodes of `graph`, and return it.
@@ -151,7 +175,11 @@ def classify_nodes(
         probabilities=pd.DataFrame(chances, network.node_ids.rename("node"), names, copy=False),
         compatibility=None if matrix is None else pd.DataFrame(matrix, names, names),
         cross_validated_accuracy=estimate.cross_validated_accuracy,
+        accuracy_interval=estimate.accuracy_interval,
         informative=estimate.informative,
+        evidence=pd.Series(estimate.evidence, dtype=float, name="share"),
+        importance=pd.Series(estimate.importance, dtype=float, name="share"),
+        _explain=estimate.explain,
         _network=network,
         _classes=classes,
         _our_columns=tuple(ours),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphfill.graph import Graph
+from graphfill.nodes.attributes import orthonormal
 from graphfill.nodes.auto.rows import unit_rows
 from graphfill.nodes.auto.walks import neighbour_means
 from graphfill.support.arrays import Floats, Ints
@@ -37,7 +38,7 @@ def degree_features(graph: Graph) -> Floats:
     columns = [own, around, neighbour_means(graph, around)]
     if graph.weight is not None:
         columns.append(np.log(np.where(graph.degree > 0, graph.degree, graph.degree.mean())))
-    trends = _standardised(np.column_stack(columns))
+    trends = standardised(np.column_stack(columns))
     # Gaussian bumps let a class favour middling degrees.
     centres = np.quantile(trends[:, 0], (np.arange(_DEGREE_BUMPS) + 0.5) / _DEGREE_BUMPS)
     bumps = 2 * np.exp(-2 * (trends[:, :1] - centres) ** 2)
@@ -65,12 +66,10 @@ def spectral_embedding(graph: Graph) -> Floats:
             basis *= scale
             basis = graph.neighbour_sums(basis)
             basis *= scale
-        squares, axes = np.linalg.eigh(basis.T @ basis)
-        kept = np.flatnonzero(squares > 1e-6 * squares[-1])[::-1]
-        basis = basis @ (axes[:, kept] / np.sqrt(squares[kept]))
+        basis = orthonormal(basis)
     return basis
 
 
-def _standardised(columns: Floats) -> Floats:
+def standardised(columns: Floats) -> Floats:
     """A column that varies by rounding error alone stays near zero."""
     return (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-6)

@@ -1,6 +1,7 @@
 """The base learners that read labels, and their cross-validation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,8 @@ from graphfill.support.jit import map_threads
 
 BLOCK_MODELS = ("even_blocks", "odd_blocks")
 
-_ENOUGH_HELD_OUT = 10_000
+# Learners of attributes train on the held-out labels, and gain from more.
+_ENOUGH_HELD_OUT, _ENOUGH_WITH_ATTRIBUTES = 10_000, 50_000
 _FOLDS_BY_WORK = ((6e5, 10), (3e6, 5), (math.inf, 3))
 # Belief propagation costs k² for each entry of W, so many classes need a small graph.
 _FEW_CLASSES = 8
@@ -37,33 +39,43 @@ class Score:
     held_out: Floats
 
 
-def draw_folds(problem: NodeProblem) -> list[Ints]:
-    """Stratified folds of the seeds that are alone neither in their class nor in their component.
+def draw_folds(problem: NodeProblem, *, has_attributes: bool = False) -> list[Ints]:
+    """Stratified folds of the seeds that are not alone in their class.
 
-    No fold holds all of a class. A small graph affords more folds, and so smaller ones. The draw is
-    fixed, so that the answer depends on the problem alone.
+    A seed that is alone in its component can be predicted from attributes only. No fold holds all
+    of a class. A small graph affords more folds, and so smaller ones. The draw is fixed, so that
+    the answer depends on the problem alone.
     """
     seeds = np.random.default_rng(0).permutation(problem.seeds)
-    for groups in (problem.graph.component, problem.labels):
+    for groups in [problem.labels, *([] if has_attributes else [problem.graph.component])]:
         seeds = seeds[np.bincount(groups[problem.seeds])[groups[seeds]] > 1]
+    enough = _ENOUGH_WITH_ATTRIBUTES if has_attributes else _ENOUGH_HELD_OUT
     seeds = seeds[np.argsort(problem.labels[seeds], kind="stable")]
     work = step_cost(problem)
     n_folds = next(count for limit, count in _FOLDS_BY_WORK if work < limit)
-    stride = max(n_folds, seeds.size // _ENOUGH_HELD_OUT)
+    stride = max(n_folds, seeds.size // enough)
     folds = [seeds[first::stride] for first in range(min(stride, seeds.size))]
-    n_needed = math.ceil(_ENOUGH_HELD_OUT * stride / max(seeds.size, 1))
+    n_needed = math.ceil(enough * stride / max(seeds.size, 1))
     return folds[:n_needed]
 
 
-def cross_validate(
+def label_scores(
     problem: NodeProblem, folds: list[Ints], walk_length: int, priors: ClassPriors
 ) -> dict[str, Score]:
-    """Run every learner on all labels, and again without each fold."""
+    """The walks, the twins and the block models."""
     twins, opposite = twin_groups(problem.graph), opposite_entries(problem.graph)
+    return cross_validate(
+        problem, folds, lambda training: _scores(training, walk_length, twins, opposite, priors)
+    )
+
+
+def cross_validate(
+    problem: NodeProblem, folds: list[Ints], learn: Callable[[NodeProblem], dict[str, Floats]]
+) -> dict[str, Score]:
+    """Run `learn` on all labels, and again without each fold."""
 
     def run(fold: Ints | None) -> dict[str, Floats]:
-        training = problem if fold is None else problem.hiding(fold)
-        scores = _scores(training, walk_length, twins, opposite, priors)
+        scores = learn(problem if fold is None else problem.hiding(fold))
         return scores if fold is None else {name: score[fold] for name, score in scores.items()}
 
     final, *by_fold = map_threads(run, [None, *folds])
@@ -89,13 +101,13 @@ def _scores(
     scores = walk_scores(problem, walk_length, priors)
     votes = seeds_by_group(problem, twins) + priors.twin_pseudocount * base_rates
     scores["twins"] = as_score(votes / row_sums(votes))[twins]
-    if "harmonic" not in priors.without:
+    if priors.has("harmonic"):
         scores["harmonic"] = as_score(harmonic_function(problem, walk_length))
     if k <= _FEW_CLASSES or graph.adjacency.nnz * k**2 <= _BLOCK_BUDGET:
         # Each start finds blocks that the other misses.
         starts = scores["even_walks"], odd_path_beliefs(problem)
         for name, start in zip(BLOCK_MODELS, starts, strict=True):
-            if name not in priors.without:
+            if priors.has(name):
                 logs = block_log_likelihood(problem, sharpen(start, priors.sharpness), opposite)
                 scores[name] = as_score(softmax(logs + np.log(base_rates), axis=1))
     return scores

@@ -29,23 +29,24 @@ class Logit:
 def fit_logit(scores: Floats, truth: Ints, mean: Floats, sd: float) -> Logit:
     """Maximise the posterior of w ≥ 0 under independent normal priors, by Newton's method.
 
-    `scores` has shape (labels, learners, classes).
+    `scores` has shape (learners, labels, classes).
     """
     rows = np.arange(len(truth))
     precision = sd**-2.0
 
     def loss(weights: Floats) -> float:
-        likelihood = log_softmax(weights @ scores, axis=1)[rows, truth].sum()
+        likelihood = log_softmax(np.tensordot(weights, scores, 1), axis=1)[rows, truth].sum()
         return float(precision * np.sum((weights - mean) ** 2) / 2 - likelihood)
 
-    weights = mean.astype(float)
+    weights = np.maximum(mean, 0.0)
     for _ in range(_MAX_NEWTON_STEPS):
-        probabilities = softmax(weights @ scores, axis=1)
-        centred = scores - scores @ probabilities[:, :, None]
-        gradients = -centred[rows, :, truth]
-        hessians = (centred * probabilities[:, None]) @ centred.transpose(0, 2, 1)
+        probabilities = softmax(np.tensordot(weights, scores, 1), axis=1)
+        roots = scores - np.einsum("evc,vc->ev", scores, probabilities)[:, :, None]
+        gradients = -roots[:, rows, truth].T
+        roots *= np.sqrt(probabilities)
         gradient = gradients.sum(axis=0) + precision * (weights - mean)
-        hessian = hessians.sum(axis=0) + precision * np.eye(len(mean))
+        flat = roots.reshape(len(mean), -1)
+        hessian = flat @ flat.T + precision * np.eye(len(mean))
         step = _nonnegative_minimum(hessian, hessian @ weights - gradient) - weights
         if -gradient @ step <= _TOLERANCE * (len(truth) + 1):
             break
@@ -58,9 +59,10 @@ def fit_logit(scores: Floats, truth: Ints, mean: Floats, sd: float) -> Logit:
 
     # One Newton step removes each label from the fit.
     used = np.flatnonzero(weights > 0)
-    without = (hessian - hessians)[:, used[:, None], used]
+    own = roots[used].transpose(1, 0, 2)
+    without = hessian[used[:, None], used] - own @ own.transpose(0, 2, 1)
     moved = weights[used] + np.linalg.solve(without, gradients[:, used, None])[:, :, 0]
-    logits = (np.maximum(moved, 0)[:, None] @ scores[:, used])[:, 0]
+    logits = np.einsum("ve,evc->vc", np.maximum(moved, 0), scores[used])
     return Logit(weights, softmax(logits, axis=1))
 
 

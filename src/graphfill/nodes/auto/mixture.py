@@ -1,9 +1,11 @@
 """The components of the mixture, their prior odds, and the fit of their shares.
 
 In two components like links to like, within communities or within regions. In one for each block
-model, its blocks are the classes. In the null model, the graph tells nothing.
+model, its blocks are the classes. In one for each learner of attributes or of direction, that
+learner is all there is to know. In the null model, nothing tells anything.
 """
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,51 +14,62 @@ from scipy.special import softmax
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.learners import BLOCK_MODELS, Score
-from graphfill.nodes.auto.logit import fit_logit
+from graphfill.nodes.auto.logit import Logit, fit_logit
 from graphfill.nodes.auto.priors import ClassPriors
-from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import map_threads
 
 _EM_STEPS = 200
+_ENOUGH_LABELS = 10_000
 # Where the labels support no learner, this much of the prior means chooses among equal classes.
 _TIE_BREAK = 1e-3
 
 
 class Component(NamedTuple):
-    """The prior `mean` of each learner's weight, and the component's prior `odds`."""
+    """The prior `mean` of each learner's weight, and the component's prior `odds`.
+
+    One that stands `alone` gives no weight to the learners without a mean.
+    """
 
     mean: dict[str, float]
     odds: float
+    alone: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """The components' `weights`, shape (components, learners), and their `shares`.
+    """The components' `weights` for each learner, and their `shares`.
 
-    The remaining share is the null model's, which predicts `base_rates`. `right` says which tested
-    seeds were predicted right when held out. The log losses are summed over those seeds.
+    The remaining share is the null model's, which predicts `base_rates`. The labels in `truth` had
+    the probabilities `held_out` when they were held out. The log losses are summed over those.
     """
 
     base_rates: Floats
-    weights: Floats
+    weights: Mapping[str, Floats]
     shares: Floats
-    right: Mask
+    truth: Ints
+    held_out: Floats
     log_loss: float
     null_log_loss: float
 
-    def probabilities(self, scores: dict[str, Score]) -> Floats:
-        """Each node's class probabilities, from the scores that this mixture was fitted to."""
-        finals = [score.final for score in scores.values()]
-        total = np.tile(max(1 - self.shares.sum(), 0) * self.base_rates, (len(finals[0]), 1))
-        for share, weights in zip(self.shares, self.weights, strict=True):
+    def uses(self, learner: str) -> bool:
+        return learner == "base_rates" or bool(self.weights[learner].any())
+
+    def probabilities(self, scores: Mapping[str, Floats]) -> Floats:
+        """Class probabilities, from the scores of the learners that it `uses`."""
+        n_rows = len(scores["base_rates"])
+        total = np.tile(max(1 - self.shares.sum(), 0) * self.base_rates, (n_rows, 1))
+        for number, share in enumerate(self.shares):
             logits = np.zeros_like(total)
-            for learner in np.flatnonzero(weights):
-                logits += weights[learner] * finals[learner]
+            for name, score in scores.items():
+                if weight := self.weights[name][number]:
+                    logits += weight * score
             total += share * softmax(logits, axis=1)
         return total
 
 
 def components(
-    graph: Graph, scores: dict[str, Score], base_rates: Floats, priors: ClassPriors
+    graph: Graph, scores: Mapping[str, Score], base_rates: Floats, priors: ClassPriors
 ) -> list[Component]:
     """Communities, regions and each block model, at odds that the edges suggest.
 
@@ -80,12 +93,27 @@ def components(
             blocks = _edge_fit(graph, 2 * scores[name].final + np.log(base_rates))
             odds = _block_odds(blocks, poisson, graph.n_links, len(base_rates), priors)
             found.append(Component({"base_rates": 1, name: priors.block_weight}, odds))
-    return [each._replace(odds=1) for each in found] if "edge_odds" in priors.without else found
+    return found if priors.has("edge_odds") else [each._replace(odds=1) for each in found]
+
+
+def attribute_components(learners: Iterable[str], priors: ClassPriors) -> list[Component]:
+    """With few labels, one learner alone does better than weights for two dozen."""
+    found = []
+    for name in learners:
+        part = name.partition("/")[0]
+        if part == "diffused_ridge":
+            mean, odds = priors.diffused_weight, priors.diffused_odds
+        elif "/" in name or part in ("tallies", "boosting", "direction_ridge"):
+            mean, odds = priors.lone_weight, priors.lone_odds
+        else:
+            continue
+        found.append(Component({"base_rates": 1, name: mean}, odds, alone=True))
+    return found
 
 
 def fit_mixture(
     candidates: list[Component],
-    scores: dict[str, Score],
+    scores: Mapping[str, Floats],
     truth: Ints,
     base_rates: Floats,
     priors: ClassPriors,
@@ -95,26 +123,39 @@ def fit_mixture(
     That is stacking (Yao, Vehtari, Simpson and Gelman 2018), here by EM under a Dirichlet prior.
     A class without a tested seed is left out of the fit, which would learn never to predict it.
     """
-    classes = np.unique(truth) if truth.size else np.arange(len(base_rates))
-    truth = np.searchsorted(classes, truth)
-    held_out = np.stack([score.held_out[:, classes] for score in scores.values()], axis=1)
-    means = np.array([[each.mean.get(name, 0.0) for name in scores] for each in candidates])
-    logits = [fit_logit(held_out, truth, mean, priors.weight_sd) for mean in means]
+    rows = np.linspace(0, truth.size, min(truth.size, _ENOUGH_LABELS), False, dtype=int)
+    classes = np.unique(truth[rows]) if truth.size else np.arange(len(base_rates))
+    truth = np.searchsorted(classes, truth[rows])
+    stacked = np.array([score[rows][:, classes] for score in scores.values()], dtype=float)
+
+    def fitted(component: Component) -> Logit:
+        mean = np.array([component.mean.get(name, 0.0) for name in scores])
+        free = np.array([name in component.mean or not component.alone for name in scores])
+        sd = priors.lone_weight_sd if component.alone else priors.weight_sd
+        logit, weights = fit_logit(stacked[free], truth, mean[free], sd), _TIE_BREAK * mean
+        weights[free] += logit.weights
+        return Logit(weights, logit.held_out)
+
+    logits = map_threads(fitted, candidates)
     null = np.tile(base_rates[classes] / base_rates[classes].sum(), (len(truth), 1))
     predictions = np.stack([*(logit.held_out for logit in logits), null])
     likelihoods = predictions[:, np.arange(len(truth)), truth]
 
-    null_odds = 0 if "null_model" in priors.without else priors.null_odds
+    null_odds = priors.null_odds if priors.has("null_model") or not candidates else 0
     odds = np.array([*(each.odds for each in candidates), null_odds])
     shares = prior = odds / odds.sum()
     for _ in range(_EM_STEPS):
         counts = shares * (likelihoods @ (1 / (shares @ likelihoods)))
         shares = (counts + priors.concentration * prior) / (len(truth) + priors.concentration)
+    held_out = np.zeros((truth.size, base_rates.size))
+    held_out[:, classes] = np.tensordot(shares, predictions, 1)
+    weights = np.reshape([logit.weights for logit in logits], (-1, len(scores)))
     return Mixture(
         base_rates,
-        weights=np.array([logit.weights for logit in logits]) + _TIE_BREAK * means,
+        weights=dict(zip(scores, weights.T, strict=True)),
         shares=shares[:-1],
-        right=np.tensordot(shares, predictions, 1).argmax(axis=1) == truth,
+        truth=classes[truth],
+        held_out=held_out,
         log_loss=-np.log(shares @ likelihoods).sum(),
         null_log_loss=-np.log(likelihoods[-1]).sum(),
     )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from pydantic.dataclasses import dataclass
 
+Share = Annotated[float, Field(gt=0, lt=1)]
 Part = Literal[
     "poisson",
     "smoothed_poisson",
@@ -18,6 +19,16 @@ Part = Literal[
     "spectral_ridge",
     "coarse_ridge",
     "joint_ridge",
+    "direction_ridge",
+    "own_ridge",
+    "near_ridge",
+    "diffused_ridge",
+    "context_ridge",
+    "screening",
+    "tallies",
+    "boosting",
+    "label_shift",
+    "unlike_nodes",
     "null_model",
     "edge_odds",
 ]
@@ -32,8 +43,9 @@ class ClassPriors:
 
     Attributes:
         without: The parts to switch off: any base learners; `null_model`, the component in which
-            the graph tells nothing; and `edge_odds`, without which regions and blocks have odds 1.
-        weight_sd: Standard deviation of every weight.
+            the graph tells nothing; `edge_odds`, without which regions and blocks have odds 1;
+            and `label_shift` and `unlike_nodes`, which correct for labels that are no fair sample.
+        weight_sd: Standard deviation of the weights of communities, regions and blocks.
         base_rate_weight: Mean for the base rates, among communities. It is below 1 because the
             walks already favour a class with more labels.
         poisson_weight: Mean for Poisson learning, among communities.
@@ -43,11 +55,16 @@ class ClassPriors:
         odd_blocks_weight: Mean for the block model started from odd paths, among communities.
         region_weight: Mean for the harmonic function, among regions.
         block_weight: Mean for a block model, in its own component.
+        diffused_weight: Mean for the regression on diffused attributes, in its own component.
+        lone_weight: Mean for any other learner of attributes or direction, in its own component.
+        lone_weight_sd: Standard deviation of the weights in those components.
         concentration: The Dirichlet prior of the components' shares counts as so many labels.
         null_odds: Odds that the graph tells nothing.
         region_odds: Odds of regions, if Poisson learning's classes cut no edge.
         min_block_odds: Least odds of a block model.
         max_block_odds: Greatest odds of a block model.
+        diffused_odds: Odds that the diffused attributes alone tell the class.
+        lone_odds: The same for any other learner of attributes or direction.
         odds_exponent: The power of a fit to the edges that gives odds.
         few_edges: With so many edges, the odds of a block model are halved.
         assortative_modularity: Blocks of higher modularity are communities themselves.
@@ -60,6 +77,11 @@ class ClassPriors:
             class.
         sharpness: Inverse temperature that turns a unit vector of scores into probabilities.
         ridge_gain: A ridge regression's prediction y has the score sinh(gain · y).
+        restart: The chance that a walk which diffuses attributes returns to its start.
+        uneven_chance: The chance that some classes were likelier to get labeled than others.
+        quota_chance: The same if all classes have as many labels.
+        rarity: Nodes are unlike the labeled ones where labels are so many times rarer than overall.
+        doubt: The chance that what the labels show does not hold for such a node.
         compatibility_pseudocount: Edges for each class that the estimated classes add to those
             seen at labeled nodes, in the compatibilities.
         horizon: A node with no label within so many edges is unknown.
@@ -76,12 +98,17 @@ class ClassPriors:
     odd_blocks_weight: NonNegativeFloat = 0.15
     region_weight: NonNegativeFloat = 3.0
     block_weight: NonNegativeFloat = 1.5
+    diffused_weight: NonNegativeFloat = 3.0
+    lone_weight: NonNegativeFloat = 2.0
+    lone_weight_sd: PositiveFloat = 1.0
 
     concentration: PositiveFloat = 2.0
     null_odds: NonNegativeFloat = 0.2
     region_odds: NonNegativeFloat = 2.0
     min_block_odds: NonNegativeFloat = 0.07
     max_block_odds: NonNegativeFloat = 4.0
+    diffused_odds: NonNegativeFloat = 2.0
+    lone_odds: NonNegativeFloat = 0.25
     odds_exponent: PositiveFloat = 4.0
     few_edges: NonNegativeFloat = 200.0
     assortative_modularity: float = 0.1
@@ -90,12 +117,21 @@ class ClassPriors:
     class_pseudocount: NonNegativeFloat = 4.0
     twin_pseudocount: PositiveFloat = 0.3
     walk_pseudocount: PositiveFloat = 0.1
-    contamination: Annotated[float, Field(gt=0, lt=1)] = 0.03
+    contamination: Share = 0.03
     sharpness: PositiveFloat = 4.0
     ridge_gain: PositiveFloat = 2.5
+    restart: Share = 0.15
+
+    uneven_chance: Share = 0.02
+    quota_chance: Share = 0.5
+    rarity: Annotated[float, Field(gt=1)] = 10.0
+    doubt: Annotated[float, Field(ge=0, lt=1)] = 0.5
 
     compatibility_pseudocount: NonNegativeFloat = 300.0
     horizon: PositiveInt = 100
+
+    def has(self, part: str) -> bool:
+        return part not in self.without
 
 
 DEFAULT_PRIORS = ClassPriors()
