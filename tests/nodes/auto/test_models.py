@@ -10,7 +10,7 @@ from graphfill.bench.experiments.sampling import draw_seeds
 from graphfill.graph import Graph
 from graphfill.nodes.auto import blocks, ridge
 from graphfill.nodes.auto.features import spectral_embedding
-from graphfill.nodes.auto.learners import cross_validate
+from graphfill.nodes.auto.learners import label_scores
 from graphfill.nodes.auto.logit import fit_logit
 from graphfill.nodes.auto.priors import DEFAULT_PRIORS
 from graphfill.nodes.auto.starts import odd_path_compatibility
@@ -81,7 +81,7 @@ def test_held_out_scores_do_not_depend_on_the_held_out_label():
     labels = labeled.labels.copy()
     labels[fold] = (labels[fold] + 1) % 3
     before, after = (
-        cross_validate(each, [fold], 32, DEFAULT_PRIORS)
+        label_scores(each, [fold], 32, DEFAULT_PRIORS)
         for each in (labeled, NodeProblem(labeled.graph, labels, 3))
     )
     for name, score in before.items():

@@ -15,6 +15,8 @@ from graphfill.support.arrays import Floats, Ints, Matrix
 
 # So small a share of nodes unlike the labeled ones can hardly move the accuracy.
 _FEW_UNLIKE = 0.03
+# Labels that the base rates predict so well are too few to check anything.
+_LEAST_LOG_LOSS = 2
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,13 @@ def calibrated(
     if others.size and (features := _traits(model.inputs)) and priors.has("unlike_nodes"):
         unlike = sampling.unlike_the_labeled(features, problem.seeds, others, priors.rarity)
 
+    are_alike = unlike.sum() <= _FEW_UNLIKE * others.size
     chance, shares, alike = 0.0, model.mixture.base_rates, probabilities[~unlike]
     if problem.class_shares is not None and others.size:
         chance, alike = 1.0, probabilities
         shares = np.maximum(problem.class_shares * problem.graph.n_nodes - counts, 0) + 1e-9
         shares /= shares.sum()
-    elif model.informative and len(alike) and priors.has("label_shift"):
+    elif model.informative and are_alike and others.size and priors.has("label_shift"):
         chance, shares = sampling.estimated_shares(held_out, truth, alike, counts, priors)
     if chance:
         factors = sampling.factors_for(alike, shares)
@@ -62,7 +65,7 @@ def calibrated(
     probabilities[unlike] += priors.doubt * (1 / counts.size - probabilities[unlike])
 
     findings = int(unlike.sum()), problem.class_shares is None and chance > 0.5
-    if model.informative is None or unlike.sum() > _FEW_UNLIKE * others.size:
+    if model.mixture.null_log_loss <= _LEAST_LOG_LOSS or not are_alike:
         return probabilities, Calibration(np.nan, (np.nan, np.nan), np.nan, *findings)
     accuracy, interval = _accuracy(held_out.argmax(axis=1) == truth, truth, shares)
     return probabilities, Calibration(accuracy, interval, float(shares.max()), *findings)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.learners import BLOCK_MODELS, Score
@@ -147,6 +147,11 @@ def fit_mixture(
     for _ in range(_EM_STEPS):
         counts = shares * (likelihoods @ (1 / (shares @ likelihoods)))
         shares = (counts + priors.concentration * prior) / (len(truth) + priors.concentration)
+    log_loss, null_log_loss = -np.log(shares @ likelihoods).sum(), -np.log(likelihoods[-1]).sum()
+    if null_odds and truth.size:
+        # Stacking keeps some of any pattern that luck draws, and many labels would show a real one.
+        nothing = expit(np.log(truth.size / priors.null_labels) + log_loss - null_log_loss)
+        shares = np.append((1 - nothing) * shares[:-1], nothing + (1 - nothing) * shares[-1])
     held_out = np.zeros((truth.size, base_rates.size))
     held_out[:, classes] = np.tensordot(shares, predictions, 1)
     weights = np.reshape([logit.weights for logit in logits], (-1, len(scores)))
@@ -156,8 +161,8 @@ def fit_mixture(
         shares=shares[:-1],
         truth=classes[truth],
         held_out=held_out,
-        log_loss=-np.log(shares @ likelihoods).sum(),
-        null_log_loss=-np.log(likelihoods[-1]).sum(),
+        log_loss=log_loss,
+        null_log_loss=null_log_loss,
     )
 
 

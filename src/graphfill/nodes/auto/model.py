@@ -21,7 +21,7 @@ from graphfill.support.arrays import Floats, Matrix
 
 # The log-likelihood ratio that shows a pattern, and its growth with the log of the number of
 # labels, of whose noise the weights fit a little.
-_MIN_LOG_RATIO, _LOG_RATIO_GROWTH = 2, 0.75
+_MIN_LOG_RATIO, _LOG_RATIO_GROWTH = 4, 0.75
 # The regression on all learners' scores needs so many tested labels.
 _JOINT_LABELS, _JOINT_LABELS_PER_CLASS = 100, 20
 
@@ -31,8 +31,8 @@ class Model:
     """The `learners` turn rows of the `inputs`, which have one for each node, into scores.
 
     Attributes:
-        informative: Whether the model beat the base rates on the held-out labels. None if they are
-            so few that even perfect predictions would not convince.
+        informative: Whether the model beat the base rates on the held-out labels. None if it did
+            not, but they are so few that only all but perfect predictions would have.
     """
 
     inputs: Mapping[str, Matrix]
@@ -78,5 +78,5 @@ def fit_model(
         mixture = fitted(ensemble.learners)
 
     inputs = {name: score.final for name, score in ensemble.inputs.items()}
-    testable = mixture.null_log_loss > threshold
+    testable = informative or mixture.null_log_loss > 2 * threshold
     return Model(inputs, ensemble.learners, mixture, informative if testable else None)

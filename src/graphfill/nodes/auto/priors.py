@@ -60,6 +60,8 @@ class ClassPriors:
         lone_weight_sd: Standard deviation of the weights in those components.
         concentration: The Dirichlet prior of the components' shares counts as so many labels.
         null_odds: Odds that the graph tells nothing.
+        null_labels: If so many labels are predicted no better than by the base rates, it is even
+            odds that there is no pattern at all.
         region_odds: Odds of regions, if Poisson learning's classes cut no edge.
         min_block_odds: Least odds of a block model.
         max_block_odds: Greatest odds of a block model.
@@ -104,6 +106,7 @@ class ClassPriors:
 
     concentration: PositiveFloat = 2.0
     null_odds: NonNegativeFloat = 0.2
+    null_labels: PositiveFloat = 5.0
     region_odds: NonNegativeFloat = 2.0
     min_block_odds: NonNegativeFloat = 0.07
     max_block_odds: NonNegativeFloat = 4.0
@@ -124,7 +127,7 @@ class ClassPriors:
 
     uneven_chance: Share = 0.02
     quota_chance: Share = 0.5
-    rarity: Annotated[float, Field(gt=1)] = 10.0
+    rarity: Annotated[float, Field(gt=1)] = 5.0
     doubt: Annotated[float, Field(ge=0, lt=1)] = 0.5
 
     compatibility_pseudocount: NonNegativeFloat = 300.0

@@ -36,9 +36,9 @@ def unlike_the_labeled(features: list[Floats], seeds: Ints, others: Ints, rarity
     ranked = np.sort(of_others[others])
     seeds_below = np.searchsorted(np.sort(of_seeds), ranked, side="right")
     shares = np.arange(1, others.size + 1) / others.size
-    # Of the cuts below which seeds are that rare, the one where most are missing. One more node on
-    # either side keeps chance from passing.
-    missing = shares - rarity * ((seeds_below + 1) / seeds.size + 1 / others.size)
+    # Of the cuts below which seeds are that rare, the one where most are missing. Two more nodes on
+    # either side keep chance from passing.
+    missing = shares - rarity * ((seeds_below + 2) / seeds.size + 2 / others.size)
     if missing.max() <= 0:
         return np.zeros(others.size, bool)
     return of_others[others] <= ranked[missing.argmax()]

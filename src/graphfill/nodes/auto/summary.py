@@ -14,13 +14,15 @@ _ATTRIBUTES_NAMED = 5
 
 
 def on_accuracy(found: Calibration, informative: bool | None, has_attributes: bool) -> Iterator[str]:
-    if informative is None:
+    if np.isnan(found.accuracy) and not found.n_unlike:
         yield (
             "There are too few labels to cross-validate, so the estimates rest on the pattern of "
             f"the edges{' and the attributes' * has_attributes} and are unchecked."
         )
         return
-    if not informative:
+    if informative is None:
+        yield "There are too few labels to tell a pattern from luck."
+    elif not informative:
         subject = "the graph and the attributes tell" if has_attributes else "the graph tells"
         yield (
             f"As far as these labels show, {subject} nothing about the classes: "
