@@ -65,12 +65,15 @@ def node_problem(kind):
         seeds = np.unique(classes, return_index=True)[1]
     labels = np.full(152, UNKNOWN)
     labels[seeds] = classes[seeds]
-    return NodeProblem(Graph(152, tail, head, weight), labels, 3)
+    size = np.append(classes + rng.normal(size=150), [np.nan, np.nan])
+    return NodeProblem(Graph(152, tail, head, weight), labels, 3, attributes={"size": size})
 
 
 def contents(value):
     if is_dataclass(value):
-        return {each.name: contents(getattr(value, each.name)) for each in fields(value)}
+        return {
+            each.name: contents(getattr(value, each.name)) for each in fields(value) if each.compare
+        }
     return value
 
 

@@ -125,4 +125,4 @@ class ClassEstimate:
     accuracy_interval: tuple[float, float] = (np.nan, np.nan)
     evidence: Mapping[Evidence, float] = field(default_factory=dict)
     importance: Mapping[str, float] = field(default_factory=dict)
-    explain: Callable[[int], list[Reason]] | None = None
+    explain: Callable[[int], list[Reason]] | None = field(default=None, compare=False, repr=False)

@@ -12,6 +12,8 @@ METHODS = ["auto", "dcer", "DCE", "lce", "mce", "holdout", "homophily", "harmoni
 
 def two_groups(inside, between):
     graph = nx.stochastic_block_model([30, 30], [[inside, between], [between, inside]], seed=0)
+    for _, attributes in graph.nodes(data=True):
+        del attributes["block"]
     return graph, pd.Series(["left"] * 30 + ["right"] * 30)
 
 

@@ -68,7 +68,7 @@ class ClassResult(Result):
     def explain(self, node: Any) -> pd.DataFrame:
         """Why `node` got its class: a table with the columns evidence, attribute and log_odds.
 
-        Each row tells by how much the class's log odds would fall if that evidence were average.
+        Each row tells by how much the class's log odds would fall if that evidence were withheld.
         The kinds of evidence come first, as a whole, and then single attributes.
         """
         if self._explain is None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from graphfill.problems import UNKNOWN, NodeProblem
-from graphfill.support.arrays import Floats, Ints, Matrix
+from graphfill.support.arrays import Floats, Ints, Mask, Matrix
 
 MAX_COORDINATES = 256
 
@@ -77,7 +78,7 @@ def principal_axes(columns: Floats) -> tuple[Floats, Floats]:
     return axes[:, ::-1], np.maximum(variances[::-1], 0)
 
 
-def sampled_rows(values: Floats) -> Floats:
+def sampled_rows(values: NDArray[Any]) -> NDArray[Any]:
     """Enough rows for a covariance or a quantile, and always the same ones."""
     if len(values) <= _SAMPLED_ROWS:
         return values
@@ -87,7 +88,7 @@ def sampled_rows(values: Floats) -> Floats:
 def _parts(problem: NodeProblem) -> Iterator[_Part]:
     columns = list(problem.attributes.values())
     is_number = np.array([values.dtype.kind == "f" for values in columns], dtype=bool)
-    for source in np.flatnonzero(~is_number):
+    for source in np.flatnonzero(~is_number).tolist():
         yield _levels(columns[source], source)
     if (sources := np.flatnonzero(is_number)).size:
         yield from _measurements(np.array([columns[source] for source in sources]).T, sources)
@@ -112,7 +113,7 @@ def _measurements(values: Matrix, sources: Ints) -> Iterator[_Part]:
         words = _weighted_words(values)
         yield _Part(words, sources) if words.nnz else _Part(words[:, :0], sources[:0])
         return
-    values = values.toarray() if sparse.issparse(values) else values
+    values = values if isinstance(values, np.ndarray) else values.toarray()
     encoded, gaps = np.empty(values.shape, np.float32, order="F"), ~np.isfinite(values)
     for column in range(width):
         encoded[:, column] = _standardised(values[:, column].astype(float), ~gaps[:, column])
@@ -121,7 +122,7 @@ def _measurements(values: Matrix, sources: Ints) -> Iterator[_Part]:
     yield _Part(gaps[:, has_gaps], sources[has_gaps])
 
 
-def _standardised(values: Floats, known: np.ndarray) -> Floats:
+def _standardised(values: Floats, known: Mask) -> Floats:
     """Nearly linear in the bulk and logarithmic in the tails, with mean 0, also in the gaps.
 
     Two values end up 2 apart however rare one is, as the levels of a category do.
@@ -132,8 +133,8 @@ def _standardised(values: Floats, known: np.ndarray) -> Floats:
     if np.all((given == low) | (given == high)):
         given = 2.0 * (given == high)
     else:
-        given -= np.median(sampled_rows(given))
-        given = np.arcsinh(given / (3 * np.median(np.abs(sampled_rows(given[given != 0])))))
+        given /= max(-low, high)
+        given = _tamed(given - np.median(sampled_rows(given)), 3)
         given /= given.std()
     standard = np.zeros(values.size)
     standard[known] = given - given.mean()
@@ -149,9 +150,16 @@ def _weighted_words(counts: Matrix) -> sparse.csr_array:
     if words.nnz:
         frequency = np.bincount(words.indices, minlength=words.shape[1])
         rarity = 1 + np.log((1 + words.shape[0]) / (1 + frequency))
-        words.data = np.arcsinh(words.data / np.median(np.abs(words.data))) * rarity[words.indices]
+        words.data = _tamed(words.data, 1) * rarity[words.indices]
         words.data /= np.repeat(np.sqrt(words.power(2).sum(axis=1)), np.diff(words.indptr))
     return words.astype(np.float32)
+
+
+def _tamed(values: Floats, linear_range: float) -> Floats:
+    """Linear up to about so many times the median size, and logarithmic beyond."""
+    sizes = np.abs(values[values != 0])
+    usual = max(np.median(sampled_rows(sizes)), 1e-30 * sizes.max())
+    return np.arcsinh(values / usual / linear_range)
 
 
 def _joined(matrices: list[Matrix]) -> Matrix:

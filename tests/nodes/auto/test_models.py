@@ -99,18 +99,28 @@ def test_the_first_coordinates_span_the_eigenvectors_of_largest_magnitude():
     assert_allclose(cosines, 1, atol=1e-3)
 
 
-def test_ridge_predicts_each_row_as_a_fit_without_it_would(monkeypatch):
-    monkeypatch.setattr(ridge, "_PENALTIES", [2.0])
+@pytest.mark.parametrize("width", [4, 20])
+def test_ridge_averages_gaussian_processes_by_their_evidence_with_and_without_a_row(width):
     rng = np.random.default_rng(0)
-    features, targets = rng.normal(size=(12, 20)), rng.normal(size=(12, 3))
+    features = rng.normal(size=(12, width))
+    targets = np.eye(3)[features[:, :3].argmax(axis=1)] - 1 / 3
+    spreads = [np.ones(width), rng.random(width)]
 
     def solve(rows):
-        gram = features[rows].T @ features[rows] + 2 * np.eye(20)
-        return np.linalg.solve(gram, features[rows].T @ targets[rows])
+        seen, evidences, solutions = features[rows], [], []
+        for spread, penalty in product(spreads, ridge._PENALTIES):
+            prior = np.diag(spread**2 / penalty)
+            covariance = seen @ prior @ seen.T + np.eye(len(seen))
+            duals = np.linalg.solve(covariance, targets[rows])
+            misfit = np.sum(duals * targets[rows])
+            evidences.append(-len(seen) * np.log(misfit) - np.linalg.slogdet(covariance)[1])
+            solutions.append(prior @ seen.T @ duals)
+        return np.tensordot(softmax(evidences), solutions, 1)
 
-    coefficients, held_out = ridge.fit_ridge(features, targets)
-    assert_allclose(coefficients, solve(slice(None)))
-    assert_allclose(held_out, [features[row] @ solve(np.arange(12) != row) for row in range(12)])
+    coefficients, held_out = ridge.fit_ridge(features, targets, spreads)
+    assert_allclose(coefficients, solve(slice(None)), atol=1e-6)
+    left_out = [features[row] @ solve(np.arange(12) != row) for row in range(12)]
+    assert_allclose(held_out, left_out, atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -127,7 +137,7 @@ def test_the_logit_matches_a_general_optimiser_with_and_without_a_label(seed):
 
         return minimize(loss, mean, bounds=[(0, None)] * 3, tol=1e-12).x
 
-    logit = fit_logit(scores, truth, mean, 0.7)
+    logit = fit_logit(scores.transpose(1, 0, 2), truth, mean, 0.7)
     assert_allclose(logit.weights, optimum(np.arange(80)), atol=1e-3)
     assert logit.weights[1] == 0
     assert_allclose(logit.held_out[0], softmax(optimum(np.arange(1, 80)) @ scores[0]), atol=2e-3)

@@ -7,7 +7,7 @@ from typing import get_args
 import networkx as nx
 import numpy as np
 import pytest
-from labeled_graphs import alike, graph_of
+from labeled_graphs import alike, graph_of, random_graph
 from numpy.testing import assert_array_equal
 
 from graphfill import ClassPriors, classify_nodes
@@ -71,6 +71,39 @@ def classes_that_ignore_the_graph(rng):
     return sparse_communities(rng)[0], rng.choice(2, 600, p=[0.2, 0.8])
 
 
+def senders_and_receivers(rng):
+    classes = rng.integers(2, size=600)
+    ends = [rng.choice(600, 2400, p=p / p.sum()) for p in (1 + 3.0 * classes, 4 - 3.0 * classes)]
+    return Graph(600, *ends), classes, {"directed": True}
+
+
+def faint_attributes(make_graph, width, rng):
+    graph, classes = make_graph(rng)
+    means = rng.normal(size=(classes.max() + 1, width)) / width**0.5
+    return graph, classes, {"features": means[classes] + rng.normal(size=(classes.size, width))}
+
+
+def attributes_that_share_a_factor(rng):
+    graph, classes = random_graph(rng, 600, 300), rng.integers(2, size=600)
+    features = np.outer(classes - 0.5, rng.normal(size=200)) / 3 + rng.normal(size=(600, 200))
+    return graph, classes, {"features": features}
+
+
+def classes_by(rule, width, rng):
+    """`rule` takes a node's attributes, and their standardised sums over one step and over two."""
+    graph, own = random_graph(rng, 600, 1200), rng.normal(size=(600, width))
+    near = graph.neighbour_sums(own) / np.maximum(graph.degree, 1)[:, None]
+    far = graph.neighbour_sums(near) / np.maximum(graph.degree, 1)[:, None]
+    classes = rule(own, near / near.std(), far / far.std()) > 0
+    return graph, classes.astype(int), {"features": own}
+
+
+def counts_of_infected_contacts(rng):
+    graph, classes = random_graph(rng, 600, 1500), (rng.random(600) < 0.3).astype(int)
+    share = graph.neighbour_sums(classes.astype(float)) / np.maximum(graph.degree, 1)
+    return graph, classes, {"features": share[:, None]}
+
+
 # For each part, a graph that needs it and the labeled share of its nodes.
 NEEDED_ON = {
     "poisson": (sparse_communities, 0.005),
@@ -85,6 +118,17 @@ NEEDED_ON = {
     "spectral_ridge": (partial(two_classes_of_many_blocks, 100, 2000, 1000, 2), 0.15),
     "coarse_ridge": (partial(two_classes_of_many_blocks, 10, 20, 800, 4), 0.05),
     "joint_ridge": (hubs_whose_leaves_have_the_next_class, 0.4),
+    "direction_ridge": (senders_and_receivers, 0.1),
+    "own_ridge": (attributes_that_share_a_factor, 0.04),
+    "near_ridge": (partial(classes_by, lambda own, near, far: near.sum(axis=1), 20), 0.1),
+    "diffused_ridge": (
+        partial(faint_attributes, partial(planted, alike(3, 0.8), 600, 2), 50),
+        0.03,
+    ),
+    "context_ridge": (partial(classes_by, lambda own, near, far: (own - far).sum(axis=1), 5), 0.2),
+    "screening": (partial(classes_by, lambda own, near, far: own[:, :4].sum(axis=1), 200), 0.2),
+    "tallies": (counts_of_infected_contacts, 0.5),
+    "boosting": (partial(classes_by, lambda own, near, far: own[:, 0] * own[:, 1], 3), 0.4),
     "null_model": (classes_that_ignore_the_graph, 0.02),
     "edge_odds": (three_sides, 0.005),
 }
@@ -92,8 +136,9 @@ NEEDED_ON = {
 
 def draw(make_graph, share, seed):
     rng = np.random.default_rng(seed)
-    graph, classes = make_graph(rng)
-    return NodeProblem(graph, draw_seeds(classes, share, rng), classes.max() + 1), classes
+    graph, classes, *known = make_graph(rng)
+    labels = draw_seeds(classes, share, rng)
+    return NodeProblem(graph, labels, classes.max() + 1, **dict(*known)), classes
 
 
 def estimate(problem, seed=0, **priors):
@@ -108,7 +153,11 @@ def log_loss(problem, classes, **priors):
     return -np.log(found.probabilities[scored, classes[scored]]).mean()
 
 
-@pytest.mark.parametrize("part", get_args(Part))
+def test_every_part_is_tried_here_or_on_labels_that_are_no_fair_sample():
+    assert {*NEEDED_ON, "label_shift", "unlike_nodes"} == set(get_args(Part))
+
+
+@pytest.mark.parametrize("part", NEEDED_ON)
 def test_the_log_loss_rises_without_the_part(part):
     cases = [draw(*NEEDED_ON[part], seed) for seed in range(3)]
     rises = [log_loss(*case, without=[part]) - log_loss(*case) for case in cases]

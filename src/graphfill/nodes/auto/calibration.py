@@ -11,7 +11,7 @@ from graphfill.nodes.auto import sampling
 from graphfill.nodes.auto.model import Model
 from graphfill.nodes.auto.priors import ClassPriors
 from graphfill.problems import NodeProblem
-from graphfill.support.arrays import Floats, Ints, Matrix
+from graphfill.support.arrays import Floats, Ints, Mask, Matrix
 
 # So small a share of nodes unlike the labeled ones can hardly move the accuracy.
 _FEW_UNLIKE = 0.03
@@ -76,13 +76,13 @@ def _traits(inputs: Mapping[str, Matrix]) -> list[Floats]:
     return [values for name, values in inputs.items() if name.endswith(("coarse_ridge", "/own"))]
 
 
-def _accuracy(right: np.ndarray, truth: Ints, shares: Floats) -> tuple[float, tuple[float, float]]:
+def _accuracy(right: Mask, truth: Ints, shares: Floats) -> tuple[float, tuple[float, float]]:
     """Each class counts by its share, and as all wrong if it has no label to spare.
 
     The interval is Jeffreys's, for as many labels of equal weight as would be as precise.
     """
     weights = shares[truth] / np.bincount(truth)[truth]
-    accuracy = float(min(weights @ right, 1))
+    accuracy = min(float(weights @ right), 1.0)
     size = weights.sum() ** 2 / np.sum(weights**2)
     tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
     low, high = betaincinv(size * accuracy + 0.5, size * (1 - accuracy) + 0.5, tails)

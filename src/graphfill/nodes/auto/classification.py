@@ -72,13 +72,13 @@ def _among_seen_classes(problem: NodeProblem, priors: ClassPriors) -> ClassEstim
         known |= _described(problem)
     known[seeds] = True
     others = np.flatnonzero(known & (problem.labels == UNKNOWN))
-    probabilities[others], checks = calibrated(problem, model, probabilities[others], others, priors)
+    probabilities[others], checks = calibrated(
+        problem, model, probabilities[others], others, priors
+    )
     classes = np.where(known, probabilities.argmax(axis=1), UNKNOWN)
 
     explainer = Explainer(problem, blocks, model, priors.restart, classes)
-    evidence, importance = {}, {}
-    if others.size and model.informative:
-        evidence, importance = explainer.importance(others)
+    evidence, importance = explainer.importance(others if model.informative else others[:0])
     return ClassEstimate(
         classes,
         probabilities,

@@ -164,7 +164,9 @@ class Ensemble:
             return replace(found, held_out=found.held_out[: self.tested.size])
 
         parts = list(filter(self.priors.has, views_read))[::-1]  # The slowest first.
-        self.learners |= zip((f"{p}/{kind}" for p in parts), map_threads(fitted, parts), strict=True)
+        self.learners |= zip(
+            (f"{p}/{kind}" for p in parts), map_threads(fitted, parts), strict=True
+        )
 
     def _describe(self, name: str, values: Matrix) -> None:
         self.inputs[name] = Score(values, values[self.tested])

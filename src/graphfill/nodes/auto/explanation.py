@@ -1,9 +1,9 @@
-"""What a prediction rests on: how it changes when one piece of evidence is replaced by its mean."""
+"""What a prediction rests on: how it changes when one piece of evidence is withheld."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -14,9 +14,10 @@ from graphfill.nodes.attributes import Block, attribute_names, sampled_rows
 from graphfill.nodes.auto.model import Model
 from graphfill.nodes.auto.views import own_share, views_from
 from graphfill.problems import NodeProblem
-from graphfill.support.arrays import Floats, Ints, Matrix
+from graphfill.support.arrays import Floats, Ints, Mask, Matrix
 from graphfill.support.blas import one_blas_thread
 
+_Name = TypeVar("_Name")
 _Rows: TypeAlias = dict[str, Matrix]
 _Key: TypeAlias = tuple[Evidence, str | None]
 
@@ -56,8 +57,10 @@ class Explainer:
 
     def importance(self, nodes: Ints) -> tuple[dict[Evidence, float], dict[str, float]]:
         """Each kind of evidence's and each attribute's share in moving these nodes' probabilities,
-        largest first.
+        largest first. Without nodes, there are none.
         """
+        if not nodes.size:
+            return {}, {}
         nodes = np.random.default_rng(0).permutation(nodes)[:_SAMPLED_NODES]
         whole, without = self._withheld(nodes)
         kinds: dict[Evidence, float] = {}
@@ -74,9 +77,9 @@ class Explainer:
         """The nodes' probabilities, and the same without each piece of evidence."""
         rows = {name: values[nodes] for name, values in self.model.inputs.items()}
         changes: dict[_Key, _Rows] = {}
-        for name, mean in self._means.items():
+        for name, neutral in self._neutral.items():
             evidence = _EVIDENCE_OF_INPUT.get(name, "labels around")
-            changes.setdefault((evidence, None), {})[name] = np.tile(mean, (nodes.size, 1))
+            changes.setdefault((evidence, None), {})[name] = np.tile(neutral, (nodes.size, 1))
         stays = own_share(self.problem.graph, self.restart)[nodes, None]
         for kind in self.blocks:
             for attribute, columns, parts in self._parts(kind, nodes, rows):
@@ -91,18 +94,18 @@ class Explainer:
         return found[0], dict(zip(changes, found[1:], strict=True))
 
     @cached_property
-    def _means(self) -> dict[str, Floats]:
-        """Of the inputs that are no view of attributes."""
+    def _neutral(self) -> dict[str, Floats]:
+        """For the inputs that are no view of attributes. A score that says nothing is zero."""
         return {
-            name: sampled_rows(values).mean(axis=0)
+            name: sampled_rows(values).mean(axis=0) * name.endswith("_ridge")
             for name, values in self.model.inputs.items()
             if "/" not in name and name != "base_rates"
         }
 
     def _parts(
         self, kind: str, nodes: Ints, rows: _Rows
-    ) -> Iterator[tuple[str | None, Floats, dict[str, Floats]]]:
-        """For all of a block and for single attributes: their columns, and their part of each view."""
+    ) -> Iterator[tuple[str | None, Mask, dict[str, Floats]]]:
+        """For a whole block and for single attributes: their columns, and their part of views."""
         block, names = self.blocks[kind], attribute_names(self.problem)
         views = {name.partition("/")[2]: rows[name] for name in rows if name.startswith(f"{kind}/")}
         views.pop("columns", None)
@@ -124,7 +127,7 @@ class Explainer:
 
 
 def _without(
-    kind: str, rows: _Rows, columns: Floats, parts: Mapping[str, Floats], stays: Floats
+    kind: str, rows: _Rows, columns: Mask, parts: Mapping[str, Floats], stays: Floats
 ) -> dict[Evidence, _Rows]:
     """The rows that change if nodes lack these `columns`, and if their neighbours do."""
     kept = stays * parts["own"]
@@ -148,7 +151,7 @@ def _stacked(parts: list[Matrix]) -> Matrix:
     return np.concatenate(parts, dtype=np.float32)
 
 
-def _shares(amounts: dict) -> dict:
+def _shares(amounts: Mapping[_Name, float]) -> dict[_Name, float]:
     total = sum(amounts.values())
     ranked = sorted(amounts.items(), key=lambda item: -item[1])
     return {name: amount / total for name, amount in ranked if amount > 0}

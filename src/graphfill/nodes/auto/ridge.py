@@ -43,12 +43,13 @@ def regress(
     groups = features.values()
     mean = np.concatenate([group.final.mean(axis=0, dtype=float) for group in groups])
     samples = [sampled_rows(group.final) for group in groups]
-    axes, variances = np.eye(mean.size), np.hstack(samples).var(axis=0)
     if powers:
         sizes = [np.sqrt(sample.var(axis=0).sum()) + 1e-6 for sample in samples]
         scale = 1 / np.repeat(sizes, [sample.shape[1] for sample in samples])
         axes, variances = principal_axes(np.hstack(samples) * scale)
         axes = scale[:, None] * axes
+    else:
+        axes, variances = np.eye(mean.size), np.hstack(samples).var(axis=0)
     spreads = [variances ** (power / 2) for power in powers or [0]]
     spreads = [spread / (np.sqrt(spread**2 @ variances) or 1) for spread in spreads]
     rows = (np.hstack([group.held_out for group in groups]) - mean) @ axes

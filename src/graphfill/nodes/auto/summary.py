@@ -13,7 +13,9 @@ _NOTABLE = 0.05
 _ATTRIBUTES_NAMED = 5
 
 
-def on_accuracy(found: Calibration, informative: bool | None, has_attributes: bool) -> Iterator[str]:
+def on_accuracy(
+    found: Calibration, informative: bool | None, has_attributes: bool
+) -> Iterator[str]:
     if np.isnan(found.accuracy) and not found.n_unlike:
         yield (
             "There are too few labels to cross-validate, so the estimates rest on the pattern of "

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from graphfill.problems import UNKNOWN, NodeProblem
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.jit import kernel
 
 _SWEEPS = 6
@@ -78,7 +78,7 @@ def _expected(
 def _propagated(
     starts: Ints,
     neighbours: Ints,
-    is_free: np.ndarray,
+    is_free: Mask,
     is_member: Floats,
     pull: Floats,
     precision: Floats,
