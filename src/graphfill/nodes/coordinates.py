@@ -13,7 +13,7 @@ _COARSE_DIMENSIONS = 8
 _ATTRIBUTE_DIMENSIONS = 64
 _DEGREE_VARIANCE = 0.1
 # Of the median row's squared length. The mean would be that of a few dense clusters.
-_NOISE_SHARE = 0.3
+_NOISE_SHARE = 0.5
 
 
 def node_coordinates(problem: NodeProblem) -> Floats:
