@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from benchmarks.speed.cases import CASES
-from benchmarks.speed.model import Case
+from benchmarks.speed.model import Case, UnavailableError
 from benchmarks.speed.running import run_case
 from benchmarks.speed.tables import as_markdown, as_table, describe
 
@@ -48,7 +48,11 @@ def main() -> None:
 
     rows = []
     for number, case in enumerate(cases, start=1):
-        measured = run_case(case, arguments.folder.absolute())
+        try:
+            measured = run_case(case, arguments.folder.absolute())
+        except UnavailableError as reason:
+            print(f"[{number}/{len(cases)}] {case.name}: skipped. {reason}", file=sys.stderr)
+            continue
         print(f"[{number}/{len(cases)}] {describe(measured)}", file=sys.stderr)
         rows += measured
         as_table(rows).to_csv(arguments.folder / "speed.csv", index=False)

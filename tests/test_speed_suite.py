@@ -1,5 +1,6 @@
 """The speed suite runs and checks its answers. How long anything takes is not tested."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +13,9 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The suite forks
 CHECKOUT = Path(__file__).parents[1]
 
 
-def suite(*arguments):
+def suite(*arguments, folder=CHECKOUT):
     command = [sys.executable, "-m", "benchmarks", *arguments]
-    return subprocess.run(command, cwd=CHECKOUT, capture_output=True, encoding="utf-8")
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
 
 
 def test_a_case_gives_a_row_per_contender_and_a_table(tmp_path):
@@ -25,6 +26,14 @@ def test_a_case_gives_a_row_per_contender_and_a_table(tmp_path):
     assert 0 < table.at["LSQR", "gap"] < 1e-5
     assert table["peak_gigabytes"].between(0.01, 2).all()
     assert "| Input | Edges | graphfill | LSQR | Speed-up |\n" in finished.stdout
+
+
+def test_a_case_without_its_dataset_is_skipped_with_the_reason(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHFILL_MIRROR", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(CHECKOUT), prepend=os.pathsep)
+    finished = suite("auto-citations", folder=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    assert "auto-citations/cora: skipped." in finished.stderr and "cora.npz" in finished.stderr
 
 
 def test_the_standard_pipeline_runs_only_when_named():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import shapes
+from scipy import sparse
 
 from graphfill.graph import Graph
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
@@ -20,11 +21,12 @@ PLANTED_EDGES_PER_NODE = 5
 
 
 class Labeled(NamedTuple):
-    """An edge list and the known labels. `classes`, by node id, is for checking only."""
+    """A graph and the known labels. `classes`, by node id, is for checking only."""
 
-    edges: pd.DataFrame
+    edges: pd.DataFrame | sparse.csr_array
     labels: pd.Series
     classes: Ints
+    features: Floats | None = None
 
 
 class Sweep(NamedTuple):
@@ -66,6 +68,30 @@ def alike(shape: str, n_edges: int, folder: Path) -> Labeled:
     return _labeled(shape, n_edges, (1 + 7 * np.eye(N_CLASSES)) / (7 + N_CLASSES))
 
 
+def opposites_as_matrix(shape: str, n_edges: int, folder: Path) -> Labeled:
+    labeled = opposites(shape, n_edges, folder)
+    links = Graph(labeled.classes.size, *labeled.edges.to_numpy().T).adjacency
+    return labeled._replace(edges=links)
+
+
+def many_classes(shape: str, n_edges: int, folder: Path) -> Labeled:
+    """The shape is as in 1000_classes. Most edges stay in a class, and 30% of nodes are labeled."""
+    n_nodes, n_classes = n_edges // PLANTED_EDGES_PER_NODE, _count_in(shape)
+    rng, classes = np.random.default_rng(0), np.arange(n_nodes) % n_classes
+    tail, anyone = np.arange(n_edges) % n_nodes, rng.integers(n_nodes, size=n_edges)
+    fellow = anyone - classes[anyone] + classes[tail]
+    head = np.where(rng.random(n_edges) < 0.7, fellow, anyone) % n_nodes
+    seeds = np.flatnonzero(rng.random(n_nodes) < 0.3)
+    return Labeled(_edges(Graph(n_nodes, tail, head)), pd.Series(classes[seeds], seeds), classes)
+
+
+def attributed(shape: str, n_edges: int, folder: Path) -> Labeled:
+    """The shape is as in 128_attributes. Each tells a little about the class."""
+    labeled, rng = opposites_as_matrix("planted", n_edges, folder), np.random.default_rng(2)
+    means = 0.1 * rng.normal(size=(N_CLASSES, _count_in(shape)))
+    return labeled._replace(features=rng.normal(means[labeled.classes]))
+
+
 def plant(n_edges: int, compatibility: Floats) -> tuple[Graph, Ints]:
     n_nodes, rng = n_edges // PLANTED_EDGES_PER_NODE, np.random.default_rng(0)
     return planted_graph(n_nodes, PLANTED_EDGES_PER_NODE, compatibility, rng)
@@ -97,6 +123,10 @@ def quotes(shape: str, n_edges: int, folder: Path) -> pd.DataFrame:
     return pd.DataFrame(
         {"base": names[base], "quote": names[quote], "bid": mid / 1.001, "ask": mid * 1.001}
     )
+
+
+def _count_in(shape: str) -> int:
+    return int(shape.partition("_")[0])
 
 
 def _edges(network: Graph) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from functools import partial
 
 from references import nodes as references
 
-from benchmarks.speed import commands, files, flows, inputs, maps, nodes, series, water
+from benchmarks.speed import citations, commands, files, flows, inputs, maps, nodes, series, water
 from benchmarks.speed.inputs import MEASURED_SHARE
 from benchmarks.speed.model import Check, Contender, Job
 
@@ -14,6 +14,7 @@ _SAME_COUNT = Check(nodes.count_gap, 0.01)
 _SAME_CLASSES = Check(nodes.disagreement, 0.01)
 _AS_ACCURATE = Check(nodes.accuracy_shortfall, 0.02)
 _SAME_BYTES = Check(commands.differs, 0)
+_DCER_BY_SCIPY = Contender("SciPy", partial(nodes.classify_by_scipy, references.classify_by_dcer))
 
 FLOWSSL = Job(
     "flowssl",
@@ -89,7 +90,15 @@ DCER = Job(
     "DCEr with LinBP",
     inputs.opposites,
     partial(nodes.classify, "DCEr"),
-    (Contender("SciPy", partial(nodes.classify_by_scipy, references.classify_by_dcer)),),
+    (_DCER_BY_SCIPY,),
+    _SAME_CLASSES,
+)
+DCER_MATRIX = Job(
+    "dcer-matrix",
+    "DCEr with LinBP, from a sparse matrix",
+    inputs.opposites_as_matrix,
+    partial(nodes.classify, "DCEr"),
+    (Contender("SciPy", nodes.classify_matrix_by_scipy),),
     _SAME_CLASSES,
 )
 HOMOPHILY = Job(
@@ -120,7 +129,29 @@ HOLDOUT = Job(
     _AS_ACCURATE,
 )
 AUTO_CLASSES = Job(
-    "auto-classes", "Auto, for classes", inputs.opposites, partial(nodes.classify, "Auto")
+    "auto-classes",
+    "Auto, for classes",
+    inputs.opposites,
+    partial(nodes.classify, "Auto"),
+    (_DCER_BY_SCIPY,),
+    _AS_ACCURATE,
+)
+AUTO_MANY_CLASSES = Job(
+    "auto-many-classes",
+    "Auto, for many classes",
+    inputs.many_classes,
+    partial(nodes.classify, "Auto"),
+)
+AUTO_ATTRIBUTES = Job(
+    "auto-attributes", "Auto, with attributes", inputs.attributed, partial(nodes.classify, "Auto")
+)
+AUTO_CITATIONS = Job(
+    "auto-citations",
+    "Auto, with attributes, against a neural network",
+    citations.papers,
+    citations.classify,
+    (Contender("A GCN in PyTorch", citations.classify_by_gcn, ("torch",)),),
+    _AS_ACCURATE._replace(gap=citations.accuracy_shortfall),
 )
 PLANTED = Job(
     "planted",

@@ -6,6 +6,10 @@ from math import nan
 from typing import Any, NamedTuple
 
 
+class UnavailableError(Exception):
+    """A case's input can't be had here, so the case is skipped."""
+
+
 class Contender(NamedTuple):
     """One way from a job's input to its answer.
 

@@ -17,8 +17,10 @@ from graphfill.support.arrays import Ints
 
 
 def classify(method: str, labeled: Labeled) -> pd.Series:
-    table = graphfill.classify_nodes(labeled.edges, labeled.labels, method).table
-    return table.set_index("node")["label"]
+    found = graphfill.classify_nodes(
+        labeled.edges, labeled.labels, method, features=labeled.features
+    )
+    return found.table.set_index("node")["label"]
 
 
 def classify_by_scipy(reference: Callable[..., Ints], labeled: Labeled) -> pd.Series:
@@ -26,6 +28,15 @@ def classify_by_scipy(reference: Callable[..., Ints], labeled: Labeled) -> pd.Se
     labels = labeled.labels.reindex(ids, fill_value=UNKNOWN).to_numpy()
     rng = np.random.default_rng(0)
     return pd.Series(reference(graph.n_nodes, graph.tail, graph.head, labels, N_CLASSES, rng), ids)
+
+
+def classify_matrix_by_scipy(labeled: Labeled) -> pd.Series:
+    """DCEr with LinBP on the matrix as it is, with nothing to number, check or convert."""
+    matrix, rng = labeled.edges, np.random.default_rng(0)
+    labels = labeled.labels.reindex(range(matrix.shape[0]), fill_value=UNKNOWN).to_numpy()
+    seeds = references.one_hot(labels, N_CLASSES)
+    compatibility, radius = references.dcer(matrix, seeds, rng), references.spectral_radius(matrix)
+    return pd.Series(references.predict(references.linbp(matrix, seeds, compatibility, radius)))
 
 
 def classify_by_sknetwork(labeled: Labeled) -> pd.Series:

@@ -26,9 +26,10 @@ def as_markdown(cases: Sequence[Case], table: pd.DataFrame) -> str:
     rows = {
         name: [Measurement(*row) for row in part.to_numpy()] for name, part in table.groupby("case")
     }
+    measured = [case for case in cases if case.name in rows]
     sections = {
         title: [_cells(case, *rows[case.name]) for case in group]
-        for title, group in groupby(cases, lambda case: case.job.title)
+        for title, group in groupby(measured, lambda case: case.job.title)
     }
     return "\n\n".join(f"### {title}\n\n{_markdown(lines)}" for title, lines in sections.items())
 
