@@ -7,6 +7,7 @@ from graphfill.bench.experiments.flow_splits import labeled_count
 from graphfill.bench.experiments.flow_sweep import sweep_flows
 from graphfill.bench.experiments.node_sweep import sweep_nodes
 from graphfill.bench.experiments.prepared import Prepared, save_prepared
+from graphfill.bench.experiments.tables import read_table
 from graphfill.errors import InputError
 from graphfill.graph import Graph
 from graphfill.problems import FlowProblem, Readings
@@ -41,6 +42,25 @@ def identity(labeled, rng, truth=None):
 
 def first_class(labeled, rng):
     return np.zeros(labeled.graph.n_nodes, int)
+
+def vote(labeled, rng, spoil=False):
+    classes = (labeled.graph.adjacency @ labeled.one_hot()).argmax(axis=1)
+    if spoil:
+        labeled.labels[:] = classes
+        labeled.graph.adjacency.data[:] = 0
+    return classes
+
+def rescaling(problem):
+    problem.readings.value[:] *= 2
+    problem.graph.tail[:] = 0
+    return np.zeros(problem.shape)
+
+def failing(graph, flow):
+    return np.linalg.inv(np.zeros((2, 2)))
+
+def in_workers(graph, flow):
+    from joblib import Parallel, delayed
+    return Parallel(2)([delayed(zeros)(None, flow)])[0]
 """
 
 
@@ -155,3 +175,34 @@ def test_limits_and_special_parameters_apply_case_by_case(nodes):
     assert (len(myopic), len(distant)) == (3, 2)
     assert distant[0] == pytest.approx(myopic[0], abs=1e-4)
     assert distant[1] != pytest.approx(myopic[1], abs=1e-4)
+
+
+def test_a_classifier_that_writes_into_its_problem_changes_no_score(nodes, mine):
+    table = nodes({"Mine": {"classifier": f"{mine}:vote", "vary": {"spoil": [True, False]}}})
+    alone = nodes({"Mine": {"classifier": f"{mine}:vote"}})
+    assert table["accuracy"].tolist() == alone["accuracy"].repeat(2).tolist()
+
+
+def test_an_imputer_that_writes_into_its_problem_changes_no_score(flows, mine):
+    ours = {"ZeroFill": {"imputer": "ZeroFill"}, "FlowSSL": {"imputer": "FlowSSL"}}
+    alone, table = flows(ours), flows({"Mine": {"imputer": f"{mine}:rescaling"}} | ours)
+    for method, twin in ("Mine", "ZeroFill"), ("FlowSSL", "FlowSSL"):
+        assert scores(table, method, "relative_error") == scores(alone, twin, "relative_error")
+
+
+def test_a_failure_names_the_users_line(flows, mine):
+    with pytest.raises(np.linalg.LinAlgError) as failure:
+        flows({"Mine": {"imputer": f"{mine}:failing"}})
+    line = METHODS.splitlines().index("def failing(graph, flow):") + 2
+    assert failure.value.__notes__ == ["Mine on ring:", f"mine.py, line {line}:"]
+
+
+def test_a_method_may_send_its_functions_to_other_processes(flows, mine):
+    own = mine.rename(mine.with_name("with_workers.py"))
+    table = flows({"ZeroFill": {"imputer": "ZeroFill"}, "Mine": {"imputer": f"{own}:in_workers"}})
+    assert scores(table, "Mine", "rmse") == scores(table, "ZeroFill", "rmse")
+
+
+def test_none_is_a_value_to_vary_and_no_gap(nodes, mine, tmp_path):
+    nodes({"Mine": {"classifier": f"{mine}:vote", "vary": {"spoil": [None, 3]}}})
+    assert set(read_table(tmp_path / "out.csv")["spoil"]) == {"None", "3"}

@@ -21,6 +21,14 @@ FAULTY_METHODS = """
 import fcntl, os, pathlib, signal, time
 
 def greedy(graph, flow):
+    if not os.fork():  # A worker that outlives the job must not hold up the run.
+        os.closerange(0, 3)
+        for _ in range(1200):
+            if os.path.exists("over"):
+                os._exit(0)
+            time.sleep(0.1)
+        pathlib.Path("waited").touch()
+        os._exit(0)
     os.kill(os.getpid(), signal.SIGKILL)  # What Linux does when memory runs out.
 
 def endless(graph, flow):
@@ -64,6 +72,8 @@ def test_failed_methods_and_datasets_are_named_last_and_cost_no_other_result(pro
     os.utime(left_by_a_kill, (0, 0))
 
     screen = project.run(fails=True)
+    (project / "over").touch()
+    assert not (project / "waited").exists()
     heading, bad, greedy, typo = closing_message(screen).splitlines()
     assert heading.startswith("3 jobs failed.")
     assert "'lots'" in bad and "line 3" in bad and "prepare_dataset/bad.log" in bad
@@ -178,3 +188,20 @@ def test_a_mistake_is_found_before_any_job_starts(mistake, message, tmp_path, mo
     monkeypatch.setenv("GRAPHFILL_MIRROR", str(tmp_path))
     with pytest.raises(InputError, match=message):
         Plan.survey(load_config(mistake))
+
+
+def test_a_method_on_the_global_generators_repeats_itself_under_one_seed(project):
+    project.write(
+        noisy_py="import random, numpy as np\n"
+        "def impute(graph, flow): return np.random.normal(size=flow.size) + random.random()\n"
+    )
+    project.configure(
+        datasets={"roads": {"task": "flows", "path": "roads.csv"}},
+        only=["roads"],
+        flows=flows(Noisy={"imputer": "noisy.py:impute"}),
+    )
+    part, found = "results/flows/parts/roads/method-Noisy.csv", []
+    for _ in range(2):
+        project.run("--force", "--", part)
+        found.append((project / part).read_bytes())
+    assert found[0] == found[1]

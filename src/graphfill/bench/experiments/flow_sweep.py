@@ -17,7 +17,7 @@ from graphfill.bench.experiments.flow_splits import chosen_sites, labeled_count
 from graphfill.bench.experiments.prepared import load_prepared
 from graphfill.bench.experiments.registries import FLOW_METHODS
 from graphfill.bench.experiments.seeding import generator
-from graphfill.bench.experiments.tables import write_table
+from graphfill.bench.experiments.tables import as_cells, write_table
 from graphfill.flows.methods import SENSOR_CHOOSERS, impute
 from graphfill.problems import FlowProblem
 from graphfill.support.progress import track
@@ -42,7 +42,7 @@ def sweep_flows(name: str, sweep: FlowSweep, seed: int, prepared: Path, output: 
                 truth, *flow_functions(method, variant), method.fractions or sweep.fractions, rng
             )
             for fraction, scores in curve:
-                point = {"labeled_fraction": fraction, "trial": trial, **variant}
+                point = {"labeled_fraction": fraction, "trial": trial, **as_cells(variant)}
                 rows.append({"dataset": name, "method": label, **point, **scores})
     table = pd.DataFrame(rows)
     write_table(table[sorted(table, key=FLOW_SCORES.__contains__)], output)

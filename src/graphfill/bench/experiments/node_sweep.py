@@ -18,7 +18,7 @@ from graphfill.bench.experiments.prepared import load_prepared
 from graphfill.bench.experiments.references import SEE_THE_TRUTH
 from graphfill.bench.experiments.registries import NODE_METHODS
 from graphfill.bench.experiments.seeding import generator
-from graphfill.bench.experiments.tables import FIXED, RANDOM, write_table
+from graphfill.bench.experiments.tables import FIXED, RANDOM, as_cells, write_table
 from graphfill.errors import InputError
 from graphfill.nodes.methods import classify
 from graphfill.problems import NodeProblem
@@ -33,18 +33,22 @@ def sweep_nodes(
 ) -> None:
     data = None if prepared is None else load_prepared(prepared)
     rows: list[dict[str, Any]] = []
+    is_timed = sweep.score == "seconds"
     for case in cases(name, sweep, seed, data):
         # Methods that see the same problem share what has been worked out for it.
         posed = cache(partial(case.truth.labeled, case.exam.labels))
         for label, method in sweep.methods.items():
             for variant in _variants(sweep, method, case):
                 with blaming(label, name):
-                    run = _Run(method, case, variant, (seed, name, case.fraction, case.trial))
-                    is_timed = sweep.score == "seconds"
+                    run = _Run(
+                        method, case, variant, (seed, name, case.fraction, case.trial), is_timed
+                    )
                     scores = run.time() if is_timed else run.score(posed(method.without), sweep)
                 keys = name, label, case.fraction, FIXED if case.fixed else RANDOM, case.trial
                 rows.append(
-                    dict(zip(_KEYS, keys, strict=True)) | {**case.setting, **variant} | scores
+                    dict(zip(_KEYS, keys, strict=True))
+                    | as_cells({**case.setting, **variant})
+                    | scores
                 )
     table = pd.DataFrame(rows)
     if table.empty:  # `up_to` ruled out every case, and later steps still need the header.
@@ -77,12 +81,18 @@ class _Run:
     """One method, with one set of parameters, on one case."""
 
     def __init__(
-        self, method: NodeMethod, case: Case, variant: Mapping[str, Any], keys: tuple[Any, ...]
+        self,
+        method: NodeMethod,
+        case: Case,
+        variant: Mapping[str, Any],
+        keys: tuple[Any, ...],
+        is_timed: bool,
     ) -> None:
         special = (each for each in method.special if _is_within(each.up_to, case, variant))
         exceptions = next((each.parameters for each in special), {})
         (name,) = method.functions
-        function = find_method(name, NODE_METHODS, {**method.parameters, **exceptions, **variant})
+        parameters = {**method.parameters, **exceptions, **variant}
+        function = find_method(name, NODE_METHODS, parameters, timed=is_timed)
         self._function = partial(function, truth=case.truth) if name in SEE_THE_TRUTH else function
         self._method, self._case, self._keys = method, case, keys
 

@@ -1,7 +1,8 @@
 """The tidy tables that pass between steps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -39,6 +40,11 @@ def read_table(path: Path) -> pd.DataFrame:
 
 def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
     return pd.concat(map(read_table, paths), ignore_index=True)
+
+
+def as_cells(values: Mapping[str, Any]) -> dict[str, Any]:
+    """An empty cell says that a method has no such parameter, so None is spelt out."""
+    return {key: "None" if value is None else value for key, value in values.items()}
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

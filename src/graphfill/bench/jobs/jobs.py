@@ -4,6 +4,7 @@ import faulthandler
 import inspect
 import json
 import logging
+import random
 import sys
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, get_origin
 
+import numpy as np
 from pydantic import validate_call
 
 from graphfill.bench.jobs.failures import DONE, FAILED, INTERRUPTED
@@ -30,6 +32,7 @@ def run_step(step: Path, log: Path, file_options: list[str]) -> int:
         description = step.read_text(encoding="utf-8")
         logger.info(description)
         call = json.loads(description)
+        _seed_global_generators(call["settings"].get("seed", 0))
         function = getattr(import_module(call["module"]), call["function"])
         with show_progress(_tell, after=_SECONDS_BETWEEN_REPORTS, every=_SECONDS_BETWEEN_REPORTS):
             validate_call(function)(**call["settings"], **_files(function, file_options))
@@ -49,6 +52,12 @@ def run_step(step: Path, log: Path, file_options: list[str]) -> int:
         "%s%.1f s, %.1f s of CPU.", DONE, time.perf_counter() - started, time.process_time()
     )
     return 0
+
+
+def _seed_global_generators(seed: int) -> None:
+    """For users' methods: scikit-learn, for one, draws from NumPy's unless it is told otherwise."""
+    random.seed(seed)
+    np.random.seed(random.getrandbits(32))  # noqa: NPY002
 
 
 def _start_log(log: Path) -> None:

@@ -106,6 +106,8 @@ def _take_over(connection: socket.socket) -> list[str]:
     except (OSError, ValueError):  # The command was stopped while it waited.
         os._exit(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    # A method's own workers would hold it open, and the command would wait for them.
+    os.register_at_fork(after_in_child=connection.close)
     os.chdir(folder)
     os.environ.update(environment)
     threading.Thread(target=_exit_with, args=[connection], daemon=True).start()
