@@ -1,5 +1,7 @@
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from graphfill.bench.judging import claims
 from graphfill.bench.judging.evidence import Claim, leads
@@ -11,6 +13,7 @@ def judge(tmp_path, monkeypatch):
     """The verdict and evidence of one check, on three methods that ran on a road network."""
     rows = [("Good", 0.4, 0.9), ("Poor", 0.4, 0.5), ("Elsewhere", 0.6, 0.1)]
     table = pd.DataFrame(rows, columns=["method", "labeled_fraction", "correlation"])
+    table = table.merge(pd.DataFrame({"trial": [0, 1]}), how="cross")
     table.assign(dataset="roads").to_csv(tmp_path / "roads.csv", index=False)
 
     def judged(check):
@@ -55,7 +58,8 @@ def test_a_bug_in_a_check_is_not_blamed_on_the_config(judge):
 def node_verdict(tmp_path, opening, fractions, dataset="movielens", **curves):
     """The verdict of the node paper's claim that starts so."""
     rows = [
-        (dataset, method, fraction, 0, "random", value)
+        (dataset, method, fraction, trial, "random", value)
+        for trial in range(2)
         for method, values in curves.items()
         for fraction, value in zip(fractions, values, strict=True)
     ]
@@ -79,7 +83,12 @@ def test_heuristics_are_needless_unless_they_win(tmp_path, heuristic, verdict):
 
 @pytest.mark.parametrize(
     ("ours", "truth", "verdict"),
-    [(0.65, 0.66, "holds"), (0.3, 0.42, "inconclusive"), (0, 0, "inconclusive")],
+    [
+        (0.65, 0.66, "holds"),
+        (0.3, 0.42, "inconclusive"),
+        (0, 0, "inconclusive"),
+        (0.34, 0.34, "inconclusive"),
+    ],
 )
 def test_one_graph_can_show_that_few_labels_suffice_but_not_refute_it(
     tmp_path, ours, truth, verdict
@@ -90,3 +99,24 @@ def test_one_graph_can_show_that_few_labels_suffice_but_not_refute_it(
 def test_a_claim_is_not_judged_by_the_mean_of_a_varied_method(tmp_path):
     fractions = [0.01, 0.01]
     assert node_verdict(tmp_path, "On real", fractions, DCEr=[0.5, 0.7], GS=[0.6, 0.6]) == "not run"
+
+
+@pytest.mark.parametrize("lead", [-0.03, -0.018, -0.016, 0.001, 0.016, 0.018, 0.03])
+def test_a_lead_counts_only_if_a_paired_test_shows_it(lead):
+    theirs = np.linspace(0.3, 0.7, 5)
+    ours = theirs + lead + np.array([-0.02, 0.02, 0, 0.015, -0.015])
+    runs = pd.DataFrame({"A": ours, "B": theirs}).rename_axis("trial").reset_index()
+    table = runs.melt("trial", var_name="method").assign(dataset="roads", labeled_fraction=0.1)
+    is_shown = stats.ttest_rel(ours, theirs).pvalue / 2 < 0.05
+    assert leads("A", "B", "value")(table)[0] == ((lead > 0) if is_shown else None)
+    assert leads("A", "B", "value")(table.query("trial == 0"))[0] is None
+
+
+@pytest.mark.parametrize(
+    ("seconds", "holds"),
+    [([1, 2, 4, 8], True), ([1, 4, 16, 64], False), ([1, 20, 2, 60], None)],
+)
+def test_noisy_times_do_not_make_a_cost_linear(seconds, holds):
+    (claim,) = (each for each in NODE_CLAIMS if "linear in the number of classes" in each.text)
+    table = pd.DataFrame({"method": "Factorized", "classes": [2, 4, 8, 16], "seconds": seconds})
+    assert claim.check(table)[0] is holds

@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import pandas as pd
+from scipy.special import stdtrit
 
 Finding = tuple[bool | None, str]  # Whether a claim holds, or None if the run can't tell, and why.
+
+_LEVEL = 0.05
 
 
 class LeftOutError(Exception):
@@ -33,7 +36,8 @@ def side_by_side(
     """A column of `value` for each method, and a row for each case that all of them ran."""
     require(methods, table["method"])
     require([value, *cases], table.columns, "the column")
-    runs = table[table["method"].isin(methods)].filter(["method", "dataset", "trial", *cases])
+    keys = dict.fromkeys(["method", "dataset", "trial", *cases])
+    runs = table[table["method"].isin(methods)].filter(list(keys))
     if "trial" in runs and (varied := runs["method"][runs.duplicated()].unique()).size:
         raise LeftOutError(f"a single setting of {' and '.join(varied)}, without `vary`")
     compared = table.pivot_table(value, cases, "method", summary).reindex(columns=methods).dropna()
@@ -48,12 +52,13 @@ def differences(
     rival: str,
     score: str,
     fractions: tuple[float, float] = (0, 1),
+    per: Iterable[str] = (),
 ) -> pd.Series:
-    """The mean `score` of `method` less the rival's, by dataset and labeled fraction."""
+    """The mean `score` of `method` less the rival's, by dataset, labeled fraction and `per`."""
     table = table[table["labeled_fraction"].between(*fractions)]
     if table.empty:
         raise LeftOutError("labeled fractions from {:g} to {:g}".format(*fractions))
-    curves = side_by_side(table, score, ["dataset", "labeled_fraction"], method, rival)
+    curves = side_by_side(table, score, ["dataset", "labeled_fraction", *per], method, rival)
     return curves[method] - curves[rival]
 
 
@@ -73,11 +78,22 @@ def leads(
     by: float = 0,
     fractions: tuple[float, float] = (0, 1),
 ) -> Callable[[pd.DataFrame], Finding]:
-    """Whether on every dataset the mean `score` of `method` exceeds the rival's plus `by`."""
+    """Whether on every dataset the mean `score` of `method` exceeds the rival's plus `by`.
+
+    Either answer needs a one-sided t-test over the trials that both ran. Any one dataset can refute
+    the claim, so that test shares its level among them.
+    """
 
     def check(table: pd.DataFrame) -> Finding:
-        lead = differences(table, method, rival, score, fractions).groupby("dataset").mean()
+        paired = differences(table, method, rival, score, fractions, per=["trial"])
+        trials = paired.groupby(["dataset", "trial"]).mean().groupby("dataset")
+        lead, error, freedom = trials.mean(), trials.sem(), trials.count() - 1
+        is_shown = lead - stdtrit(freedom, 1 - _LEVEL) * error > by
+        is_refuted = lead + stdtrit(freedom, 1 - _LEVEL / len(lead)) * error <= by
         what = f"Mean {score.replace('_', ' ')} of {method} less {rival}"
-        return by_dataset(lead, lead > by, what)
+        holds, evidence = by_dataset(lead, ~is_refuted, what)
+        if unsettled := ", ".join(lead.index[~is_shown & ~is_refuted]):
+            return None if holds else False, f"{evidence} The trials can't tell on {unsettled}."
+        return holds, evidence
 
     return check

@@ -16,7 +16,7 @@ def _energy_is_smooth(table: pd.DataFrame) -> Finding:
     listed = ", ".join(
         f"{row.Index} {row.energy:.0%} ({row.noise:.0%})" for row in low.itertuples()
     )
-    holds = (low["energy"] > low["noise"]).all()
+    holds = (low["energy"] > low["noise"].clip(lower=0.5)).all()
     return holds, f"Share of the energy at σ ≤ 1, with that of white noise: {listed}."
 
 

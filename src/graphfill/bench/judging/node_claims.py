@@ -5,7 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from graphfill.bench.judging.agreement import EXPONENT_READING_ERROR, SCORE_MARGIN, growth
+from graphfill.bench.judging.agreement import (
+    EXPONENT_MARGIN,
+    EXPONENT_READING_ERROR,
+    SCORE_MARGIN,
+    growth,
+)
 from graphfill.bench.judging.evidence import (
     Claim,
     Finding,
@@ -18,7 +23,17 @@ from graphfill.bench.judging.evidence import (
 )
 from graphfill.nodes.planted import skewed_compatibility
 
-_REAL = ("cora", "citeseer", "hepth", "movielens", "enron", "prop37", "pokec-gender", "flickr")
+_CLASSES = {
+    "cora": 7,
+    "citeseer": 6,
+    "hepth": 11,
+    "movielens": 3,
+    "enron": 4,
+    "prop37": 3,
+    "pokec-gender": 2,
+    "flickr": 3,
+}
+_REAL = tuple(_CLASSES)
 _WITH_A_HEURISTIC = ("movielens", "enron", "prop37", "flickr")
 _SCORE = "balanced_accuracy"  # The paper's accuracy is the mean over classes.
 _ENOUGH_SEEDS = (0.0009, 1)
@@ -32,7 +47,10 @@ def _grows_at_most(method: str, x: str, power: float) -> Callable[[pd.DataFrame]
             raise LeftOutError(f"a third value of {x}, which a slope with its error needs")
         exponent, error = growth(pd.DataFrame({"x": medians.index, "value": medians}), x)
         evidence = f"{method}'s time grows as {x.replace('_', ' ')} to the power {exponent:.2f}"
-        return exponent - error <= power + EXPONENT_READING_ERROR, f"{evidence} ± {error:.2f}."
+        evidence += f" ± {error:.2f}."
+        if exponent - error > power + EXPONENT_READING_ERROR:
+            return False, evidence
+        return True if exponent + error < power + EXPONENT_MARGIN else None, evidence
 
     return check
 
@@ -77,9 +95,7 @@ def _matches_the_truth(within: float) -> Callable[[pd.DataFrame], Finding]:
 
 def _heuristics_are_needless(table: pd.DataFrame) -> Finding:
     lead = differences(_tuned(table), "DCEr", "Heuristic", _SCORE).groupby("dataset")
-    holds, evidence = by_dataset(
-        lead.mean(), lead.mean() > -0.01, "Mean balanced accuracy of DCEr less Heuristic"
-    )
+    holds, evidence = leads("DCEr", "Heuristic", _SCORE, by=-0.01)(_tuned(table))
     wins = ", ".join(f"{(own < 0).sum()} of {own.size} fractions on {name}" for name, own in lead)
     return holds, f"{evidence} The heuristic wins at {wins}."
 
@@ -92,8 +108,9 @@ def _one_in_ten_thousand_suffices(table: pd.DataFrame) -> Finding:
     means = side_by_side(_tuned(table), _SCORE, ["dataset"], "DCEr", "GS")
     listed = ", ".join(f"{row.Index} {row.DCEr:.3f} ({row.GS:.3f})" for row in means.itertuples())
     evidence = f"Balanced accuracy of DCEr at f = 0.00009, with that of GS: {listed}."
-    # Where GS scores nothing, there was no label or it reached no node: matching it shows nothing.
-    if ((means["GS"] > SCORE_MARGIN) & (means["DCEr"] >= means["GS"] - 0.03)).any():
+    # Matching GS shows nothing where both are no better than a guess.
+    beats_chance = means["DCEr"] > 1 / means.index.map(_CLASSES) + SCORE_MARGIN
+    if (beats_chance & (means["DCEr"] >= means["GS"] - 0.03)).any():
         return True, evidence
     if untried := [name for name in _REAL if name not in means.index]:
         return None, f"Not on any graph that ran. {evidence} Not tried: {', '.join(untried)}."
@@ -178,8 +195,8 @@ NODE_CLAIMS = [
         _heuristics_are_needless,
     ),
     Claim(
-        "One label in 10,000 nodes can suffice: on some real graph DCEr then trails the true "
-        "compatibilities by at most 0.03.",
+        "One label in 10,000 nodes can suffice: on some real graph DCEr then beats a guess, and "
+        "trails the true compatibilities by at most 0.03.",
         _REAL,
         _one_in_ten_thousand_suffices,
     ),
