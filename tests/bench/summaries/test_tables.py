@@ -91,6 +91,14 @@ def test_too_few_trials_or_copies_of_one_claim_nothing(copies):
     assert "No lead is tested" in Path("table.md").read_text()
 
 
+@pytest.mark.parametrize(("lead", "marked"), [(1 / 300, "°"), (2e-8, "")])
+def test_rounding_is_no_evidence(lead, marked):
+    table = trials_of({"A": 0.8, "C": 0.5})
+    behind = table.query("method == 'A'").assign(method="B").eval("accuracy = accuracy - @lead")
+    tabulate(pd.concat([table, behind]))
+    assert cells()["B"].lstrip("0123456789.± ") == marked
+
+
 def test_no_name_is_a_formula_and_each_is_read_back():
     assert tabulate(trials_of(dict.fromkeys(ODD_NAMES, 0.5)))["method"].tolist() == ODD_NAMES
     for path in OUTPUTS[:3]:
@@ -139,6 +147,7 @@ def test_a_sweep_shows_its_shared_fractions_each_variant_and_the_fixed_splits():
         ["The dataset's own splits", "Auto"],
     ]
     assert set(means["trials"]) == {10}
+    assert "validation labels" in Path("table.md").read_text()
 
 
 def test_chosen_edges_are_no_rivals_to_random_ones():

@@ -9,6 +9,7 @@ import pandas as pd
 from graphfill.bench.config.tables import TableSpec
 from graphfill.bench.experiments.tables import KEYS
 from graphfill.bench.summaries.significance import FEWEST_TRIALS, LEVEL
+from graphfill.bench.summaries.sweeps import FIXED_SPLITS
 
 WORSE, WORSE_DESPITE_OVERLAP, UNTESTED = "†", "‡", "°"
 MARKS = (
@@ -103,6 +104,8 @@ def _caption(spec: TableSpec, summary: pd.DataFrame, scores: str, grids: list[Gr
     sentences = [spec.caption]
     if scores and spec.across != "score":
         sentences.append(f"Each cell: {scores}.")
+    if (summary["split"] == FIXED_SPLITS).any():
+        sentences.append("On a dataset's own splits, methods also get any validation labels.")
     fewest, most = summary["trials"].min(), summary["trials"].max()
     if most > 1:
         count = f"{fewest:.0f}" if fewest == most else f"{fewest:.0f} to {most:.0f}"

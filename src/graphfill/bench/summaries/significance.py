@@ -12,6 +12,7 @@ from graphfill.support.arrays import Floats
 
 FEWEST_TRIALS = 5
 LEVEL = 0.05
+_ROUNDING = 2e-7  # Of four scores that were written with eight digits.
 
 # Other scores, such as a coverage or a stated error, have no best.
 _HIGHER_IS_BETTER = {
@@ -32,7 +33,7 @@ def paired_tests(trials: pd.DataFrame, spec: TableSpec) -> pd.DataFrame:
     rows = []
     for setting, runs, scored_per_given in _contests(trials, spec):
         pairs = [
-            (method, rival, *paired_t_test(runs[method] - runs[rival], scored_per_given))
+            (method, rival, *paired_t_test(runs[method], runs[rival], scored_per_given))
             for method, rival in combinations(runs.columns, 2)
         ]
         corrected = (holm(np.array([pair[column] for pair in pairs])) for column in (-2, -1))
@@ -67,19 +68,20 @@ def standings(trials: pd.DataFrame, tests: pd.DataFrame, spec: TableSpec) -> pd.
 
 
 def paired_t_test(
-    differences: pd.Series, scored_per_given: float
+    scores: pd.Series, rivals: pd.Series, scored_per_given: float
 ) -> tuple[int, float, float, float]:
     """The number of pairs, their mean, and a two-sided p without and with a correction for overlap.
 
     Splits of one network share their nodes, so the plain test says nothing about other networks of
     its kind. Nadeau and Bengio (2003) allow for that by adding n_test / n_train to 1 / n.
     """
-    differences = differences.dropna()
+    differences = (scores - rivals).dropna()
+    rounding = _ROUNDING * max(scores.abs().max(), rivals.abs().max())
     count, mean = len(differences), differences.mean()
-    if count >= FEWEST_TRIALS and not differences.any():
+    if count >= FEWEST_TRIALS and differences.abs().max() <= rounding:
         return count, mean, 1, 1
     # Trials that all give one difference are copies of each other.
-    if count < FEWEST_TRIALS or differences.nunique() == 1:
+    if count < FEWEST_TRIALS or np.ptp(differences) <= rounding:
         return count, mean, np.nan, np.nan
     errors = differences.std() * np.sqrt([1 / count, 1 / count + scored_per_given])
     plain, corrected = 2 * stdtr(count - 1, -abs(mean) / errors)

@@ -15,7 +15,7 @@ from graphfill.errors import InputError
 Sweeps = Mapping[str, FlowSweep | NodeSweep]
 
 _MOST_FRACTIONS = 10
-_FIXED_SPLITS = "The dataset's own splits"
+FIXED_SPLITS = "The dataset's own splits"
 
 
 def sweep_spec(task: str, sweeps: Sweeps) -> TableSpec:
@@ -28,13 +28,15 @@ def sweep_spec(task: str, sweeps: Sweeps) -> TableSpec:
     notes = [f"{label} gets no attributes on {', '.join(names)}." for label, names in plain.items()]
     if any(sweep.score == "correlation" for sweep in sweeps.values()):
         notes.append("ρ is the correlation with the true flows, on read and hidden edges together.")
+    unranked = tuple(name for name, m in methods.items() if m.functions[0] in SEE_THE_TRUTH)
+    notes += [f"{name} is told the true compatibilities." for name in unranked]
     return TableSpec(
         task=task,
         title="Flows, by dataset" if task == "flows" else "Classes, by dataset",
         caption=" ".join(notes),
         datasets=tuple(sweeps),
         methods=tuple(methods),
-        unranked=tuple(name for name, m in methods.items() if m.functions[0] in SEE_THE_TRUTH),
+        unranked=unranked,
         scores=(),
         scores_per_dataset={name: (sweep.score,) for name, sweep in sweeps.items()},
     )
@@ -62,7 +64,7 @@ def _named(table: pd.DataFrame, sweep: FlowSweep | NodeSweep) -> pd.DataFrame:
         is_shown = pd.concat(_on_shown_fractions(own, sweep) for _, own in table.groupby(is_drawn))
     else:
         is_drawn = table["split"] != FIXED
-        split = (percent + " labeled").where(is_drawn, _FIXED_SPLITS)
+        split = (percent + " labeled").where(is_drawn, FIXED_SPLITS)
         split = _with_values(split, table, list(sweep.vary))
         is_shown = _on_shown_fractions(table[is_drawn], sweep).reindex(table.index, fill_value=True)
     names = pd.concat(
@@ -71,7 +73,7 @@ def _named(table: pd.DataFrame, sweep: FlowSweep | NodeSweep) -> pd.DataFrame:
     )
     rank = table["method"].map(list(methods).index)
     named = table.assign(method=names, split=split, is_drawn=is_drawn, rank=rank)
-    return named.assign(order=fraction.where(split != _FIXED_SPLITS, 1))[is_shown[table.index]]
+    return named.assign(order=fraction.where(split != FIXED_SPLITS, 1))[is_shown[table.index]]
 
 
 def _with_values(names: pd.Series, table: pd.DataFrame, columns: list[str]) -> pd.Series:
