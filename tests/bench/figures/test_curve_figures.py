@@ -183,3 +183,11 @@ def test_a_pdf_is_vector_art_with_its_truetype_fonts_inside(draw, tmp_path):
 def test_a_misspelling_is_named(draw, settings, message):
     with pytest.raises(InputError, match=message):
         draw("nodes-ring", runs("Auto", 0.5), **settings)
+
+
+@pytest.mark.parametrize("fractions", [(0.2, 0.4), (0.25, 0.8), (0.03, 0.09), (0.001, 0.9)])
+def test_a_logarithmic_axis_has_labels_enough_to_be_read(draw, fractions):
+    axes = draw("nodes-ring", runs("Auto", 0.5, fractions)).axes[0]
+    low, high = axes.get_xlim()
+    labels = [label.get_text() for label in axes.get_xticklabels(which="both")]
+    assert 2 <= sum(low <= float(text) <= high for text in labels if text) <= 7

@@ -86,4 +86,7 @@ def _label_decades(axis: Axis) -> None:
             lambda value, _: "10" + f"{np.log10(value):.0f}".translate(_RAISED)
         )
     steps = "25" if high < 30 * low else ""
+    marks = np.outer([1, 2, 5], 10 ** (np.floor(np.log10(low)) + np.arange(3)))
+    if np.count_nonzero((low <= marks) & (marks <= high)) < 2:  # One label gives no scale.
+        steps = "123456789"
     axis.set_minor_formatter(lambda value, _: f"{value:g}" if f"{value:e}"[0] in steps else "")

@@ -212,7 +212,7 @@ def _draw_fixed_splits(
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.set_xlabel(axis_label(panel.y) if panel.ylabel is None else panel.ylabel)
-    axes.set_title("The dataset's fixed splits")
+    axes.set_title("Fixed splits")
     if panel.ylim:
         axes.set_xlim(*panel.ylim)
     axes.grid(True)

@@ -64,7 +64,7 @@ _MARKER_DETAILS: dict[str, dict[str, Any]] = {
 _SPARE_COLOURS = (_INDIGO, _WINE, _PINE, _VIOLET, "#DDAA33", _TEAL, _ROSE)
 _SPARE_MARKERS = ("p", "X", "h", "P", "d")
 _SPARE_DASHES = 4
-_LIGHTEST, _DARKEST = 0.35, -0.65
+_LIGHTEST, _DARKEST = 0.4, -0.35  # Any darker passes for the black of GS and Adaptive.
 
 
 class Wardrobe(NamedTuple):
