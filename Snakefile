@@ -12,8 +12,7 @@ include: "workflow/rules/housekeeping.smk"
 rule all:
     default_target: True
     input:
-        "results/report.html",
-        plan.main_tables,
+        plan.results,
 
 
 rule datasets:

@@ -98,6 +98,23 @@ def test_edited_published_numbers_rerun_the_scorecard(project):
         assert project.pending() == {"results/scorecard.csv", "results/report.html"}
 
 
+def test_any_deleted_result_is_made_again(project):
+    files = ["tables/flows-sweep.tex", "figures/flows-roads.pdf", RING_TABLE]
+    for number, file in enumerate(files):
+        (project / "results" / file).rename(project / f"kept-{number}")
+    pending = project.pending()
+    for number, file in enumerate(files):
+        (project / f"kept-{number}").rename(project / "results" / file)
+    assert pending >= {f"results/{file}" for file in files}
+    assert "results/flows/parts/roads/papers.csv" not in pending
+
+
+def test_a_report_on_other_datasets_gives_no_verdict_on_the_papers(project):
+    page = (project / "results/report.html").read_text(encoding="utf-8")
+    assert "Leaderboards" in page
+    assert "0 of 0" not in page and "No claim fails" not in page
+
+
 def test_a_skipped_dataset_is_picked_up_when_it_arrives(project):
     (project / "mirror/late").mkdir()
     shutil.copy(project / "roads.csv", project / "mirror/late")
