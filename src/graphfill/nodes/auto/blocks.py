@@ -30,7 +30,7 @@ def block_log_likelihood(problem: NodeProblem, start: Floats, opposite: Ints) ->
     degree = np.diff(links.indptr)
     beliefs = start.astype(np.float64)
     beliefs[problem.seeds] = problem.seed_rows()
-    messages = beliefs.astype(np.float32)[links.indices]
+    messages = beliefs.astype(np.float32).take(links.indices, axis=0)
     pairs = beliefs.T @ problem.graph.neighbour_sums(beliefs)
     pairs *= links.nnz / pairs.sum()
     logs = np.zeros_like(beliefs)

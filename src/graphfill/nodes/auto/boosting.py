@@ -1,4 +1,4 @@
-"""Gradient boosting (Friedman 2001) of extremely randomised trees (Geurts et al. 2006).
+"""Gradient boosting (Friedman 2001) of small trees with random thresholds (Geurts et al. 2006).
 
 One tree serves all classes, where scikit-learn's boosters grow one for each. That keeps many
 classes affordable.
@@ -17,10 +17,12 @@ from graphfill.support.arrays import Floats, Ints
 from graphfill.support.jit import map_threads
 
 _FOLDS = 4
-_LEAVES, _LEAF_PENALTY, _RATE = 12, 1.0, 0.25
+_LEAF_PENALTY, _RATE = 1.0, 0.25
+_LEAVES, _ROWS_PER_LEAF = (3, 12), 60
+_FEW_ROWS = 400
 _MAX_ROUNDS, _ROUNDS_PER_CHECK = 150, 8
-# Only so many rows choose a tree's splits. All of them set the values of its leaves.
-_SPLITTING_ROWS = 4000
+# Only so many rows and columns choose a split. All rows set the values of the leaves.
+_SPLITTING_ROWS, _SPLITTING_COLUMNS = 3000, 128
 _ROWS_AT_ONCE = 8192
 
 
@@ -84,17 +86,16 @@ class _Run:
 
     def advanced(self) -> Floats:
         from sklearn import config_context
-        from sklearn.tree import ExtraTreeRegressor
+        from sklearn.tree import DecisionTreeRegressor
 
         random = np.random.RandomState([self.number, len(self.trees)])
         n_rows, k = self.training.size, self.one_hot.shape[1]
+        shape = _tree_shape(n_rows, self.features.shape[1])
         for _ in range(_ROUNDS_PER_CHECK):
             chances = softmax(self.logits[self.training], axis=1)
             errors = self.one_hot[self.training] - chances
             drawn = random.permutation(n_rows)[:_SPLITTING_ROWS]
-            grower = ExtraTreeRegressor(
-                max_leaf_nodes=_LEAVES, min_samples_leaf=2, random_state=random
-            )
+            grower = DecisionTreeRegressor(random_state=random, **shape)
             with config_context(skip_parameter_validation=True):
                 splitting = np.asfortranarray(self.features[self.training[drawn]])
                 tree = grower.fit(splitting, errors[drawn], check_input=False).tree_
@@ -108,6 +109,17 @@ class _Run:
             self.logits += values[leaf]
             self.trees.append((tree, values.astype(np.float32) / 2))
         return self.logits
+
+
+def _tree_shape(n_rows: int, n_columns: int) -> dict[str, Any]:
+    """Few rows bear few leaves, and afford the search for each column's best threshold."""
+    are_few = n_rows <= _FEW_ROWS
+    return {
+        "splitter": "best" if are_few else "random",
+        "max_leaf_nodes": int(np.clip(n_rows // _ROWS_PER_LEAF, *_LEAVES)),
+        "max_features": min((n_columns + 1) // 2 if are_few else n_columns, _SPLITTING_COLUMNS),
+        "min_samples_leaf": 5,
+    }
 
 
 def _joined(groups: list[Floats]) -> Floats:

@@ -113,8 +113,10 @@ class Ensemble:
         affordable = problem.graph.n_links and step_cost(problem) <= _TALLY_BUDGET
         if priors.has("tallies") and block.axes is None and affordable:
             tallies = partial(tally_scores, attributes=block.coordinates)
-            self.inputs |= cross_validate(problem, self.folds, lambda p: {"tallies": tallies(p)})
-            self._take("tallies")
+            scores = cross_validate(problem, self.folds, lambda p: {"tallies": tallies(p)})
+            if scores["tallies"].final.any():
+                self.inputs |= scores
+                self._take("tallies")
 
     def add_boosting(self) -> None:
         """Trees get no regression's scores: left out one by one, those betray each label."""

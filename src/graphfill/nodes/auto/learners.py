@@ -20,7 +20,7 @@ from graphfill.support.jit import map_threads
 BLOCK_MODELS = ("even_blocks", "odd_blocks")
 
 # Learners of attributes train on the held-out labels, and gain from more.
-_ENOUGH_HELD_OUT, _ENOUGH_WITH_ATTRIBUTES = 10_000, 50_000
+_ENOUGH_HELD_OUT, _ENOUGH_WITH_ATTRIBUTES = 5_000, 50_000
 _FOLDS_BY_WORK = ((6e5, 10), (3e6, 5), (math.inf, 3))
 # Belief propagation costs k² for each entry of W, so many classes need a small graph.
 _FEW_CLASSES = 8

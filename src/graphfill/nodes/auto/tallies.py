@@ -16,12 +16,17 @@ from graphfill.support.jit import kernel
 _SWEEPS = 6
 # No tally is taken as more exact than this share of the variance that chance gives it.
 _LEAST_VARIANCE = 0.02
+# The least mean gain in a tally's precision, as a share of what chance gives it.
+_LEAST_NARROWING = 0.5
 _MEAN_PENALTY, _COVARIANCE_PENALTY = 2, 10
 _LARGEST_MESSAGE = 6.0
 
 
 def tally_scores(problem: NodeProblem, attributes: Floats) -> Floats:
-    """Half the log odds that the neighbours' tallies give each node's classes, softly bounded."""
+    """Half the log odds that the neighbours' tallies give each node's classes, softly bounded.
+
+    They are zero for a class whose tallies the attributes hardly narrow down.
+    """
     links = problem.graph.adjacency
     links = sparse.csr_array((np.ones(links.nnz), links.indices, links.indptr), links.shape)
     one_hot = problem.one_hot()
@@ -38,13 +43,12 @@ def tally_scores(problem: NodeProblem, attributes: Floats) -> Floats:
     precision = np.maximum(1 / variance - 1 / ((1 + _LEAST_VARIANCE) * by_chance), 0)
     pull = degree * ((share - rates) / variance + precision * rates)
     is_free = problem.labels == UNKNOWN
-    by_class = (np.ascontiguousarray(each.T) for each in (one_hot, pull, precision))
-    evidence = np.column_stack(
-        [
-            _propagated(links.indptr, links.indices, is_free, *of_class)
-            for of_class in zip(*by_class, logit(rates), strict=True)
-        ]
-    )
+    evidence = np.zeros(one_hot.shape)
+    for each in np.flatnonzero(np.mean(precision * by_chance, axis=0) > _LEAST_NARROWING):
+        columns = (np.array(part[:, each], float) for part in (one_hot, pull, precision))
+        evidence[:, each] = _propagated(
+            links.indptr, links.indices, is_free, *columns, logit(rates[each])
+        )
     if is_binary:
         evidence = np.hstack([-evidence, evidence]) / 2
     return 1.5 * np.arcsinh(evidence / 3, dtype=np.float32)
