@@ -191,3 +191,9 @@ def test_a_logarithmic_axis_has_labels_enough_to_be_read(draw, fractions):
     low, high = axes.get_xlim()
     labels = [label.get_text() for label in axes.get_xticklabels(which="both")]
     assert 2 <= sum(low <= float(text) <= high for text in labels if text) <= 7
+
+
+@pytest.mark.parametrize("name", ["flows-roads", "nodes-ring"])
+def test_a_single_fraction_is_the_only_one_on_its_axis(draw, name):
+    axes = draw(name, runs("Auto", 0.5, [0.2])).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels(which="both")] == ["0.2"]

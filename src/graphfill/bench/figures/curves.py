@@ -174,6 +174,9 @@ def _draw_curves(axes: Axes, panel: figures.Panel, curves: pd.DataFrame, looks: 
     is_whole = pd.api.types.is_numeric_dtype(curves["x"]) and (curves["x"] % 1 == 0).all()
     if len(curves) and is_whole and "x" not in panel.log:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if curves["x"].nunique() == 1 and pd.api.types.is_numeric_dtype(curves["x"]):
+        axes.set_xticks(curves["x"].unique())
+        axes.set_xticks([], minor=True)
     if panel.derive == "best_scaling":
         ends = curves.pivot(index="x", columns="series", values="value")
         if {"Lowest near-best", "Highest near-best"} <= set(ends):
