@@ -44,7 +44,9 @@ def test_a_workbook_holds_ids_as_text_and_flows_as_numbers(ring, tmp_path):
     assert sheet["D2"].value is None
 
 
-@pytest.mark.parametrize("text", ["{=1+1}", "http://a.b", "<r><t>a</t></r>", "<r>&</r>"])
+@pytest.mark.parametrize(
+    "text", ["{=1+1}", "http://a.b", "<r><t>a</t></r>", "<r>&</r>", "=1+1", "007"]
+)
 def test_text_that_looks_like_markup_stays_text_in_a_workbook(tmp_path, text):
     write_table(pd.DataFrame({text: [text]}), tmp_path / "out.xlsx")
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
@@ -54,6 +56,31 @@ def test_text_that_looks_like_markup_stays_text_in_a_workbook(tmp_path, text):
 def test_a_workbook_keeps_all_digits_of_a_long_id(tmp_path):
     impute_flows(frame("12345678901234567,2,1"), "zerofill").save(tmp_path / "out.xlsx")
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == "12345678901234567"
+
+
+def test_a_workbook_holds_each_kind_of_value_in_its_own_cell(tmp_path):
+    noon = pd.Timestamp("2024-03-01 12:00")
+    table = pd.DataFrame({f"c{number}": [number, -(10**15)] for number in range(27)}).assign(
+        markup=["a", "<r>&</r>"],
+        number=[0.1 + 0.2, float("-inf")],
+        gap=pd.array([None, 7], "Int64"),
+        flag=[True, False],
+        mixed=[(1, 2), 2.5],
+        time=[noon, None],
+        zoned=noon.tz_localize("UTC"),
+    )
+    write_table(table, tmp_path / "out.xlsx")
+    sheet, zoned = openpyxl.load_workbook(tmp_path / "out.xlsx").active, f"{noon}+00:00"
+    assert [row[26:] for row in sheet.values] == [
+        tuple(table.columns[26:]),
+        (26, "a", 0.1 + 0.2, None, True, "(1, 2)", noon, zoned),
+        ("-1000000000000000", "<r>&</r>", "-inf", 7, False, 2.5, None, zoned),
+    ]
+
+
+def test_a_table_too_wide_for_a_sheet_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="16,384 columns, not 16,385"):
+        write_table(pd.DataFrame(columns=range(16_385), dtype=float), tmp_path / "out.xlsx")
 
 
 def test_parquet_holds_the_table(ring, tmp_path):

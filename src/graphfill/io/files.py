@@ -69,7 +69,8 @@ class File:
 
 def _first_byte_outside_utf8(data: bytes, encoding: str | None) -> int | None:
     try:
-        data.decode()
+        if not data.isascii():
+            data.decode()
     except UnicodeDecodeError as error:
         return error.start
     # UTF-16 without a byte order mark passes for UTF-8 with null bytes.

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
 
-from graphfill.support.arrays import Ints, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
 
 ABSENT = -1
+_MANY = 200
 # A soft hyphen, a space of no width, the marks of writing direction, and a byte order mark.
 _UNSEEN = "[\u00ad\u200b\u200e\u200f\ufeff]"
 
@@ -36,7 +37,24 @@ def spelled(values: Iterable[Any]) -> pd.Index:
         isinstance(values.dtype, pd.StringDtype) or values.dtype.kind in "iu"
     ):
         return pd.Index(values.astype("str").fillna(""))
-    return pd.Index([spell(value) for value in values], dtype="str")
+    cells = list(values)
+    if len(cells) < _MANY:
+        return pd.Index([spell(cell) for cell in cells], dtype="str")
+    kinds, texts = np.fromiter(map(type, cells), object), np.fromiter(cells, object)
+    floats = np.equal(kinds, float)
+    others = ~(floats | np.equal(kinds, str))
+    texts[others] = [spell(cell) for cell in texts[others]]
+    texts[floats] = _spelled_floats(texts[floats].astype(float))
+    return pd.Index(texts, dtype="str")
+
+
+def _spelled_floats(values: Floats) -> np.ndarray:
+    """Arrow writes the same digits as Python, but turns to exponents at other sizes."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    texts = np.array(pc.cast(pa.array(distinct), pa.string()), object)
+    extreme = ~((np.abs(distinct) >= 1e-4) & (np.abs(distinct) < 1e9))
+    texts[extreme] = [spell(value) for value in distinct[extreme].tolist()]
+    return texts[codes]
 
 
 def positions(known: pd.Index, wanted: Iterable[Any]) -> Ints:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import compute as pc
@@ -16,6 +17,7 @@ from graphfill.io.maps import write_map
 from graphfill.support.files import replacing
 
 _EXCEL_ROWS = 2**20 - 1
+_EXCEL_COLUMNS = 2**14
 _EXCEL_DIGITS = 15
 _EXCEL_CHARACTERS = 2**15 - 1
 
@@ -74,32 +76,51 @@ def _with_one_type_per_column(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _write_workbook(table: pd.DataFrame, stream: BinaryIO, path: Path) -> None:
-    from xlsxwriter import Workbook
+    from xlsxturbo import df_to_xlsx
 
-    if len(table) > _EXCEL_ROWS:
-        raise InputError(
-            f"{path}: a sheet holds {_EXCEL_ROWS:,} rows, not {len(table):,}. Use .csv or .parquet."
+    sizes = ("rows", len(table), _EXCEL_ROWS), ("columns", table.shape[1], _EXCEL_COLUMNS)
+    for what, count, limit in sizes:
+        if count > limit:
+            raise InputError(
+                f"{path}: a sheet holds {limit:,} {what}, not {count:,}. Use .csv or .parquet."
+            )
+    columns, in_pieces = {}, {}
+    for number, (name, column) in enumerate(table.items()):
+        columns[number] = cells = np.concatenate(
+            [np.array([_excel_value(name)], object), _cells(column)]
         )
-    cells = table.astype(object).where(table.notna(), None)
-    rows = [list(map(_excel_value, row)) for row in [table.columns, *cells.to_numpy()]]
-    for text in (value for row in rows for value in row if isinstance(value, str)):
-        if len(text) > _EXCEL_CHARACTERS:
-            raise InputError(f"{path}: a cell can't hold {text[:40]!r}. Use .csv or .parquet.")
+        texts = ((row, cell) for row, cell in enumerate(cells, start=1) if isinstance(cell, str))
+        for row, text in texts:
+            if len(text) > _EXCEL_CHARACTERS:
+                raise InputError(f"{path}: a cell can't hold {text[:40]!r}. Use .csv or .parquet.")
+            if text.startswith("<r>"):  # In one piece, the writer would take it for its own markup.
+                cells[row - 1], in_pieces[f"{_letters(number)}{row}"] = None, [text[0], text[1:]]
+    df_to_xlsx(
+        pd.DataFrame(columns, dtype=object),
+        stream,
+        sheet_name="graphfill",
+        header=False,
+        freeze_panes=(1, 0),
+        rich_text=in_pieces or None,
+        constant_memory=not in_pieces,
+        compression_level=3,
+    )
 
-    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd h:mm:ss"}
-    with Workbook(stream, options) as workbook:
-        sheet = workbook.add_worksheet("graphfill")
-        sheet.freeze_panes(1, 0)
-        sheet.add_write_handler(str, _write_text)
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
+
+def _cells(column: pd.Series) -> np.ndarray:
+    """`_excel_value` of each value, and None for a gap."""
+    cells, doubtful = np.array(column.astype(object)), column.notna().to_numpy(copy=True)
+    cells[~doubtful] = None
+    if column.dtype.kind in "iuf":
+        doubtful &= np.abs(column.to_numpy(float, na_value=0)) >= 10**_EXCEL_DIGITS
+    if not isinstance(column.dtype, pd.StringDtype):
+        cells[doubtful] = np.fromiter(map(_excel_value, cells[doubtful]), object)
+    return cells
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
-    """Left to itself, XlsxWriter takes =1+1 for a formula, and <r>…</r> for its own markup."""
-    if text.startswith("<r>"):
-        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    return sheet.write_string(row, column, text)
+def _letters(column: int) -> str:
+    """A for 0, and AA for 26."""
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def _excel_value(value: Any) -> Any:

@@ -21,6 +21,8 @@ from graphfill.support.arrays import Floats, Ints
 # The seeds to propagate from, and the other seeds, on which the result is scored.
 Split = tuple[NodeProblem, Ints]
 
+MAX_CLASSES = 20
+
 
 def holdout(
     labeled: NodeProblem, rng: np.random.Generator, *, splits: int = 1, reuse_walks: bool = True
@@ -35,6 +37,11 @@ def holdout(
     if splits < 1:
         raise InputError(f"Holdout needs at least one split, not {splits}.")
     n_classes = labeled.n_classes
+    if n_classes > MAX_CLASSES:
+        raise InputError(
+            f"Holdout takes at most {MAX_CLASSES} classes, not {n_classes:,}, since it searches for "
+            "every pair's attraction by trial. Use the method Auto or DCEr."
+        )
     uniform = uniform_point(n_classes)
     if labeled.seeds.size < 2 or n_classes < 2:
         return uniform

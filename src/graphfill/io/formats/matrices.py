@@ -17,6 +17,8 @@ from graphfill.io.limits import MAX_EDGES, MAX_NODES, check_count
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables.table import Table
+from graphfill.support.arrays import Ints
+from graphfill.support.jit import map_threads
 
 # SciPy would read a decimal comma as the end of the number.
 _NO_PART_OF_A_NUMBER = re.compile(rb"\0|,(?=\d)")
@@ -36,14 +38,10 @@ def from_matrix(matrix: Any, options: ReadOptions, name: str, first_id: int = 0)
     check_count(name, matrix.shape[0], "nodes", MAX_NODES)
     entries = sparse.coo_array(matrix, dtype=float)
     tail, head, value = entries.row, entries.col, entries.data
-    mirrored = _mirrored_values(entries)
-    is_symmetric = mirrored is not None and np.array_equal(*mirrored, equal_nan=True)
-    is_antisymmetric = mirrored is not None and np.array_equal(
-        mirrored[0], -mirrored[1], equal_nan=True
-    )
+    is_symmetric, is_antisymmetric = _symmetries(entries)
     if is_symmetric or is_antisymmetric:
-        upper = tail <= head
-        tail, head, value = tail[upper], head[upper], value[upper]
+        upper = np.flatnonzero(tail <= head)
+        tail, head, value = tail.take(upper), head.take(upper), value.take(upper)
     holds_flows = np.isnan(value).any() or not (is_symmetric or np.all(value == 1))
     if holds_flows and options.flow_column is None:
         options = replace(options, flow_column="value")
@@ -55,13 +53,27 @@ def from_matrix(matrix: Any, options: ReadOptions, name: str, first_id: int = 0)
     return replace(network, n_numbered=len(node_ids))
 
 
-def _mirrored_values(entries: sparse.coo_array) -> tuple[Any, Any] | None:
-    """The values at (i, j) and at (j, i), if both are stored for every entry."""
+def _symmetries(entries: sparse.coo_array) -> tuple[bool, bool]:
+    """Whether every (i, j) is stored with (j, i): at the same value, and at the opposite one."""
+    if (entries.data == 1).all():  # Sorting the places is much quicker than transposing.
+        places = map_threads(_sorted_places, [entries.coords, entries.coords[::-1]])
+        return np.array_equal(*places), False
     matrix, transpose = entries.tocsr(), entries.T.tocsr()
     same = np.array_equal(matrix.indptr, transpose.indptr) and np.array_equal(
         matrix.indices, transpose.indices
     )
-    return (matrix.data, transpose.data) if same else None
+    return (
+        same and np.array_equal(matrix.data, transpose.data, equal_nan=True),
+        same and np.array_equal(matrix.data, -transpose.data, equal_nan=True),
+    )
+
+
+def _sorted_places(coordinates: tuple[Ints, ...]) -> Ints:
+    places = np.left_shift(coordinates[0], 32, dtype=np.int64)
+    places |= coordinates[1]
+    if (places[1:] < places[:-1]).any():
+        places.sort()
+    return places
 
 
 def read_matrix_market(file: File, options: ReadOptions) -> Network:

@@ -199,7 +199,7 @@ def _is_header(first: list[str], body: pd.DataFrame, ids: pd.Index | None) -> bo
     keys = [cell for cell in first[:2] if cell]
     if all(map(is_number, keys)):
         return False
-    sample = body.head(200).fillna("").to_numpy().tolist()
+    sample = body.head(200).to_numpy(object, na_value="").tolist()
     if named_row([(0, first), *enumerate(sample)]) == 0:
         return True
     if ids is not None:

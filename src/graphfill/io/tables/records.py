@@ -28,7 +28,9 @@ _END = "\x1e"
 def read_rows(name: str, sample: bytes, delimiter: str) -> list[Row]:
     """The records that hold data, in a short text that may end inside quotes."""
     cells, widths = _parse(name, _ended(_tidied(sample, delimiter), delimiter, 1), delimiter, 1)
-    records = zip(*(column.fill_null("").to_pylist() for column in _trimmed(cells)), strict=True)
+    records = zip(
+        *([cell or "" for cell in column.to_pylist()] for column in _trimmed(cells)), strict=True
+    )
     rows = list(zip((1 + _line_offsets(cells)).tolist(), records, widths, strict=True))
     return [(line, record[:width]) for line, record, width in rows[:-1] if any(record)]
 
@@ -133,10 +135,22 @@ def _parse(name: str, data: bytes, delimiter: str, width: int) -> tuple[pa.Table
 
 def _line_offsets(cells: pa.Table) -> Ints:
     """How many lines precede each record: a quoted cell may hold line breaks."""
-    lengths = 1 + sum(pc.count_substring(c, "\n").fill_null(0).to_numpy() for c in cells.columns)
+    lengths = np.ones(len(cells), int)
+    for column in filter(_may_hold_spaces, cells.columns):
+        lengths += pc.count_substring(column, "\n").fill_null(0).to_numpy()
     return np.cumsum(lengths) - lengths
 
 
 def _trimmed(cells: pa.Table) -> list[pa.ChunkedArray]:
-    columns = map(pc.utf8_trim_whitespace, cells.columns)
-    return [pc.if_else(pc.equal(column, ""), None, column) for column in columns]
+    return [_trim(column) if _may_hold_spaces(column) else column for column in cells.columns]
+
+
+def _trim(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    trimmed = pc.utf8_trim_whitespace(column)
+    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+
+
+def _may_hold_spaces(column: pa.ChunkedArray) -> bool:
+    """As signed bytes, those of characters beyond ASCII also come before the space."""
+    chunks = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in column.chunks)
+    return any(characters.min(initial=127) <= ord(" ") for characters in chunks)

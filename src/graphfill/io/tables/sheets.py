@@ -13,20 +13,19 @@ from graphfill.io.tables.layout import Row
 from graphfill.io.tables.numbers import is_number
 from graphfill.support.wording import listed
 
-_SAMPLE_ROWS = 200
 _VALUES = frozenset(names.FLOW + names.LABEL + names.TIME) - {"target", "value"}
 
 
 def likeliest_sheet(
     name: str, sheets: Mapping[str, Sequence[Row]], ids: pd.Index | None, option: str
 ) -> str:
-    """The first of those that look most like a list of edges, or like a table about `ids`."""
+    """The first of those that look most like a list of edges, or like a table about `ids`.
+
+    `sheets` holds the top rows of each.
+    """
     if len(sheets) == 1:
         return next(iter(sheets))
-    tables = {
-        title: rows[layout.first_row(rows[:_SAMPLE_ROWS]) : _SAMPLE_ROWS]
-        for title, rows in sheets.items()
-    }
+    tables = {title: rows[layout.first_row(rows) :] for title, rows in sheets.items()}
     best = max(tables, key=lambda title: _signs(tables[title], ids))
     header = {title: list(filter(None, rows[0][1])) for title, rows in tables.items()}
     alike = [title for title in tables if header[title] == header[best] and tables[title][1:]]

@@ -170,8 +170,7 @@ class Table:
         """A column as finite numbers, NaN where empty. `unbounded` takes infinity as empty."""
         cells = self.frame[column]
         if self.stored_numbers and cells.dtype.kind != "f":
-            stored = cells.isin(self.stored_numbers)
-            cells = cells.astype(object).mask(stored, cells.where(stored).astype(float).to_numpy())
+            cells = self._with_stored_numbers(cells)
         try:
             values = parse_numbers(cells, self.decimal, self.semicolons)
             if unbounded:
@@ -185,6 +184,15 @@ class Table:
             cause = f"{bad} {advice}" if isinstance(bad, NoNumberError) else bad
             raise self.error(bad.row, f"{cell[:80]!r} ({column}) {cause}") from None
         return values
+
+    def _with_stored_numbers(self, cells: pd.Series) -> pd.Series:
+        stored = np.fromiter(map(self.stored_numbers.__contains__, cells.tolist()), bool)
+        if not stored.any():
+            return cells
+        numbers = parse_numbers(cells.where(stored), ".", semicolons=False)
+        if (stored | cells.isna()).all():
+            return pd.Series(numbers, cells.index)
+        return cells.astype(object).mask(stored, numbers)
 
     def flags(self, column: str) -> Mask:
         """A column of yes and no."""

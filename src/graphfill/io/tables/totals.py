@@ -46,7 +46,8 @@ def _is_subtotal(frame: pd.DataFrame, ids: pd.Index) -> Mask:
     first = first.fillna(second) if first.hasnans else first
     distinct = first.drop_duplicates()
     found = np.array(first.isin(distinct[distinct.str.fullmatch(_TOTAL, case=False)]), bool)
-    found[found] = [not _names_an_id(row, ids) for _, row in frame[found].iterrows()]
+    if found.any():
+        found[found] = [not _names_an_id(row, ids) for _, row in frame[found].iterrows()]
     return found
 
 

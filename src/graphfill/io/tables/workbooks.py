@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ from python_calamine import (
 
 from graphfill.errors import InputError
 from graphfill.io.files import File, reading_as
-from graphfill.io.ids import spell
-from graphfill.io.limits import MAX_EDGES, check_count
+from graphfill.io.ids import spelled
+from graphfill.io.limits import MAX_CELLS, MAX_COLUMNS, MAX_EDGES, check_count
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import layout
 from graphfill.io.tables.sheets import likeliest_sheet
@@ -37,20 +37,30 @@ _UNCALCULATED = re.compile(
     rb'<c (?![^>]*t="str")[^>]*?(r="\w+")[^>]*>'
     rb"\s*<f\b[^>]*>(?:([^<]*)</f>)?\s*(?:<v ?/>|<v></v>)?\s*</c>"
 )
+_TOP_ROWS = 200
+
+
+class _Sheet(NamedTuple):
+    """Text columns, NA where empty and indexed by row, and the texts that were stored as floats."""
+
+    grid: pd.DataFrame
+    numbers: frozenset[str]
 
 
 def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
-    cells_of = _read_sheets(file, options.sheet)
-    sheets = {title: rows for title, values in cells_of.items() if (rows := _rows(values))}
+    read = {title: _as_text(values) for title, values in _read_sheets(file, options.sheet).items()}
+    sheets = {title: rows for title, sheet in read.items() if (rows := _top_rows(sheet.grid))}
     if not sheets:
         raise InputError(f"{file.name} is empty.")
     option = "sheet" if ids is None else "values_sheet"
     title = likeliest_sheet(file.name, sheets, ids, option)
     rows = sheets.pop(title)
-    start = layout.first_row(rows[:200])
+    start, grid = layout.first_row(rows), read[title].grid
+    check_count(file.name, grid.shape[1], "columns", MAX_COLUMNS)
+    check_count(file.name, grid.size, "cells", MAX_CELLS)
     table = layout.to_table(
         file.name,
-        layout.grid(file.name, rows[start:]),
+        grid.iloc[start:],
         options.header,
         titles=rows[:start],
         ids=ids,
@@ -62,10 +72,7 @@ def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) ->
             f"{file.name}: read the sheet {title!r}, and not {', '.join(map(repr, sheets))}. "
             f"Choose with {how_to_set(option)}."
         )
-    fractions = (
-        value for row in cells_of[title].values() for value in row if isinstance(value, float)
-    )
-    return replace(table, stored_numbers=frozenset(map(spell, fractions)))
+    return replace(table, stored_numbers=read[title].numbers)
 
 
 def _read_sheets(file: File, chosen: str | None) -> dict[str, Values]:
@@ -94,28 +101,40 @@ def _with_uncalculated_formulas_as_text(workbook: bytes) -> io.BytesIO:
     rewritten = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(workbook)) as old, zipfile.ZipFile(rewritten, "w") as new:
         for name in dict.fromkeys(old.namelist()):
-            new.writestr(name, _UNCALCULATED.sub(rb'<c \1 t="str"><v>=\2</v></c>', old.read(name)))
+            part = old.read(name)
+            if re.search(rb"<f\b", part):
+                part = _UNCALCULATED.sub(rb'<c \1 t="str"><v>=\2</v></c>', part)
+            new.writestr(name, part)
     rewritten.seek(0)
     return rewritten
 
 
-def _rows(values: Values) -> list[layout.Row]:
-    _restore_midnights(list(values.values()))
-    rows = ((number, list(map(_text, row))) for number, row in values.items())
-    return [(number, cells) for number, cells in rows if any(cells)]
+def _as_text(values: Values) -> _Sheet:
+    cells = np.array(list(values.values()), object, ndmin=2)
+    kinds = np.frompyfunc(type, 1, 1)(cells)
+    _restore_midnights(cells, kinds)
+    errors = np.equal(kinds, CellError)
+    cells[errors] = [error.value for error in cells[errors]]
+    columns, numbers = {}, set()
+    for position, column in enumerate(cells.T):
+        text = spelled(column).str.strip()
+        numbers.update(text[np.equal(kinds[:, position], float)].unique().tolist())
+        columns[position] = text.where(text != "")
+    grid = pd.DataFrame(columns, list(values))
+    return _Sheet(grid.dropna(how="all"), frozenset(numbers))
 
 
-def _restore_midnights(values: list[list[Any]]) -> None:
+def _top_rows(grid: pd.DataFrame) -> list[layout.Row]:
+    top = grid.head(_TOP_ROWS)
+    return list(zip(top.index.tolist(), top.fillna("").to_numpy().tolist(), strict=True))
+
+
+def _restore_midnights(cells: np.ndarray, kinds: np.ndarray) -> None:
     """A date is midnight if its column has times of day, or, in a header, its row has."""
-    kinds = np.array([list(map(type, row)) for row in values], object, ndmin=2)
     dated, timed = kinds == datetime.date, kinds == datetime.datetime
     in_header = timed.any(axis=1, keepdims=True) & (dated.sum(axis=0) == 1)
     for row, column in np.argwhere(dated & (timed.any(axis=0) | in_header)):
-        values[row][column] = datetime.datetime.combine(values[row][column], datetime.time())
-
-
-def _text(value: Any) -> str:
-    return value.value if isinstance(value, CellError) else spell(value).strip()
+        cells[row, column] = datetime.datetime.combine(cells[row, column], datetime.time())
 
 
 def read_parquet(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
