@@ -6,13 +6,14 @@ from references import nodes as reference
 from scipy.optimize import minimize
 
 from graphfill.errors import InputError
+from graphfill.graph import Graph
 from graphfill.nodes.compatibility import dce, dcer, lce, mce
 from graphfill.nodes.energy import Energy, evaluate
 from graphfill.nodes.holdout import holdout
 from graphfill.nodes.optimizers import from_parameters
 from graphfill.nodes.paths import path_statistics
 from graphfill.nodes.propagation import linbp, predict
-from graphfill.problems import UNKNOWN
+from graphfill.problems import UNKNOWN, NodeProblem
 
 OPTIMIZERS = ["SLSQP", "BFGS"]
 
@@ -20,6 +21,12 @@ OPTIMIZERS = ["SLSQP", "BFGS"]
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+def test_holdout_refuses_a_hundred_classes(rng):
+    labeled = NodeProblem(Graph(100, np.arange(99), np.arange(1, 100)), np.arange(100), 100)
+    with pytest.raises(InputError, match=r"at most 50 classes, not 100.* Auto or DCEr"):
+        holdout(labeled, rng)
 
 
 def test_three_parameters_give_the_papers_matrix():

@@ -23,6 +23,18 @@ def quadrupled(x):
 print(*(quadrupled(eval(word)) for word in sys.argv[1:]), len(quadrupled.compiled.stats.cache_hits))
 """
 
+WATCHING = """
+from contextlib import redirect_stderr
+from graphfill import show_progress
+
+def prompt():
+    sys.ps1 = ">>> "
+    return redirect_stderr(sys.stdout)
+
+with {watcher}:
+    quadrupled(1)
+"""
+
 # The kernel itself sends the signal, so that it always arrives while the kernel runs.
 SIGNALLING = """
 import ctypes, os, signal
@@ -74,6 +86,12 @@ def test_processes_that_compile_at_once_leave_a_cache_with_every_signature(start
     together = [start(SCALING, number) for number in ("3", "0.25", "1j")]
     assert [words_of(process)[0] for process in together] == ["12", "1.0", "4j"]
     assert words_of(start(SCALING, "3", "0.25", "1j")) == ["12", "1.0", "4j", "3"]
+
+
+@pytest.mark.parametrize("watcher", ["show_progress(print, after=3600)", "prompt()"])
+def test_a_process_says_once_that_it_compiles_and_only_if_it_does(start, watcher):
+    watched = SCALING.partition("print(")[0] + WATCHING.format(watcher=watcher)
+    assert [words_of(start(watched)).count("Compiling") for _ in range(2)] == [1, 0]
 
 
 def test_kernels_run_with_nowhere_to_cache_them(start, tmp_path):

@@ -24,7 +24,7 @@ from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Ints
 from graphfill.support.progress import stage
-from graphfill.support.sharing import restoring_warning_filters
+from graphfill.support.sharing import restoring_warning_filters, without_garbage_collection
 from graphfill.support.validation import checked
 from graphfill.support.wording import counted, listed, tally
 
@@ -79,6 +79,7 @@ class ClassResult(Result):
         reasons = pd.DataFrame(self._explain(int(number)), columns=Reason._fields)
         return reasons[reasons["log_odds"].abs() >= _LEAST_LOG_ODDS].reset_index(drop=True)
 
+    @without_garbage_collection
     def to_networkx(self, graph: Any = None) -> Any:
         """Set label, probability and status on the nodes of `graph`, and return it.
 

@@ -5,27 +5,34 @@ from typing import Any
 import pandas as pd
 
 from graphfill.errors import InputError
+from graphfill.graph import pair_keys
 from graphfill.io.formats.graphs import is_networkx
 from graphfill.io.ids import ABSENT, positions, spell
 from graphfill.io.leaks import OUR_PREFIX, STATUSES
 from graphfill.io.network import Network
+from graphfill.support.sharing import without_garbage_collection
 
 
+@without_garbage_collection
 def as_networkx(network: Network, *, directed: bool) -> Any:
     """The nodes and edges as they were read, with their columns as attributes."""
     import networkx as nx
 
     ends = pd.DataFrame(network.ends())
-    graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
-    nodes = network.node_columns.reindex(range(network.graph.n_nodes))
-    graph.add_nodes_from(zip(network.node_ids.tolist(), _records(nodes), strict=True))
+    tail, head, n_nodes = network.graph.tail, network.graph.head, network.graph.n_nodes
+    pairs = tail.astype(int) * n_nodes + head if directed else pair_keys(tail, head, n_nodes)
     edges = _records(network.edge_columns.reindex(ends.index))
+    if pd.Index(pairs).is_unique or not any(edges):
+        graph = nx.DiGraph() if directed else nx.Graph()
+    else:
+        graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
+    nodes = network.node_columns.reindex(range(n_nodes))
+    graph.add_nodes_from(zip(network.node_ids.tolist(), _records(nodes), strict=True))
     graph.add_edges_from(zip(ends["source"].tolist(), ends["target"].tolist(), edges, strict=True))
-    simple = nx.DiGraph(graph) if directed else nx.Graph(graph)
-    loses_nothing = simple.size() == graph.size() or not any(edges)
-    return simple if loses_nothing else graph
+    return graph
 
 
+@without_garbage_collection
 def set_node_attributes(graph: Any, table: pd.DataFrame) -> None:
     """Set the columns beside node. If any would replace a value of the user's, all get a prefix."""
     if not is_networkx(graph):
@@ -54,7 +61,8 @@ def _clashes(theirs: dict[Any, Any], ours: dict[str, Any], columns: list[str]) -
         return True
     if (status := spell(theirs.get("status"))) in STATUSES:
         columns = ["label"] if status == "given" else []
-    return any(spell(theirs.get(name)) not in ("", spell(ours.get(name))) for name in columns)
+    shared = (name for name in columns if name in theirs)
+    return any(spell(theirs[name]) not in ("", spell(ours.get(name))) for name in shared)
 
 
 def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:

@@ -21,7 +21,8 @@ from graphfill.support.arrays import Floats, Ints
 # The seeds to propagate from, and the other seeds, on which the result is scored.
 Split = tuple[NodeProblem, Ints]
 
-MAX_CLASSES = 20
+# The time grows as the fourth power of the classes, and here passes a minute.
+MAX_CLASSES = 50
 
 
 def holdout(
@@ -39,8 +40,8 @@ def holdout(
     n_classes = labeled.n_classes
     if n_classes > MAX_CLASSES:
         raise InputError(
-            f"Holdout takes at most {MAX_CLASSES} classes, not {n_classes:,}, since it searches for "
-            "every pair's attraction by trial. Use the method Auto or DCEr."
+            f"Holdout takes at most {MAX_CLASSES} classes, not {n_classes:,}, since it searches "
+            "for every pair's attraction by trial. Use the method Auto or DCEr."
         )
     uniform = uniform_point(n_classes)
     if labeled.seeds.size < 2 or n_classes < 2:

@@ -13,7 +13,10 @@ from typing import Any, ParamSpec, TypeVar
 
 import numba
 from filelock import FileLock
+from numba.core import event
 from numba.extending import typeof_impl
+
+from graphfill.support.progress import announce
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -22,6 +25,7 @@ Result = TypeVar("Result")
 _SLOW_SECONDS = 0.02
 
 _in_worker = ContextVar("in_worker", default=False)
+_kernels: set[Any] = set()
 
 
 def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Arguments, Result]:
@@ -66,6 +70,7 @@ class _Interruptible:
         update_wrapper(self, compiled.py_func)
         self.compiled = compiled
         self._was_slow = True
+        _kernels.add(compiled)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         call = partial(self.compiled, *args, **kwargs)
@@ -73,11 +78,28 @@ class _Interruptible:
             return call()
         start = time.perf_counter()
         if self._was_slow:
-            result = _pool(os.getpid()).submit(call).result()
+            result = _pool(os.getpid()).submit(copy_context().run, call).result()
         else:
             result = _with_ctrl_c_postponed(call)
         self._was_slow = time.perf_counter() - start > _SLOW_SECONDS
         return result
+
+
+class _FirstCompilation(event.Listener):
+    """Numba tells of each function that it compiles, and of none that it finds in its cache."""
+
+    is_announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.is_announced and started.data["dispatcher"] in _kernels:
+            self.is_announced = True
+            announce("Compiling kernels, which takes some seconds on their first use.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 def _with_ctrl_c_postponed(call: Callable[[], Result]) -> Result:

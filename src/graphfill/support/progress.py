@@ -12,6 +12,7 @@ Item = TypeVar("Item")
 
 # The work under way, outermost first. None if nobody is watching.
 _activities: ContextVar[dict[object, str] | None] = ContextVar("activities", default=None)
+_report: ContextVar[Callable[[str], object] | None] = ContextVar("report", default=None)
 
 
 @contextmanager
@@ -35,6 +36,14 @@ def track(items: Collection[Item], description: str) -> Iterator[Item]:
             yield item
 
 
+def announce(line: str) -> None:
+    """Explain a wait at once: to `show_progress`, or else to a person at a prompt or a notebook."""
+    if report := _report.get():
+        report(line)
+    elif hasattr(sys, "ps1") or (sys.stderr and sys.stderr.isatty()):
+        _print_to_stderr(f"graphfill: {line}")
+
+
 def _print_to_stderr(line: str) -> None:
     if sys.stderr:  # If it is closed, `print` would write to standard output.
         print(line, file=sys.stderr)
@@ -54,19 +63,22 @@ def show_progress(
     activities: dict[object, str] = {}
     finished, start = Event(), time.monotonic()
 
+    def report_timed(line: str) -> None:
+        report(f"[{time.monotonic() - start:.0f} s] {line}")
+
     def watch() -> None:
         pause = after
         while not finished.wait(pause):
-            doing = ": ".join(activities.copy().values()) or "Working"
-            report(f"[{time.monotonic() - start:.0f} s] {doing}")
+            report_timed(": ".join(activities.copy().values()) or "Working")
             pause = every
 
     watcher = Thread(target=watch, daemon=True)
     watcher.start()
-    token = _activities.set(activities)
+    token, report_token = _activities.set(activities), _report.set(report_timed)
     try:
         yield
     finally:
         _activities.reset(token)
+        _report.reset(report_token)
         finished.set()
         watcher.join()

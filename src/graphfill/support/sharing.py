@@ -1,8 +1,9 @@
 """Settings of the whole process, which calls on several threads need at once."""
 
+import gc
 import warnings
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ContextDecorator, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager
 from threading import Lock
 
 
@@ -32,5 +33,18 @@ class SharedContext(ContextDecorator):
                 self._entered.close()
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+# While millions of lists and dicts are made, Python would search them for cycles again and again.
+without_garbage_collection = SharedContext(_collector_paused)
 # pandas, matplotlib and our readers use `catch_warnings`, which is such a block.
 restoring_warning_filters = SharedContext(warnings.catch_warnings)

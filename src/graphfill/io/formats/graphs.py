@@ -21,6 +21,7 @@ from graphfill.io.joins.node_tables import apply_node_facts
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables.table import Table
+from graphfill.support.sharing import without_garbage_collection
 
 # Strings and comments come first, so that nothing inside them is taken for a keyword.
 _GML_TOKEN = re.compile(r'"[^"]*"|#[^\n]*|\b(?:(directed|multigraph)\s+\d+|(graph|edge)\s*\[)')
@@ -32,6 +33,7 @@ def is_networkx(source: Any) -> bool:
     return "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph)
 
 
+@without_garbage_collection
 def from_networkx(graph: Any, options: ReadOptions, name: str) -> Network:
     """Edges come in the order and direction of `graph.edges`; attributes are columns."""
     edges = list(graph.edges(data=True))
@@ -82,6 +84,7 @@ def read_gml(file: File, options: ReadOptions) -> Network:
     return network
 
 
+@without_garbage_collection
 def read_graphml(file: File, options: ReadOptions) -> Network:
     from networkx.readwrite.graphml import GraphMLReader
 
@@ -98,11 +101,12 @@ def read_graphml(file: File, options: ReadOptions) -> Network:
             edges.append((element.attrib["source"], element.attrib["target"], data))
 
     with reading_as(file.name, "GraphML"), warnings.catch_warnings(action="ignore"):
-        reader = InFileOrder()
-        root = ElementTree.parse(io.BytesIO(file.data.lstrip())).getroot()
-        if root.tag == "graphml":
+        reader, text = InFileOrder(), file.data.lstrip()
+        if next(ElementTree.iterparse(io.BytesIO(text), ["start"]))[1].tag == "graphml":
+            root = ElementTree.fromstring(text)
             root.set("xmlns", reader.NS_GRAPHML)
-        graphs = list(reader(string=ElementTree.tostring(root)))
+            text = ElementTree.tostring(root)
+        graphs = list(reader(string=text))
         if len(graphs) != 1:
             raise ValueError(f"it holds {len(graphs)} graphs, not one")
     default = graphs[0].graph["node_default"]

@@ -3,7 +3,9 @@
 import json
 import tempfile
 import warnings
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from graphfill.io.geo.columns import Layer
 from graphfill.io.geo.systems import usual_name
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables.table import Table
+from graphfill.support.arrays import Geometries
+from graphfill.support.sharing import without_garbage_collection
 
 _GIS_SUFFIXES = {b"SQLi": ".gpkg", b"\0\0\x27\x0a": ".shp"}
 
@@ -75,6 +79,7 @@ def _read_with_gdal(file: File, options: ReadOptions, wanted: str) -> Layer:
     return Layer(replace(table, crs=meta["crs"]), geometries)
 
 
+@without_garbage_collection
 def _read_geojson(file: File) -> Layer:
     """GDAL would retype the properties, and fetch a reference system that the file links to."""
     with reading_as(file.name, "GeoJSON"):
@@ -83,7 +88,7 @@ def _read_geojson(file: File) -> Layer:
             raise ValueError("it is no FeatureCollection")
         features = document["features"]
         crs = _stated_system(document.get("crs", {}))
-        drawn = [json.dumps(feature.get("geometry")) for feature in features]
+        drawn = [feature.get("geometry") for feature in features]
         rows = [
             ({"id": feature["id"]} if "id" in feature else {}) | (feature.get("properties") or {})
             for feature in features
@@ -94,11 +99,26 @@ def _read_geojson(file: File) -> Layer:
         frame[column] = frame[column].map(_as_cell).infer_objects()
     table = Table.of(file.name, frame, "feature", first=1)
 
-    geometries = shapely.from_geojson(np.array(drawn, object), on_invalid="ignore")
+    geometries = _plain_lines(drawn)
+    others = np.flatnonzero(shapely.is_missing(geometries))
+    texts = np.array([json.dumps(drawn[row]) for row in others], object)
+    geometries[others] = shapely.from_geojson(texts, on_invalid="ignore")
     for row in np.flatnonzero(shapely.is_missing(geometries)):
         with reading_as(f"{file.name}, feature {row + 1}: its geometry", "a point or a line"):
-            geometries[row] = _point_or_line(features[row].get("geometry") or {})
+            geometries[row] = _point_or_line(drawn[row] or {})
     return Layer(replace(table, crs=crs), geometries)
+
+
+def _plain_lines(drawn: list[Any]) -> Geometries:
+    """All LineStrings at once if they are well formed, and None for the other geometries."""
+    geometries = np.full(len(drawn), None)
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        rows = [row for row, shape in enumerate(drawn) if shape and shape["type"] == "LineString"]
+        lines = [drawn[row]["coordinates"] for row in rows]
+        lengths, points = list(map(len, lines)), np.array(list(chain.from_iterable(lines)), float)
+        if min(lengths) > 1 and points.shape[1:] in ((2,), (3,)) and np.isfinite(points).all():
+            shapely.linestrings(points, indices=np.repeat(rows, lengths), out=geometries)
+    return geometries
 
 
 def _stated_system(member: dict[str, Any] | None) -> str | None:

@@ -28,6 +28,7 @@ from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import layout
 from graphfill.io.tables.sheets import likeliest_sheet
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
+from graphfill.support.sharing import without_garbage_collection
 
 # A sheet's rows, by their numbers.
 Values: TypeAlias = dict[int, list[Any]]
@@ -47,6 +48,7 @@ class _Sheet(NamedTuple):
     numbers: frozenset[str]
 
 
+@without_garbage_collection
 def read_excel(file: File, options: ReadOptions, ids: pd.Index | None = None) -> Table:
     read = {title: _as_text(values) for title, values in _read_sheets(file, options.sheet).items()}
     sheets = {title: rows for title, sheet in read.items() if (rows := _top_rows(sheet.grid))}
