@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from user_files import EXAMPLES, LOOP, frame, graphfill, write
 
-from graphfill import impute_flows
+from graphfill import classify_nodes, impute_flows
 from graphfill.nodes.methods import CLASSIFIERS
 
 COMMAND = [sys.executable, "-m", "graphfill"]
@@ -174,3 +174,14 @@ def test_attributes_features_and_shares_reach_the_classifier(edges, monkeypatch)
     assert (full.class_shares.tolist(), full.directed) == ([0.25, 0.75], True)
     assert (bare.attributes, bare.features, bare.directed) == ({}, None, False)
     assert "CLASS=SHARE" in graphfill(*job, "--class-shares", "0.25,0.75").error
+
+
+def test_the_command_explains_nodes_as_python_does():
+    files = EXAMPLES / "trades.csv", EXAMPLES / "roles.csv"
+    result = classify_nodes(*files)
+    nodes = result.table.query("status == 'estimated'")["node"][:2].tolist()
+    outcome = graphfill("classify", *files, "--explain", nodes[0], "--explain", nodes[1])
+    assert len(outcome.table) == len(result.table)
+    for node, text in zip(nodes, outcome.err.split("What speaks for")[1:], strict=True):
+        assert repr(node) in text
+        assert f"{result.explain(node)['log_odds'][0]:+.2f}" in text

@@ -166,7 +166,7 @@ def classify_nodes(
     }
     if probabilities:
         ours |= zip("probability_" + spelled(names), chances.T.copy(), strict=True)
-    table, notes = with_own_columns(ours, network.node_columns)
+    table, notes = with_own_columns(ours, network.columns_of(np.arange(len(classes))))
     matrix = estimate.compatibility
     return ClassResult(
         table=table,

@@ -96,7 +96,7 @@ def select_nodes(
     if name == "Auto":
         lines += _findings(known, chosen)
     ours = {"rank": np.arange(1, budget + 1), "node": network.node_ids[chosen]}
-    table, notes = with_own_columns(ours, network.node_columns, chosen)
+    table, notes = with_own_columns(ours, network.columns_of(chosen))
     return LabelResult(
         table=table,
         method=name,

@@ -109,6 +109,12 @@ def sensors(**arguments: Any) -> None:
 @argument("labels", type=Path, required=False)
 @options.method("dcer, dce, lce, mce, holdout, homophily, harmonic or poisson")
 @option("--probabilities", is_flag=True, help="Add a column with each class's probability.")
+@option(
+    "--explain",
+    multiple=True,
+    metavar="NODE",
+    help="Say why this node got its class. May be repeated.",
+)
 @options.file("--compatibility", help="Write how strongly the classes link to each other.")
 @options.class_nodes
 @options.features

@@ -35,6 +35,7 @@ CLASS_FIELDS = (
     "missing",
     "node_column",
     "attributes",
+    "categories",
     "day_first",
     *_CLASS_ONLY,
 )
@@ -80,7 +81,7 @@ def _option_for(field: Field[Any]) -> Decorator:
         return option(f"--{flag}/--no-{flag}", default=None, help=help)
     if field.type == float | None:
         return option(f"--{flag}", type=float, metavar="NUMBER", help=help)
-    if field.name in ("period_columns", "attributes"):
+    if field.name in ("period_columns", "attributes", "categories"):
         return option(f"--{flag}", callback=_columns, metavar="A,B", help=help)
     if field.name == "missing":
         return option(f"--{flag}", multiple=True, callback=_codes, metavar="A,B", help=help)

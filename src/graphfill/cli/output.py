@@ -24,6 +24,7 @@ def run_job(
     plot: Path | None,
     parameters: dict[str, Any],
     plot_edge: Path | list[str] | None = None,
+    explain: tuple[str, ...] = (),
     **arguments: Any,
 ) -> None:
     """Each of `side_tables` is a file, or None, and what takes its table from the result."""
@@ -55,6 +56,16 @@ def run_job(
     print(result.summary, file=sys.stderr)
     if written := [str(path) for path in (*tables, plot) if path]:
         print(f"Wrote {', '.join(written)}.", file=sys.stderr)
+    for node in explain:  # Last, so that a mistyped id does not cost the result.
+        print(_explanation(result, node), file=sys.stderr)
+
+
+def _explanation(result: Any, node: str) -> str:
+    reasons = result.explain(node)
+    if reasons.empty:
+        return f"\nNo evidence sways the class of {node!r}."
+    table = reasons.fillna("").to_string(index=False, float_format="{:+.2f}".format)
+    return f"\nWhat speaks for the class of {node!r}:\n{table}"
 
 
 @contextmanager

@@ -38,7 +38,12 @@ def read_attributes(
                 f"{table.name}: the column {clash!r} holds ids or flows, so it can't be among "
                 f"{how_to_set('attributes')}."
             )
-    return {column: _values(table, column) for column in chosen if _holds_scalars(table, column)}
+    coded = [table.require(column, "categories") for column in options.categories or ()]
+    return {
+        column: categories(table.frame[column]) if column in coded else _values(table, column)
+        for column in chosen
+        if _holds_scalars(table, column)
+    }
 
 
 def categories(cells: pd.Series) -> Ints:

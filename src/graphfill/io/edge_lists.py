@@ -109,7 +109,8 @@ def assemble(
         )
 
     directions, on_directions = read_directions(edge_table)
-    graph = Graph(len(node_ids), tail, head, _weights(edge_table, options, ends))
+    weights, on_weights = _weights(edge_table, options, ends, tail, head)
+    graph = Graph(len(node_ids), tail, head, weights)
     network = Network(
         table.name,
         FlowProblem(graph),
@@ -118,7 +119,7 @@ def assemble(
         edge_ids=pd.Index(edge_table.frame[id_column]) if id_column else None,
         first_rows=first_rows,
         directions=link_directions(edge_table, graph) if directions is None else directions,
-        notes=notes + on_directions,
+        notes=notes + on_directions + on_weights,
     )
     taken += [*columns.flows, *columns.times, columns.error]
     taken += map(table.lookup, (options.flow_column, *options.period_columns))
@@ -196,12 +197,21 @@ def _refuse_second_reading(table: Table, identity: Ints, id_column: str, flow: s
         )
 
 
-def _weights(table: Table, options: ReadOptions, ends: tuple[str, ...]) -> Floats | None:
+def _weights(
+    table: Table, options: ReadOptions, ends: tuple[str, ...], tail: Ints, head: Ints
+) -> tuple[Floats | None, tuple[str, ...]]:
+    """Without a column of weights each row weighs 1, so that repeats count. Also returns notes."""
     if not options.weighted and options.weight_column is None:
-        return None
+        return None, ()
     if (column := table.find(options, "weight_column", names.WEIGHT, ends)) is None:
-        raise table.lacks("the weight", "weight_column")
+        pairs = np.minimum(tail, head).astype(np.int64) << 32 | np.maximum(tail, head)
+        if not first_repeat(pairs):
+            raise table.lacks("the weight", "weight_column")
+        note = f"{table.name} has no column of weights, so an edge weighs as much as it has rows."
+        if len(table.columns) > len(ends):
+            note += f" To weigh by a column, name it with {how_to_set('weight_column')}."
+        return np.ones(len(table)), (note,)
     weight = table.numbers(column, nonnegative=True)
     if np.isnan(weight).any():
         raise table.error(np.isnan(weight).argmax(), f"the weight ({column}) is empty.")
-    return weight
+    return weight, ()

@@ -12,7 +12,7 @@ from graphfill.errors import InputError
 from graphfill.io.features import as_matrix, nodes_of_rows
 from graphfill.io.formats.detection import read_features_file
 from graphfill.io.ids import spelled
-from graphfill.io.joins.keys import n_named
+from graphfill.io.joins.keys import column_of_ids, counts_rows, holds_ids, key_notes, n_named
 from graphfill.io.joins.node_rows import NodeRows, join_node_rows
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
@@ -21,9 +21,6 @@ from graphfill.io.tables import names
 from graphfill.io.tables.numbers import BadNumberError, parse_numbers
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.support.arrays import Ints, Matrix
-
-# With fewer rows, a column of numbers may name the nodes by chance.
-_MANY_ROWS = 10
 
 
 def join_features(
@@ -44,7 +41,7 @@ def join_features(
     numbered, node = nodes_of_rows(network, matrix.shape[0], name, listed)
     if isinstance(matrix, np.ndarray) and matrix.size:
         first = pd.Series(matrix[:, 0])
-        if _holds_ids(network, first) and not spelled(first).equals(
+        if holds_ids(network.node_ids, first) and not spelled(first).equals(
             spelled(numbered.node_ids[node])
         ):
             raise InputError(
@@ -69,7 +66,10 @@ def _join_table(
     """A table that names its nodes is a node table. The rows of another go by number."""
     if not table.has_header:
         table = _with_numbers_as_names(table)
-    if (key := _key(network, table, options)) is None:
+    key = _key(network, table, options)
+    if not all(column.isdecimal() for column in table.columns if column != NAMELESS_FIRST):
+        network = network.noting(*key_notes(table, key, options))
+    if key is None:
         network, node = nodes_of_rows(network, len(table), table.name, listed)
         return network.noting(*table.notes), NodeRows(table, node)
     return join_node_rows(network, table, replace(options, node_column=key))
@@ -108,18 +108,11 @@ def _key(network: Network, table: Table, options: ReadOptions) -> str | None:
         if names.plain(column) in names.NODE and n_named(network.node_ids, table.frame[column]):
             return column
     first = next((column for column in table.columns if column != NAMELESS_FIRST), None)
-    if first is not None and _holds_ids(network, table.frame[first]):
+    if first is not None and holds_ids(network.node_ids, table.frame[first]):
         return first
-    if NAMELESS_FIRST not in table.columns:
-        return None
-    is_count = spelled(table.frame[NAMELESS_FIRST]).equals(spelled(pd.RangeIndex(len(table))))
-    return None if is_count else NAMELESS_FIRST
-
-
-def _holds_ids(network: Network, cells: pd.Series) -> bool:
-    """Whether cells that all differ name most nodes, or most of them name one."""
-    if (cells.dtype.kind == "f" and (cells % 1 != 0).any()) or not spelled(cells).is_unique:
-        return False
-    if len(cells) < _MANY_ROWS and spelled(cells).str.fullmatch(r"[\d.]+").all():
-        return False
-    return n_named(network.node_ids, cells) > 0.9 * min(len(cells), len(network.node_ids))
+    index = table.frame.get(NAMELESS_FIRST)
+    if index is not None and not spelled(index.head(100)).str.isdecimal().all():
+        return NAMELESS_FIRST
+    if key := column_of_ids(table, network.node_ids, table.columns) or table.named(names.ONLY_NODE):
+        return key
+    return None if index is None or counts_rows(index) else NAMELESS_FIRST

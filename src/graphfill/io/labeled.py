@@ -8,7 +8,9 @@ import pandas as pd
 
 from graphfill.io.feature_sources import join_features
 from graphfill.io.features import as_matrix, by_node, nodes_of_rows
+from graphfill.io.geo.columns import shape_column
 from graphfill.io.joins.labels import (
+    gappy_class_column,
     given_labels,
     holds_classes,
     join_labels,
@@ -20,7 +22,7 @@ from graphfill.io.network import Network
 from graphfill.io.node_attributes import with_attributes
 from graphfill.io.options import ReadOptions
 from graphfill.io.splits import splits_in_table
-from graphfill.io.tables.table import Table
+from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.support.arrays import Ints, Matrix
 
 
@@ -50,6 +52,8 @@ def with_node_data(
         network, listed = join_node_rows(network, nodes, options)
         if labels is None and not holds_classes(own.table, network, options):
             labels = listed.table if holds_classes(listed.table, network, options) else None
+    if options.label_column is None and not as_benchmark:
+        network, options = _with_class_by_blanks(network, labels, options)
 
     if labels is not None and (needs_labels or len(labels)):
         network, beside = join_labels(
@@ -63,6 +67,9 @@ def with_node_data(
     described += [listed] if listed else []
     if as_benchmark:
         network = _with_fixed_splits(network, described)
+    else:
+        joined = [_shown(rows, network.label_name) for rows in described if rows is not own]
+        network = replace(network, joined_columns=tuple(joined))
     if not uses_attributes:
         return network
 
@@ -74,6 +81,29 @@ def with_node_data(
             matrices.append(found)
     blocks = [by_node(matrix, node, network.graph.n_nodes) for matrix, node in matrices]
     return with_attributes(network, described, blocks, given_labels(network), options)
+
+
+def _with_class_by_blanks(
+    network: Network, labels: Table | None, options: ReadOptions
+) -> tuple[Network, ReadOptions]:
+    table = own_table(network) if labels is None else labels
+    if labels is None and not holds_classes(table, network, options):
+        return network, options
+    if labels is not None and len(labels.columns) < 3:
+        return network, options
+    if (column := gappy_class_column(table, network, options)) is None:
+        return network, options
+    if labels is not None:
+        network = network.noting(f"Classes are the column {column!r} of {table.name}.")
+    return network, replace(options, label_column=column)
+
+
+def _shown(rows: NodeRows, label_name: str) -> tuple[pd.DataFrame, Ints]:
+    """The columns that results repeat. Sparse ones are a matrix, and shapes come on request."""
+    frame = rows.table.frame
+    hidden = {rows.key, label_name, NAMELESS_FIRST, shape_column(frame)}
+    hidden.update(name for name, kind in frame.dtypes.items() if isinstance(kind, pd.SparseDtype))
+    return pd.DataFrame(frame.drop(columns=frame.columns[frame.columns.isin(hidden)])), rows.node
 
 
 def _with_fixed_splits(network: Network, described: list[NodeRows]) -> Network:

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse, special
 
 from graphfill.io.ids import spell, spelled
 from graphfill.io.tables import names
 from graphfill.io.tables.numbers import is_number
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 from graphfill.problems import UNKNOWN
-from graphfill.support.arrays import Attribute, Ints, Mask
+from graphfill.support.arrays import Attribute, Ints, Mask, Matrix
 
 STATUSES = ("given", "estimated", "unknown")
 # Starts the names of our results in a graph that has attributes of the usual names.
@@ -24,7 +25,10 @@ _IDS = ("node", "nodeid", "id", "vertex", "name", "fid", "objectid", "osmid", "i
 _CLASS = re.compile(r"label|target|truth|(?<![a-z])(y|gt)(?![a-z])", re.IGNORECASE)
 # A column that errs on one node in ten gets this many right in a row once in 200 times.
 _CONVINCING_MATCHES = 50
+# The share of innocent tables in which some column may be taken for one that was set on labeling.
+_FALSE_ALARMS = 0.001
 _MOSTLY = 0.9
+_ROWS_SAMPLED = 100
 _MANY_ROWS = 10
 
 
@@ -95,6 +99,39 @@ class KnownClasses:
         if filled.all() or self.given.all() or not self.given.any():
             return False
         return bool(filled[~self.given].mean() < (1 - _MOSTLY) * filled[self.given].mean())
+
+    def vary_alone_in(self, matrix: Matrix, n_columns: int) -> Mask:
+        """The columns with one value for all unlabeled nodes, and too many others for chance.
+
+        `n_columns` are tested in all, each of which is a chance of a false alarm.
+        """
+        given, rest = np.flatnonzero(self.given), np.flatnonzero(~self.given)
+        alone = np.zeros(matrix.shape[1], bool)
+        if not given.size or not rest.size:
+            return alone
+        if isinstance(matrix, np.ndarray):
+            sample = matrix[rest[:_ROWS_SAMPLED]]
+            columns = np.flatnonzero(~(np.fmin.reduce(sample) < np.fmax.reduce(sample)))
+            ours, theirs = matrix[np.ix_(given, columns)], matrix[np.ix_(rest, columns)]
+            default = np.fmin.reduce(theirs)
+            n_given, n_rest = np.sum(~np.isnan(ours), axis=0), np.sum(~np.isnan(theirs), axis=0)
+            n_set = (n_given - np.sum(ours == default, axis=0)) * (
+                default == np.fmax.reduce(theirs)
+            )
+        else:
+            is_set = sparse.csr_array(abs(matrix) > 0).T
+            columns = np.flatnonzero(is_set @ ~self.given == 0)
+            n_given, n_rest, n_set = (
+                given.size,
+                rest.size,
+                (is_set @ self.given.astype(int))[columns],
+            )
+        # One unlabeled node tells the default. The chance is that of all the others sharing it.
+        n_all = n_given + np.maximum(n_rest - 1, 0)
+        log_chance = special.betaln(n_all - n_set + 1, n_set + 1) + np.log(n_all + 1)
+        log_chance -= special.betaln(n_given - n_set + 1, n_set + 1) + np.log(n_given + 1)
+        alone[columns] = log_chance < np.log(_FALSE_ALARMS / max(n_columns, 1))
+        return alone
 
     def are_repeated_by(self, column: str, cells: pd.Series, values: Attribute) -> bool:
         """Whether the class fixes a column's value, on too many nodes or under a telling name."""

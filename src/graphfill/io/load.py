@@ -131,7 +131,8 @@ def read_labeled_network(
     from the network's own file or from the table of `nodes`. `features` has a row per node number.
     `as_benchmark` keeps the labels outside a table's train_mask, and finds its `fixed_splits`.
     """
-    network = _read_with_nodes(source, replace(options, ignore_flows=True, attributes=()), None)
+    of_edges = replace(options, ignore_flows=True, attributes=(), categories=None)
+    network = _read_with_nodes(source, of_edges, None)
     if network.graph.weight is None and (weight := _weight_column(network)):
         network = network.noting(
             f"The edges' column {weight!r} is ignored. To use it, set {how_to_set('weighted')}."

@@ -61,6 +61,7 @@ class Network:
         turned: The edges that point the other way in `problem` than in the input.
         node_aliases: Other ids that the file has for its nodes: the serial numbers of GML.
         node_columns: Node attributes from the network's file.
+        joined_columns: Those of other tables, each with its rows' nodes, in a job on classes.
         stored_features: Loads the matrix of features that the network's file holds.
         n_numbered: How many nodes a matrix or a set of arrays says that it has.
         node_attributes: The columns that describe the nodes, in a job on classes.
@@ -100,6 +101,7 @@ class Network:
     turned: Mask | None = None
     node_aliases: pd.Index | None = None
     node_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    joined_columns: tuple[tuple[pd.DataFrame, Ints], ...] = ()
     stored_features: Callable[[], Any] | None = None
     n_numbered: int | None = None
     node_attributes: Mapping[str, Attribute] = field(default_factory=dict)
@@ -201,6 +203,21 @@ class Network:
             return f"line number {self.rows[edge] + 1}"
         (tail,), (head,) = self.ends(np.array([edge])).values()
         return f"the edge from {spell(tail)!r} to {spell(head)!r}"
+
+    def columns_of(self, nodes: Ints) -> pd.DataFrame:
+        """What the input says of these nodes. Of two columns with one name, the later counts."""
+        own = self.node_columns, np.arange(len(self.node_columns))
+        shown = pd.DataFrame(index=pd.RangeIndex(nodes.size))
+        for frame, node in own, *self.joined_columns:
+            if frame.columns.empty:
+                continue
+            frame = frame.set_axis(node)
+            if not np.isin(nodes, node).all():  # Empty cells must not turn 1 into 1.0.
+                whole = frame.select_dtypes(["integer", "bool"], "timedelta").convert_dtypes()
+                frame = frame.astype(whole.dtypes.to_dict()) if len(whole.columns) else frame
+            earlier = shown.drop(columns=shown.columns.intersection(frame.columns))
+            shown = pd.concat([earlier, frame.reindex(nodes).set_axis(shown.index)], axis="columns")
+        return shown
 
     def find_nodes(self, ids: Iterable[Any]) -> Ints:
         """The numbers of the named nodes, each of which must exist."""

@@ -13,9 +13,10 @@ from scipy import sparse
 from graphfill.errors import InputError
 from graphfill.io.attributes import categories
 from graphfill.io.features import as_matrix, finite
-from graphfill.io.ids import spelled
+from graphfill.io.ids import as_seen, spell, spelled
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
+from graphfill.io.tables.amounts import without_unit
 from graphfill.io.tables.missing import blanked
 from graphfill.io.tables.numbers import NOT_MEASURED, BadNumberError, is_number, parse_numbers
 from graphfill.io.tables.table import Table
@@ -30,13 +31,21 @@ _SHARE_OF_WORDS = 0.25
 
 
 def column_values(
-    table: Table, column: str, options: ReadOptions, note: Callable[[str], None]
+    table: Table,
+    column: str,
+    options: ReadOptions,
+    note: Callable[[str], None],
+    *,
+    is_category: bool = False,
 ) -> Attribute | None:
     """Floats, codes of categories, or a row of floats per cell. None for shapes and the like.
 
     Dates and durations are in days. `note` is told of what was assumed.
     """
     cells = table.frame[column]
+    if is_category or _holds_codes(column, cells):
+        table = blanked(replace(table, frame=cells.to_frame()), [column], options.missing)
+        return categories(table.frame[column])
     if not options.missing and (cells.dtype.kind in "biuf" or _is_plain_text(table, cells)):
         with suppress(BadNumberError):  # A table may have thousands of such columns.
             return finite(parse_numbers(cells, table.decimal, table.semicolons))
@@ -64,6 +73,21 @@ def column_values(
     return _from_words(table, column, options, note)
 
 
+def _holds_codes(column: str, cells: pd.Series) -> bool:
+    """Whether whole numbers are names, as a leading zero or the column's own name shows."""
+    is_named = names.is_code(column)
+    if cells.dtype.kind not in ("Oiuf" if is_named else "O"):
+        return False
+    if not is_named:
+        sample = map(spell, np.asarray(cells.array[:_CELLS_SAMPLED]).tolist())
+        if any(word.isdecimal() == (len(word) == 1) and is_number(word) for word in sample):
+            return False  # A single digit, or a fraction.
+    words = as_seen(spelled(cells).unique())
+    words = words[~words.str.lower().isin(NOT_MEASURED)]
+    are_whole = 2 * words.str.fullmatch(r"-?\d+").sum() > len(words)
+    return bool(are_whole and (is_named or words.str.fullmatch(r"0\d\d+").any()))
+
+
 def _is_plain_text(table: Table, cells: pd.Series) -> bool:
     return isinstance(cells.dtype, pd.StringDtype) and not table.stored_numbers
 
@@ -86,14 +110,18 @@ def _from_words(
     filled = ~words.isin(NOT_MEASURED)
     if words[filled].isin(("true", "false")).all():
         return np.where(filled, words == "true", np.nan)[codes]
+    bare = without_unit(words.where(filled, ""), table.decimal)
+    if bare is not None:
+        words, filled = bare, ~bare.isin(NOT_MEASURED)
     sample = words[filled][:_CELLS_SAMPLED]
-    if all(map(names.is_time, sample)):
+    if bare is None and all(map(names.is_time, sample)):
         days = np.full(len(words), np.nan)
         days[filled] = _days(distinct[filled], f"{table.name}, column {column!r}", options)
         if not np.isnan(days[filled]).any():
             return (days - np.nanmin(days))[codes]
     # A few numbers that recur, as in 1, 2, 3 and 4+, are categories.
     varies = filled.sum() > min(_MANY_NUMBERS, 0.9 * filled[codes].sum())
+    varies |= bare is not None and all(map(is_number, words[filled][: _MANY_NUMBERS + 1]))
     if varies and 2 * sum(map(is_number, sample)) > len(sample):
         is_word = filled & ~np.array([is_number(word) for word in words])
         if is_word.sum() <= _SHARE_OF_WORDS * filled.sum():

@@ -68,6 +68,7 @@ class ReadOptions:
     site_column: Column | None = _option("Column of the counting site that gave each reading.")
     direction_column: Column | None = _option("Column of the heading of counts given as points.")
     attributes: tuple[Column, ...] | None = _option("Columns that Auto may learn from.")
+    categories: tuple[Column, ...] | None = _option("Attributes whose numbers are mere codes.")
     weight_column: Column | None = _option("Column of edge weights; implies weighted.")
     node_column: Column | None = _option("Column of node ids, among labels or in a node table.")
     node_values: Literal["demand", "supply", "pressure"] | None = _option(
@@ -91,7 +92,7 @@ class ReadOptions:
         if self.crs is not None:
             object.__setattr__(self, "crs", _coordinate_system(self.crs))
         object.__setattr__(self, "period_columns", _several(self.period_columns))
-        for name in ("attributes", "missing"):
+        for name in ("attributes", "categories", "missing"):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, _several(getattr(self, name)))
         for option in fields(ReadOptions):
@@ -120,6 +121,7 @@ class ReadOptions:
         """Whether some column is chosen by position, so that none may be added or dropped."""
         chosen = [value for name, value in vars(self).items() if name.endswith("_column")]
         chosen += [*self.period_columns, *(self.attributes or ()), *self.time_columns]
+        chosen += self.categories or ()
         return any(str(column).isdecimal() for column in chosen)
 
 

@@ -1,12 +1,13 @@
 """Find the column that says which node or edge a row of a joined table is about."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from graphfill.io.ids import ABSENT, positions, spelled
-from graphfill.io.options import ReadOptions
+from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.tables import names
 from graphfill.io.tables.table import NAMELESS_FIRST, Table
 
@@ -15,6 +16,9 @@ _VALUES = frozenset().union(
     names.LABEL, names.FLOW, names.X, names.Y, names.BOUNDARY, names.SUPPLY, names.DEMAND
 )
 _COLUMNS_SEARCHED = 3
+_CELLS_SAMPLED = 100
+# With fewer rows, a column of numbers may name the nodes by chance.
+_MANY_ROWS = 10
 
 
 def n_named(ids: pd.Index, cells: pd.Series | pd.Index) -> int:
@@ -81,10 +85,93 @@ def _holds_values(column: str) -> bool:
 
 
 def node_column(table: Table, ids: pd.Index, taken: str | None = None) -> str | None:
-    """The likeliest column by name and place. Of the columns id and name, the graph's own."""
+    """The likeliest column by name, cells and place. Of id and name, the graph's own."""
     free = [column for column in table.columns if column != taken]
     usual = [column for name in names.NODE for column in free if names.plain(column) == name]
-    likely = list(dict.fromkeys(usual + free[:1]))
-    if len(likely) > 1:
-        likely.sort(key=lambda column: not n_named(ids, table.frame[column]))
-    return likely[0] if likely else None
+    if not usual and len(free) < 2:
+        return free[0] if free else None
+    if found := next((column for column in usual if n_named(ids, table.frame[column])), None):
+        return found
+    first, cells = free[0], table.frame[free[0]]
+    n_by_first = n_named(ids, cells)
+    is_index = first == NAMELESS_FIRST and spelled(cells.head(100)).str.isdecimal().all()
+    if table.has_header and (is_index or not holds_ids(ids, cells)):
+        found = column_of_ids(table, ids, free[1:])
+        if found and (is_index or n_named(ids, table.frame[found]) > n_by_first):
+            return found
+        if is_index and (found := table.named(names.ONLY_NODE, [taken])):
+            return found
+    return first if n_by_first or not usual else usual[0]
+
+
+def column_of_ids(table: Table, ids: pd.Index, columns: Sequence[str]) -> str | None:
+    """A column whose cells name a node each. Without a name such as user_id, it must fit well."""
+    n_possible = min(len(table), len(ids))
+    n_needed, n_needed_if_named = 0.9 * n_possible, n_possible / 2
+    if NAMELESS_FIRST in table.columns:
+        index = table.frame[NAMELESS_FIRST]
+        if n_named(ids, index) == len(ids):
+            n_needed = len(ids)
+            if len(table) == len(ids):  # Or else a row_id from 1 would shift every row.
+                n_needed_if_named = len(ids) - 1
+        elif not counts_rows(index):  # Then a few distinct ages must not outrank it.
+            n_needed = max(n_needed, len(ids) / 2)
+    fits = {}
+    for column in columns:
+        if column == NAMELESS_FIRST or column.isdecimal() or _holds_values(column):
+            continue
+        if _may_be_ids(cells := table.frame[column]) and _is_near(ids, cells):
+            count, is_named = n_named(ids, cells), names.is_key(column)
+            if (
+                is_named
+                and count > n_needed_if_named
+                and spelled(cells).nunique() > 0.9 * len(cells)
+            ):
+                fits[column] = count, True
+            elif count >= n_needed and (len(table) >= _MANY_ROWS or count == len(ids)):
+                fits[column] = count, False
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def holds_ids(ids: pd.Index, cells: pd.Series) -> bool:
+    """Whether cells that all differ name most nodes, or most of them name one."""
+    if not _may_be_ids(cells) or not spelled(cells).is_unique:
+        return False
+    if len(cells) < _MANY_ROWS and spelled(cells).str.fullmatch(r"[\d.]+").all():
+        return False
+    return n_named(ids, cells) > 0.9 * min(len(cells), len(ids))
+
+
+def _may_be_ids(cells: pd.Series) -> bool:
+    """A first look at a few cells, since a table may have thousands of columns."""
+    if isinstance(cells.dtype, pd.SparseDtype):
+        return False
+    sample = np.asarray(cells.array[:_CELLS_SAMPLED]).tolist()
+    if not pd.api.types.is_hashable(tuple(sample)) or len(set(sample)) < 0.9 * len(sample):
+        return False
+    return cells.dtype.kind != "f" or all(pd.isna(cell) or cell % 1 == 0 for cell in sample)
+
+
+def _is_near(ids: pd.Index, cells: pd.Series) -> bool:
+    """Whether a sample from all over the column names any node."""
+    sample = spelled(cells.iloc[:: len(cells) // _CELLS_SAMPLED + 1])
+    # Fractions in a file are text, and looking them up would take a pass over all the ids.
+    return not sample.str.fullmatch(r"-?\d*[.,]\d*[1-9].*").any() and n_named(ids, sample) > 0
+
+
+def counts_rows(cells: pd.Series) -> bool:
+    return bool(spelled(cells).equals(spelled(pd.RangeIndex(len(cells)))))
+
+
+def key_notes(table: Table, key: str | None, options: ReadOptions) -> list[str]:
+    """How the rows found their nodes, unless a column's name or its place says so."""
+    if not table.has_header or key == (table.lookup(options.node_column) or ""):
+        return []
+    if key is None or (key == NAMELESS_FIRST and counts_rows(table.frame[key])):
+        return [
+            f"{table.name} has no column of node ids, so its rows are matched by position. If a "
+            f"column holds the ids, name it with {how_to_set('node_column')}."
+        ]
+    if key == table.columns[0] or names.plain(key) in names.NODE:
+        return []
+    return [f"{table.name}: the node ids are the column {key!r}."]

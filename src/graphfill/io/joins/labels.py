@@ -17,7 +17,7 @@ from graphfill.io.ids import (
     spell,
     spelled,
 )
-from graphfill.io.joins.keys import node_column
+from graphfill.io.joins.keys import key_notes, node_column
 from graphfill.io.joins.node_rows import NodeRows, with_nodes_named
 from graphfill.io.leaks import holds_statuses
 from graphfill.io.network import Network
@@ -27,8 +27,10 @@ from graphfill.io.tables.missing import IF_NONE, is_code
 from graphfill.io.tables.numbers import NOT_MEASURED
 from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.support.arrays import Ints, Mask
+from graphfill.support.wording import listed
 
 _MANY_CLASSES = 10
+_ONLY_CLASS = ("label", "labels", "class", "target", "gt")
 _MAY_BE_NONE = r"-1|-100|-9+|9{3,}|unknown|unlabell?ed|unclassified|missing|#[\w/]+[!?]"
 
 
@@ -105,6 +107,7 @@ def join_labels(
         table, note = _by_line_number(network, table)
         network, options = network.noting(note), replace(options, node_column=1, label_column=2)
     node, label = _columns(network, table, options)
+    network = network.noting(*key_notes(table, node, options))
     if options.label_column is None and len(table.columns) > 2 + (NAMELESS_FIRST in table.columns):
         network = network.noting(f"Classes are the column {label!r} of {table.name}.")
     is_labeled = _is_labeled(table.frame[label], options)
@@ -197,6 +200,41 @@ def _class_column(table: Table, options: ReadOptions, nodes: pd.Index) -> str | 
     )
 
 
+def gappy_class_column(table: Table, network: Network, options: ReadOptions) -> str | None:
+    """The column of classes by its blanks, where no name tells it or the named one is full."""
+    n_nodes = network.graph.n_nodes
+    if len(table.columns) < 2 or len(table) < 0.9 * n_nodes or table.named(names.TRAIN_MASK):
+        return None
+    named = _class_column(table, options, network.node_ids)
+    n_named = len(table) if named is None else _is_labeled(table.frame[named], options).sum()
+    is_full = n_named >= max(len(table), n_nodes) or named is None
+    word = names.plain(named or "")
+    if word in _ONLY_CLASS or n_named < 0.9 * n_nodes or (word in names.LABEL and not is_full):
+        return None
+    sizes = {}
+    for column, cells in table.frame.items():
+        if column != named and (options.missing or cells.hasnans or cells.dtype.kind == "O"):
+            words = spelled(cells[_is_labeled(cells, options)])
+            if len(words) < n_named and _may_be_classes(words):
+                sizes[str(column)] = len(words)
+    rivals = [column for column, size in sizes.items() if 2 * size < n_named]
+    rivals = rivals or (list(sizes) if is_full else [])
+    if len(rivals) > 1 or (rivals and not is_full):
+        raise InputError(
+            f"{table.name}: the classes may be in any of the columns "
+            f"{listed([repr(column) for column in (named, *rivals[:20]) if column])}. "
+            f"Choose with {how_to_set('label_column')}."
+        )
+    return rivals[0] if rivals else None
+
+
+def _may_be_classes(words: pd.Index) -> bool:
+    """Whether a few values recur, none of which is a fraction."""
+    distinct = words.unique()
+    is_few = 2 <= len(distinct) <= np.clip(len(words) / 2, 2, 5 * _MANY_CLASSES)
+    return bool(is_few and not distinct.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any())
+
+
 def _holds_names(cells: pd.Series) -> bool:
     """Whether hardly any value is there twice."""
     words = spelled(cells)
@@ -208,6 +246,8 @@ def _columns(network: Network, table: Table, options: ReadOptions) -> tuple[str,
     label = _class_column(table, options, network.node_ids)
     node = table.find(options, "node_column", ()) or node_column(table, network.node_ids, label)
     free = [column for column in table.columns if column not in (node, label)]
+    if table.has_header and len(free) > 1:
+        free = [column for column in free if column != NAMELESS_FIRST]
     if label is None and len(free) == 1:
         label = free[0]
     if node is None or label is None:

@@ -9,7 +9,7 @@ from graphfill.errors import InputError
 from graphfill.io.geo.columns import positions_in
 from graphfill.io.geo.nodes import nodes_at, with_nodes_at
 from graphfill.io.ids import ABSENT, as_seen, most_alike, positions, spell, spelled
-from graphfill.io.joins.keys import node_column
+from graphfill.io.joins.keys import counts_rows, key_notes, node_column
 from graphfill.io.joins.repeats import checked_for_repeats
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
@@ -46,7 +46,8 @@ def join_node_rows(
         if key == NAMELESS_FIRST:
             _refuse_shifted_rows(network, table, ids)
         known = network.graph.n_nodes
-        network, node = with_nodes_named(network.noting(*table.notes), ids, table.name)
+        network = network.noting(*table.notes, *key_notes(table, key, options))
+        network, node = with_nodes_named(network, ids, table.name)
         network = checked_for_repeats(network, table, node, None)
         is_guess = key != table.lookup(options.node_column) and names.plain(key) not in names.NODE
         if is_guess and 2 * np.sum(node < known) < min(known, node.size):
@@ -131,7 +132,7 @@ def with_more_nodes(network: Network, ids: pd.Index, source: str) -> Network:
 def _refuse_shifted_rows(network: Network, table: Table, ids: pd.Series) -> None:
     """A DataFrame counts its rows from 0, whatever the nodes are called."""
     rows = pd.RangeIndex(len(ids))
-    if table.has_header and spelled(ids).equals(spelled(rows)):
+    if table.has_header and counts_rows(ids):
         found = positions(rows, network.node_ids)
         if np.any(found == ABSENT) and not np.any(found == 0):
             raise InputError(

@@ -8,13 +8,13 @@ from graphfill.errors import InputError
 from graphfill.io.geo.columns import positions_in
 from graphfill.io.geo.nodes import nodes_at, with_nodes_at
 from graphfill.io.ids import ABSENT, most_alike, positions, spell
-from graphfill.io.joins.keys import node_column
+from graphfill.io.joins.keys import key_notes, node_column
 from graphfill.io.joins.node_rows import with_usual_names
 from graphfill.io.joins.repeats import checked_for_repeats
 from graphfill.io.network import Network, overlaid
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables import names
-from graphfill.io.tables.table import Table, first_repeat
+from graphfill.io.tables.table import NAMELESS_FIRST, Table, first_repeat
 from graphfill.io.times.node_series import NodeSeries, named_time
 from graphfill.io.times.tables import NO_PERIOD, periods_of_rows, time_columns
 from graphfill.io.water.gauges import without_gauge_columns
@@ -39,7 +39,7 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
             f"No node of {table.name} is in the graph: it has ids such as {spell(ids.iloc[0])!r}, "
             f"and {network.name} such as {most_alike(network.node_ids, ids.iloc[0])!r}."
         )
-    network = network.noting(*table.notes)
+    network = network.noting(*table.notes, *key_notes(table, column, options))
     if not present.all():
         network = network.noting(
             f"{table.name}: ignored {counted(ids[~present].nunique(), 'node')} in no edge, "
@@ -59,7 +59,8 @@ def join_nodes(network: Network, table: Table, options: ReadOptions) -> Network:
     else:
         network = checked_for_repeats(network, table, node, None)
         network, used = apply_node_facts(network, table, node)
-    if ignored := [name for name in table.columns if name not in used]:
+    row_numbers = [NAMELESS_FIRST] if table.has_header else []
+    if ignored := [name for name in table.columns if name not in (*used, *row_numbers)]:
         network = network.noting(f"{table.name}: ignored the columns {', '.join(ignored)}.")
     return network
 

@@ -58,6 +58,7 @@ SHAPE = _names("geometry geom thegeom shape wkt")
 ROW_ID = _names("fid objectid ogcfid gid osmid key index row")
 RESULT = _names("low high status cost")
 NODE = _names("node nodeid id vertex vertexid junction bus name")
+ONLY_NODE = _names("node nodeid vertex vertexid")
 LABEL = _names("label labels class category group community role target gt value club")
 TRAIN_MASK = _names("trainmask")
 LONGITUDE = _names("lon lng long longitude londd longdd gpslon gpslong")
@@ -104,6 +105,10 @@ _COUNT = re.compile(r"(?<![a-z])(counts?|traffic\w*|veh(icles)?|vp[hd])(?![a-z])
 _RUNNING_TOTAL = re.compile(r"cumul|totali[sz]|running.?total|register|index", re.IGNORECASE)
 _TIME_CELL = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b[^\W\d]{3,9}\W+\d.*\d|\d[^\W\d]{3}\d")
 _KEY = re.compile(r"(id|no|nr|num|number|name|code|tag|asset|key)$")
+_CODE = re.compile(
+    r"(?i:(?<![a-z])(zip\d?|(zip|post|postal|area)code|postal|plz|fips|naics|(?<!of[\W_])code|id))$"
+    r"|[a-z](?<!Of)(Code|Zip|I[dD])$"
+)
 _CLASS = re.compile(r"class|categor|group|communit|cluster|partition|role", re.IGNORECASE)
 _UNIT = re.compile(
     r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]\s*$"
@@ -148,6 +153,11 @@ def is_key(name: str) -> bool:
     """Whether a column's name says that it tells things apart, as site and asset_no do."""
     word = plain(name)
     return word in (*EDGE_ID, *NODE, *SITE) or _KEY.search(word) is not None
+
+
+def is_code(name: str) -> bool:
+    """Whether a column's name says that its numbers are no quantities, as zip and shop_id do."""
+    return _CODE.search(name[:200]) is not None
 
 
 def is_daily_traffic(name: str) -> bool:

@@ -13,7 +13,7 @@ from graphfill.support.arrays import Floats, Mask
 
 NOT_MEASURED = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "?")
 _SPACES = " '’\u00a0\u202f\u2009"
-_EITHER_WAY = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+EITHER_WAY = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
 
 def _pattern(decimal: str, grouping: str) -> str:
@@ -84,7 +84,7 @@ def _decimal_mark(text: pd.Series, semicolons: bool) -> str:
         return "." if point[telling.argmax()] else ","
     # A comma in a file of semicolons is a decimal mark; elsewhere a point is.
     usual = "," if semicolons else "."
-    unclear = text.str.fullmatch(_EITHER_WAY) & ~text.str.contains(usual, regex=False)
+    unclear = text.str.fullmatch(EITHER_WAY) & ~text.str.contains(usual, regex=False)
     if unclear.any():
         raise BadNumberError(
             unclear.to_numpy(),
