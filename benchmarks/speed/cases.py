@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from benchmarks.speed import commands, jobs
+from benchmarks.speed import commands, holders, jobs
 from benchmarks.speed.model import Case, Job
 
 SPARSE = "road", "grid", "many_components", "long_paths"
@@ -42,6 +42,7 @@ CASES = [
     *each(jobs.DCER, ["planted"], 8 * MILLION),
     *each(jobs.DCER, ["planted"], 33 * MILLION, alone=True),
     *each(jobs.DCER_MATRIX, ["planted"], 800_000, 8 * MILLION),
+    *each(jobs.DCER_FROM, holders.KINDS, 50_000, 500_000),
     *each(jobs.HOMOPHILY, ["planted"], 500_000),
     *each(jobs.HOMOPHILY, ["hubs"], 100_000),
     *each(jobs.HARMONIC, ["planted"], 50_000, 500_000),
@@ -51,10 +52,15 @@ CASES = [
     *each(jobs.AUTO_MANY_CLASSES, ["1000_classes"], 50_000),
     *each(jobs.AUTO_ATTRIBUTES, ["128_attributes"], 100_000, MILLION),
     *each(jobs.AUTO_CITATIONS, ["cora"]),
+    *each(jobs.NEXT_LABELS, ["planted"], 50_000, 500_000),
     *each(jobs.PLANTED, ["planted"], 30_000),
     *each(jobs.PLANTED, ["planted"], 800_000, 8 * MILLION, alone=True),
     *each(jobs.READ, IDS, MILLION),
     *each(jobs.READ_GRAPH, ["numbers"], MILLION),
+    *each(jobs.READ_EXCEL, ["road"], 100_000),
+    *each(jobs.WRITE_EXCEL, ["road"], 100_000),
+    *each(jobs.READ_NODES, ["4000_attributes"], 15_000),
+    *each(jobs.READ_NODES, ["128_attributes"], MILLION),
     *each(jobs.JOIN_MAP, ["gpkg", "geojson"], 100_000),
     *each(jobs.PLOT, ["road"], 4000, 40_000),
     *each(jobs.PLOT, ["planted"], 5000),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from benchmarks.speed import inputs
+from benchmarks.speed import files, inputs
 from benchmarks.speed.flows import table_gap
 from graphfill.bench.config.loading import load_config
 from graphfill.support.resources import shipped
@@ -30,6 +30,9 @@ COMPILING = {
     "auto_flows": "impute edges.csv",
     "dcer": "classify links.csv labels.csv --method dcer",
     "auto_classes": "classify links.csv labels.csv",
+    "auto_attributes": "classify links.csv labels.csv --nodes nodes.csv",
+    "auto_sensors": "sensors edges.csv --budget 20",
+    "next_labels": "next-labels links.csv labels.csv --budget 20",
 }
 CONFIGS = {
     "tiny": {
@@ -59,6 +62,7 @@ def example(name: str, n_edges: int, folder: Path) -> Command:
 def compiling(name: str, n_edges: int, folder: Path) -> Command:
     inputs.flow_file("road", 2500, folder)
     labeled = inputs.opposites("planted", 20_000, folder)
+    files.node_table("8_attributes", 20_000, folder)
     labeled.edges.to_csv(folder / "links.csv", index=False)
     labeled.labels.rename_axis("node").rename("label").to_csv(folder / "labels.csv")
     return Command(COMPILING[name], folder)

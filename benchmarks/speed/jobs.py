@@ -4,7 +4,18 @@ from functools import partial
 
 from references import nodes as references
 
-from benchmarks.speed import citations, commands, files, flows, inputs, maps, nodes, series, water
+from benchmarks.speed import (
+    citations,
+    commands,
+    files,
+    flows,
+    holders,
+    inputs,
+    maps,
+    nodes,
+    series,
+    water,
+)
 from benchmarks.speed.inputs import MEASURED_SHARE
 from benchmarks.speed.model import Check, Contender, Job
 
@@ -153,6 +164,8 @@ AUTO_CITATIONS = Job(
     (Contender("A GCN in PyTorch", citations.classify_by_gcn, ("torch",)),),
     _AS_ACCURATE._replace(gap=citations.accuracy_shortfall),
 )
+DCER_FROM = Job("dcer-from", "DCEr, from each kind of input", holders.held, holders.classify)
+NEXT_LABELS = Job("next-labels", "Choosing 20 nodes to label", inputs.opposites, nodes.choose)
 PLANTED = Job(
     "planted",
     "A planted graph",
@@ -168,6 +181,23 @@ READ = Job(
     inputs.edge_file,
     files.read,
     (Contender("read_csv", files.read_by_pandas),),
+    _SAME_COUNT,
+)
+READ_EXCEL = Job(
+    "read-excel",
+    "Reading a workbook",
+    files.workbook,
+    files.read,
+    (Contender("read_excel with calamine", files.read_workbook_by_pandas),),
+    _SAME_COUNT,
+)
+WRITE_EXCEL = Job("write-excel", "Writing a workbook", files.named_result, files.save_workbook)
+READ_NODES = Job(
+    "read-nodes",
+    "Reading a wide table of nodes",
+    files.node_table,
+    files.read_attributes,
+    (Contender("read_csv", files.read_attributes_by_pandas),),
     _SAME_COUNT,
 )
 JOIN_MAP = Job(

@@ -23,6 +23,10 @@ def classify(method: str, labeled: Labeled) -> pd.Series:
     return found.table.set_index("node")["label"]
 
 
+def choose(labeled: Labeled) -> pd.DataFrame:
+    return graphfill.select_nodes(labeled.edges, labeled.labels, budget=20).table
+
+
 def classify_by_scipy(reference: Callable[..., Ints], labeled: Labeled) -> pd.Series:
     graph, ids = numbered(labeled.edges)
     labels = labeled.labels.reindex(ids, fill_value=UNKNOWN).to_numpy()

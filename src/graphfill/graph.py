@@ -9,6 +9,7 @@ from scipy import sparse
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.banded import BandedMatrix, band_bits, largest_eigenvalue
 from graphfill.support.jit import kernel
+from graphfill.support.sorting import sort_in_place
 
 # Arithmetic on this many edges at a time stays in the cache.
 _CACHED_EDGES = 4096
@@ -102,7 +103,7 @@ class Graph:
         keys = _keys_both_ways(self.tail[kept], self.head[kept], bits)
         order = None
         if self.weight is None:
-            keys.sort()
+            sort_in_place(keys)
         else:
             order = np.argsort(keys, kind="stable")
             keys = keys[order]

@@ -292,3 +292,12 @@ def test_a_long_file_reads_whole_and_names_a_late_line(write):
     assert np.array_equal(network.problem.flow, np.arange(9000))
     with pytest.raises(InputError, match="line 9002: 'lots'"):
         read_network(write(" / ".join(["source,target,flow", *lines, "1,2,lots"])))
+
+
+def test_a_long_column_names_its_first_word_and_takes_its_decimal_mark_from_far_below():
+    cells = ["1,250"] * 20_000 + ["2,5"]
+    edges = pd.DataFrame({"source": range(len(cells)), "target": -1, "flow": cells})
+    assert read_network(edges).problem.readings.value[[0, -1]].tolist() == [1.25, 2.5]
+    edges.loc[3, "flow"] = "closed"
+    with pytest.raises(InputError, match=r"row 3: 'closed' \(flow\) is not a number"):
+        read_network(edges)

@@ -18,7 +18,7 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions
 from graphfill.io.tables.table import Table
 from graphfill.support.arrays import Ints
-from graphfill.support.jit import map_threads
+from graphfill.support.sorting import sort_in_place
 
 # SciPy would read a decimal comma as the end of the number.
 _NO_PART_OF_A_NUMBER = re.compile(rb"\0|,(?=\d)")
@@ -56,8 +56,8 @@ def from_matrix(matrix: Any, options: ReadOptions, name: str, first_id: int = 0)
 def _symmetries(entries: sparse.coo_array) -> tuple[bool, bool]:
     """Whether every (i, j) is stored with (j, i): at the same value, and at the opposite one."""
     if (entries.data == 1).all():  # Sorting the places is much quicker than transposing.
-        places = map_threads(_sorted_places, [entries.coords, entries.coords[::-1]])
-        return np.array_equal(*places), False
+        rows, columns = entries.coords
+        return np.array_equal(_sorted_places(rows, columns), _sorted_places(columns, rows)), False
     matrix, transpose = entries.tocsr(), entries.T.tocsr()
     same = np.array_equal(matrix.indptr, transpose.indptr) and np.array_equal(
         matrix.indices, transpose.indices
@@ -68,11 +68,11 @@ def _symmetries(entries: sparse.coo_array) -> tuple[bool, bool]:
     )
 
 
-def _sorted_places(coordinates: tuple[Ints, ...]) -> Ints:
-    places = np.left_shift(coordinates[0], 32, dtype=np.int64)
-    places |= coordinates[1]
+def _sorted_places(rows: Ints, columns: Ints) -> Ints:
+    places = np.left_shift(rows, 32, dtype=np.int64)
+    places |= columns
     if (places[1:] < places[:-1]).any():
-        places.sort()
+        sort_in_place(places)
     return places
 
 

@@ -12,6 +12,7 @@ from graphfill.io.options import how_to_set
 from graphfill.support.arrays import Floats, Mask
 
 NOT_MEASURED = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "?")
+_FIRST_CELLS, _MANY_CELLS = 20, 10_000
 _SPACES = " '’\u00a0\u202f\u2009"
 EITHER_WAY = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 
@@ -52,6 +53,8 @@ def parse_numbers(cells: pd.Series, decimal: str | None, semicolons: bool) -> Fl
         values[stored] = cells[stored]
         return values
     text = spelled(cells) if cells.dtype != "str" else cells
+    if len(text) > _MANY_CELLS:
+        _refuse_words(pd.Series(text).head(_FIRST_CELLS))
     if decimal == "." or (decimal is None and not semicolons):
         try:
             return _floats(text)
@@ -68,6 +71,16 @@ def parse_numbers(cells: pd.Series, decimal: str | None, semicolons: bool) -> Fl
         raise NoNumberError(bad, "is not a number such as -12.5.")
     digits = text.str.replace(f"[{_GROUPING[decimal]}{_SPACES}]", "", regex=True)
     return _floats(digits.str.replace(",", "."))
+
+
+def _refuse_words(first_cells: pd.Series) -> None:
+    """Spares a long column of names all the attempts to read it."""
+    try:
+        parse_numbers(first_cells, None, semicolons=False)
+    except NoNumberError:
+        raise
+    except BadNumberError:
+        pass  # Only the whole column can settle the decimal mark.
 
 
 def _floats(text: pd.Series | pd.Index) -> Floats:
