@@ -41,8 +41,8 @@ def spelled(values: Iterable[Any]) -> pd.Index:
     if len(cells) < _MANY:
         return pd.Index([spell(cell) for cell in cells], dtype="str")
     kinds, texts = np.fromiter(map(type, cells), object), np.fromiter(cells, object)
-    floats = np.equal(kinds, float)
-    others = ~(floats | np.equal(kinds, str))
+    floats = np.equal(kinds, np.array(float))
+    others = ~(floats | np.equal(kinds, np.array(str)))
     texts[others] = [spell(cell) for cell in texts[others]]
     texts[floats] = _spelled_floats(texts[floats].astype(float))
     return pd.Index(texts, dtype="str")

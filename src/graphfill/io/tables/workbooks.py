@@ -115,12 +115,12 @@ def _as_text(values: Values) -> _Sheet:
     cells = np.array(list(values.values()), object, ndmin=2)
     kinds = np.frompyfunc(type, 1, 1)(cells)
     _restore_midnights(cells, kinds)
-    errors = np.equal(kinds, CellError)
+    errors = np.equal(kinds, np.array(CellError))
     cells[errors] = [error.value for error in cells[errors]]
     columns, numbers = {}, set()
     for position, column in enumerate(cells.T):
         text = spelled(column).str.strip()
-        numbers.update(text[np.equal(kinds[:, position], float)].unique().tolist())
+        numbers.update(text[np.equal(kinds[:, position], np.array(float))].unique().tolist())
         columns[position] = text.where(text != "")
     grid = pd.DataFrame(columns, list(values))
     return _Sheet(grid.dropna(how="all"), frozenset(numbers))
