@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from references.flows import dense_system
 from shapes import SHAPES, make
 
+from graphfill.linalg import factor as factor_module
 from graphfill.linalg.factor import Factor
 from graphfill.linalg.fill import can_factor, predicted_work
 from graphfill.linalg.rank_one import climb
@@ -56,6 +57,19 @@ def test_a_factor_agrees_with_the_dense_inverse_through_every_change(shape):
     weight, diagonal = random_values(graph, rng)
     factor.refactor(weight, diagonal)
     assert_factors(factor, weight, diagonal)
+
+
+@every_shape
+def test_fronts_refactor_a_large_system_and_leave_its_forks_alone(shape, monkeypatch):
+    monkeypatch.setattr(factor_module, "MANY_EDGES", 0)
+    graph, rng = make(shape, 400), np.random.default_rng(0)
+    first, second, third = (random_values(graph, rng) for _ in range(3))
+    factor = Factor(graph, *first)
+    unchanged, changed = factor.fork(), factor.fork()
+    factor.refactor(*second)
+    changed.refactor(*third)
+    for each, values in ((unchanged, first), (factor, second), (changed, third)):
+        assert_factors(each, *values)
 
 
 @every_shape

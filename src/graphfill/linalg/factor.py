@@ -1,5 +1,6 @@
 """Sparse LDLᵀ of A = B diag(weight) Bᵀ + diag(diagonal), with B a graph's incidence matrix."""
 
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +9,14 @@ import qdldl
 from scipy import sparse
 
 from graphfill.graph import Graph
-from graphfill.linalg.triangular import invert_on_pattern, pick_entries, substitute
+from graphfill.linalg.fronts import Fronts, factor_fronts, find_fronts, invert_fronts
+from graphfill.linalg.triangular import substitute, substitute_one
 from graphfill.support.arrays import Floats, Ints
 
 # From this many right-hand sides, one pass over the factor beats a pass for each.
 BLOCK_WIDTH = 8
+# From this many edges, fronts refactor so much faster than QDLDL that compiling them pays.
+MANY_EDGES = 30_000
 
 
 class Triangle(NamedTuple):
@@ -35,18 +39,42 @@ class Factor:
     def __init__(self, graph: Graph, weight: Floats, diagonal: Floats) -> None:
         self.graph = graph
         self._pattern = _upper_pattern(graph)
-        self._qdldl = qdldl.Solver(self._upper_triangle(weight, diagonal), upper=True)
+        matrix = self._upper_triangle(weight, diagonal)
+        if graph.n_edges >= MANY_EDGES:
+            del self._pattern
+        self._qdldl = qdldl.Solver(matrix, upper=True)
 
     def refactor(self, weight: Floats, diagonal: Floats) -> None:
-        """Factor new values in place, keeping the ordering."""
-        self._qdldl.update(self._upper_triangle(weight, diagonal), upper=True)
-        vars(self).pop("_unpacked", None)
+        """Factor new values, keeping the ordering."""
+        if self._qdldl is not None and self.graph.n_edges < MANY_EDGES:
+            self._qdldl.update(self._upper_triangle(weight, diagonal), upper=True)
+            vars(self).pop("_unpacked", None)
+            return
+        fronts, (starts, rows), position = self._fronts, self.triangle[:2], self.position
+        del self._unpacked  # Frees the old values first.
+        triangle = Triangle(starts, rows, np.empty(rows.size), np.empty(position.size))
+        triangle.pivots[position] = diagonal
+        factor_fronts(fronts, *triangle, weight[fronts.edges].astype(float, copy=False))
+        self._unpacked = triangle, position
+
+    def fork(self) -> "Factor":
+        """A copy that can be refactored while this one is in use."""
+        fronts, twin = self._fronts, copy(self)
+        twin._fronts, twin._qdldl = fronts, None
+        return twin
+
+    @cached_property
+    def _fronts(self) -> Fronts:
+        ends = self.position[self.graph.tail], self.position[self.graph.head]
+        return find_fronts(*self.triangle[:2], *ends)
 
     @cached_property
     def _unpacked(self) -> tuple[Triangle, Ints]:
         lower, pivots, order = self._qdldl.factors()
         position = np.empty(order.size, np.int64)
         position[order] = np.arange(order.size)
+        if self.graph.n_edges >= MANY_EDGES:
+            self._qdldl = None  # It holds a copy of the factor.
         # Unsigned rows spare the kernels a test for negative indices.
         starts, rows = lower.indptr.astype(np.int64), lower.indices.astype(np.uint32)
         return Triangle(starts, rows, lower.data, pivots), position
@@ -69,8 +97,16 @@ class Factor:
             substitute(*self.triangle, solution)
             return solution[self.position].reshape(rhs.shape)
         for side, column in enumerate(columns.T):
-            solution[:, side] = self._qdldl.solve(np.ascontiguousarray(column))
+            solution[:, side] = self._solve_one(column)
         return solution.reshape(rhs.shape)
+
+    def _solve_one(self, rhs: Floats) -> Floats:
+        if self._qdldl is not None:
+            return self._qdldl.solve(np.ascontiguousarray(rhs))
+        solution = np.empty(rhs.size)
+        solution[self.position] = rhs
+        substitute_one(*self.triangle, solution)
+        return solution[self.position]
 
     def log_determinant(self) -> float:
         """log |det A|."""
@@ -78,11 +114,11 @@ class Factor:
 
     def selected_inverse(self) -> tuple[Floats, Floats]:
         """A⁻¹[v, v] for each node, and A⁻¹[tail, head] for each edge."""
-        triangle, position = self._unpacked
-        diagonal, below = invert_on_pattern(*triangle)
-        ends = position[self.graph.tail], position[self.graph.head]
-        across = pick_entries(triangle.starts, triangle.rows, diagonal, below, *ends)
-        return diagonal[position], across
+        diagonal, by_column = np.empty(self.graph.n_nodes), np.empty(self.graph.n_edges)
+        invert_fronts(self._fronts, *self.triangle, diagonal, by_column)
+        across = np.empty_like(by_column)
+        across[self._fronts.edges] = by_column
+        return diagonal[self.position], across
 
     def resistances(self) -> Floats:
         """bᵀA⁻¹b for each column b of B."""
@@ -109,6 +145,6 @@ def _upper_pattern(graph: Graph) -> tuple[Ints, Ints, Ints]:
     nodes = np.arange(n)
     row = np.concatenate([np.minimum(graph.tail, graph.head), nodes])
     column = np.concatenate([np.maximum(graph.tail, graph.head), nodes])
-    keys, slot = np.unique(column * n + row, return_inverse=True)
-    starts = np.concatenate([[0], slot[graph.n_edges :] + 1])  # The diagonal ends each column.
-    return starts.astype(np.int32), (keys % n).astype(np.int32), slot
+    pattern = sparse.csr_array((np.ones(row.size, bool), (column, row)), shape=(n, n))
+    pattern.data = np.arange(pattern.nnz)
+    return pattern.indptr.astype(np.int32), pattern.indices.astype(np.int32), pattern[column, row]
