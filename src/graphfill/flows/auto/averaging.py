@@ -5,22 +5,28 @@ from dataclasses import fields
 import numpy as np
 from scipy.special import softmax
 
-from graphfill.flows.auto.models import Candidates
+from graphfill.flows.auto.layout import tuning_share
+from graphfill.flows.auto.models import Candidates, Model
 from graphfill.flows.auto.observations import Observations
 from graphfill.flows.auto.posterior import Posterior, posterior_of
+from graphfill.flows.auto.sample import Sample, draw_sample
 from graphfill.flows.auto.tuning import Fit, Tuner
 from graphfill.support.arrays import Floats
 
 ROUNDS, TAIL_ROUNDS = 8, 5
 # Without a factorisation a round takes seconds, and fewer must do.
 ITERATIVE_ROUNDS, ITERATIVE_TAIL_ROUNDS = 6, 2
+# After a sample has done most of the tuning, the whole network gets these.
+FINAL_ROUNDS, FINAL_TAIL_ROUNDS = 2, 3
 NEGLIGIBLE_WEIGHT = 0.02
 
 
 def average_models(candidates: Candidates, observed: Observations) -> Posterior:
     tuners, fits = _tuned(candidates, observed)
     weights, doubts = _weigh(tuners, fits, candidates, observed)
-    tail_rounds = TAIL_ROUNDS if candidates.layout.budget.exact else ITERATIVE_TAIL_ROUNDS
+    layout = candidates.layout
+    tail_rounds = TAIL_ROUNDS if tuning_share(layout.chains.problem) == 1 else FINAL_TAIL_ROUNDS
+    tail_rounds = tail_rounds if layout.budget.exact else ITERATIVE_TAIL_ROUNDS
     kept = np.flatnonzero(weights + doubts)
     members = [
         posterior_of(tuners[i], fits[i], candidates, observed, tail_rounds if weights[i] else 0)
@@ -35,9 +41,41 @@ def likeliest_model(candidates: Candidates, observed: Observations) -> Tuner:
 
 
 def _tuned(candidates: Candidates, observed: Observations) -> tuple[list[Tuner], list[Fit]]:
+    models, sample = (
+        [*candidates.simpler(), candidates.flexible()],
+        draw_sample(candidates, observed),
+    )
+    if sample is None:
+        return _tuned_on(None, models, candidates, observed)
+    trials, fits = _tuned_on(sample, models, candidates, observed)
+    weights, doubts = _weigh(trials, fits, candidates, observed, sample.share)
+    flexible, is_kept = len(models) - 1, weights + doubts > 0
+    # Leaks may lie outside the sample, so the tightened model has to win on the whole network.
+    is_kept[flexible] = is_kept[flexible:].any()
+    tuners: list[Tuner] = []
+    for number in np.flatnonzero(is_kept):
+        if number > flexible:
+            tuner = tuners[-1].assuming(candidates.tightened(models[-1]))
+            if _junctions_balance(candidates):  # Then it may have been tuned on its own.
+                tuner.adopt(trials[number], sample.links)
+        else:
+            trials[number].tune(ROUNDS)
+            tuner = Tuner(candidates, models[number], observed)
+            tuner.adopt(trials[number], sample.links)
+            tuner.tune(FINAL_ROUNDS)
+            tuner.make_exact()
+        tuners.append(tuner)
+    return tuners, [tuner.screened_fit() for tuner in tuners]
+
+
+def _tuned_on(
+    sample: Sample | None, models: list[Model], candidates: Candidates, observed: Observations
+) -> tuple[list[Tuner], list[Fit]]:
+    """A tuner and its fit for each model, and then for the last one tightened."""
     exact, priors = candidates.layout.budget.exact, candidates.priors
-    models = [*candidates.simpler(), candidates.flexible()]
-    tuners = [Tuner(candidates, model, observed) for model in models]
+    tuners = [
+        sample.tuner(model) if sample else Tuner(candidates, model, observed) for model in models
+    ]
     for tuner in tuners:
         rounds = ROUNDS if exact else ITERATIVE_ROUNDS
         tuner.tune(rounds if tuner.model.heavy_tailed else rounds // 2)  # It has few slopes.
@@ -47,7 +85,8 @@ def _tuned(candidates: Candidates, observed: Observations) -> tuple[list[Tuner],
         if exact and (rival := tuner.without_the_worst(fit, ROUNDS)):
             tuners[number], fits[number] = rival, rival.screened_fit()
     if exact and priors.has("tightened"):
-        tight = tuners[-1].assuming(candidates.tightened(models[-1]))
+        model = candidates.tightened(models[-1])
+        tight = tuners[-1].assuming(sample.cut_down(model) if sample else model)
         fit = tight.screened_fit()
         # Sizes that were tuned beside a leak may be too small for the flow that it stood in for.
         if _junctions_balance(candidates) and (
@@ -89,9 +128,13 @@ def _mixture(members: list[Posterior], weights: Floats, doubts: Floats) -> Poste
 
 
 def _weigh(
-    tuners: list[Tuner], fits: list[Fit], candidates: Candidates, observed: Observations
+    tuners: list[Tuner],
+    fits: list[Fit],
+    candidates: Candidates,
+    observed: Observations,
+    seen: float = 1.0,
 ) -> tuple[Floats, Floats]:
-    """Each model's weight in the estimate, and in its variance.
+    """Each model's weight in the estimate, and in its variance, from the share `seen` of readings.
 
     The prior's trust in conservation may choose the estimate, but must not narrow its interval.
     """
@@ -101,6 +144,7 @@ def _weigh(
     leaky = np.array([tuner.model.leaky for tuner in tuners])
     likelihood = priors.likelihood_power * np.array(list(map(Tuner.log_likelihood, tuners, fits)))
     evidence = np.log(priors.gross_share) * np.array([tuner.gross.sum() for tuner in tuners])
+    likelihood, evidence = likelihood / seen, evidence / seen
     # Equal readings in a row may be copies, but they may also bear conservation out.
     evidence += ~leaky * priors.repeat_log_odds * n_repeats / (n_repeats + 2)
     # A few readings say more about the sizes of flows than about conservation.

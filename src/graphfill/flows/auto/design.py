@@ -17,6 +17,9 @@ from graphfill.support.progress import track
 BATCH = 64
 # Above this product of sensors and links, sensors are placed in so many groups, not singly.
 MOST_SINGLE_WORK, GROUPS = 1e8, 24
+# Sensors with this many links each hardly overlap, so they go in groups anyway, and in fewer. That
+# pays where a group has more than a few.
+ROOM, FEWEST_GROUPS, FEW = 1000, 8, 16
 WIDEST_SPACING = 20
 # A new sensor's error variance, over its edge's. It keeps settled edges from dividing 0 by 0.
 SENSOR_NOISE = 1e-5
@@ -38,8 +41,11 @@ class Design:
     def choose(self, budget: int) -> tuple[Ints, Floats]:
         """At most `budget` links, and the total variance before the first and after each."""
         budget = min(budget, int(self._candidates.sum()))
-        singly = self._layout.budget.exact and budget * self._counted.size <= MOST_SINGLE_WORK
-        size = BATCH if singly else max(1, math.ceil(budget / GROUPS))
+        n_links = self._counted.size
+        roomy = min(n_links // ROOM, budget // FEWEST_GROUPS)
+        is_small = budget * n_links <= MOST_SINGLE_WORK
+        singly = self._layout.budget.exact and is_small and not roomy > max(FEW, budget / GROUPS)
+        size = BATCH if singly else max(1, math.ceil(budget / GROUPS), roomy)
         pick = self._pick_singly if singly else self._pick_far_apart
         chosen: list[int] = []
         gains: list[float] = []
@@ -60,11 +66,14 @@ class Design:
         """Σₑₑ and ‖Σe‖². The latter is how fast Σₑₑ falls as every edge is read, faintly."""
         with np.errstate(divide="ignore"):
             faint = 1 / (1 / self._variances.noise + FAINT_PRECISION * self._counted)
-        self._model.condition(replace(self._variances, noise=faint))
-        lowered = self._model.information().flow_variance
-        self._model.condition(self._variances)
-        variance = self._model.information().flow_variance
-        return variance, (variance - lowered) / FAINT_PRECISION
+
+        def as_it_is() -> Floats:
+            self._model.condition(self._variances)
+            return self._model.information().flow_variance
+
+        faintly_read = replace(self._variances, noise=faint)
+        lowered, variance = self._model.information_beside(faintly_read, as_it_is)
+        return variance, (variance - lowered.flow_variance) / FAINT_PRECISION
 
     def _gains(self, variance: Floats, reach: Floats) -> Floats:
         """Kept above the edge's own variance, which rounding could otherwise undercut."""

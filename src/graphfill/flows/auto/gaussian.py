@@ -13,9 +13,12 @@ With φ the multipliers of the balances, the mean solves one sparse quasi-defini
 where P = 1/(v + r), K = r/(v + r) and W = K v. An unread edge has r = ∞.
 """
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
+from operator import call
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -23,9 +26,12 @@ from scipy import sparse
 from graphfill.flows.auto.resistance import local_inverse
 from graphfill.flows.incidence import divergence, gradient
 from graphfill.graph import Graph
-from graphfill.linalg.factor import Factor, edge_resistances
+from graphfill.linalg.factor import MANY_EDGES, Factor, edge_resistances
 from graphfill.linalg.solver import Solver
 from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import map_threads
+
+Result = TypeVar("Result")
 
 ITERATIVE_TOLERANCE = 1e-8
 
@@ -227,6 +233,30 @@ class Gaussian:
             noise=self._precision + quadratic(self._gain, into_readings),
             field_energy=np.array(energies),
         )
+
+    def information_beside(
+        self, variances: Variances, work: Callable[[], Result]
+    ) -> tuple[Information, Result]:
+        """The information under `variances`, and what comes of `work`, which conditions anew.
+
+        A large system does both at once.
+        """
+        model, is_first = self, self._solver is None
+        if is_first:
+            self.condition(variances)
+
+        def informed() -> Information:
+            if not is_first:
+                model.condition(variances)
+            return model.information()
+
+        if not isinstance(self._solver, Factor) or self.pattern.n_edges < MANY_EDGES:
+            return informed(), work()
+        model = copy(self)
+        model._solver = self._solver.fork()
+        jobs: list[Callable[[], Any]] = [informed, work]
+        information, result = map_threads(call, jobs)
+        return information, result
 
     def log_determinant(self) -> float:
         """That of the readings' covariance, plus what this would be with no readings."""

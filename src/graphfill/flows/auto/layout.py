@@ -12,14 +12,20 @@ from graphfill.flows.auto.routes import Trips, assign_traffic
 from graphfill.flows.auto.structure import edge_features, fingerprints
 from graphfill.flows.incidence import sum_at_ends
 from graphfill.graph import Graph
-from graphfill.linalg.fill import can_factor
-from graphfill.problems import NO_EDGE, Readings
+from graphfill.linalg.fill import can_factor, predicted_work
+from graphfill.problems import NO_EDGE, FlowProblem, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
 
 # Tuning factors the system about 30 times, so one factorisation may cost only this much work.
 WORK_PER_EDGE, LEAST_WORK, MOST_WORK = 8000, 1e7, 3e8
 # About how many times dearer a factorisation is with one field, and with two.
 SIGNED_FIELD_COSTS, COUNT_FIELD_COSTS = (8, 60), (20, 100)
+# Tuning needs so many chains and so many readings. It takes all, unless that is twice as many.
+TUNING_CHAINS, TUNING_READINGS = 8000, 2000
+# A twentieth costs little beside the rest of the work, and steadies the slopes.
+LEAST_TUNING_SHARE = 0.05
+# After tuning on a sample, few factorisations of the whole remain, and each may cost more.
+SAMPLED_WORK_PER_EDGE, MOST_SAMPLED_WORK = 30_000, 2e10
 # A shorter list of boundary nodes can't be where all trips start and end.
 FEWEST_ZONES = 10
 
@@ -146,7 +152,7 @@ def lay_out(chains: Chains, priors: FlowPriors) -> Layout:
 
     roads = np.concatenate([graph.tail[road == own], graph.head[road == own]])
     degree = np.where(chains.dead_end, 1, np.bincount(roads, minlength=graph.n_nodes))
-    budget = _budget(graph, marks, counts)
+    budget = _budget(graph, marks, counts, tuning_share(problem))
     # Unless costs are known, routes avoid junctions, the more so the larger these are.
     cost, zones = 1.0 * (degree[graph.tail] + degree[graph.head]), degree > 0
     if problem.travel_cost is not None:
@@ -197,12 +203,25 @@ def _trips(zones: Mask, dead_ends: Mask, priors: FlowPriors) -> Trips:
     return Trips(ends.astype(float), half_length, horizon)
 
 
-def _budget(graph: Graph, marks: Ints, counts: bool) -> Budget:
+def tuning_share(problem: FlowProblem) -> float:
+    """The share of a network of chains on which to tune the model."""
+    n_read = max(int(problem.measured.sum()), 1)
+    share = max(TUNING_CHAINS / problem.graph.n_edges, TUNING_READINGS / n_read, LEAST_TUNING_SHARE)
+    return share if share < 0.5 else 1.0
+
+
+def _budget(graph: Graph, marks: Ints, counts: bool, share: float) -> Budget:
     """Renumbering keeps row order out of it."""
     number = np.argsort(np.argsort(marks))
     renumbered = Graph(graph.n_nodes, number[graph.tail], number[graph.head])
-    work = float(np.clip(WORK_PER_EDGE * graph.n_edges, LEAST_WORK, MOST_WORK))
-    if not can_factor(renumbered, work):
-        return Budget(can_factor(renumbered), False, 0)
+    allowed = np.clip(WORK_PER_EDGE * graph.n_edges, LEAST_WORK, MOST_WORK)
+    if share < 1:
+        by_sample = MOST_WORK / share**1.5  # So does the work grow with the size of a map.
+        allowed = min(SAMPLED_WORK_PER_EDGE * graph.n_edges, by_sample, MOST_SAMPLED_WORK)
+    work = graph.n_nodes**3 / 3
     costs = COUNT_FIELD_COSTS if counts else SIGNED_FIELD_COSTS
-    return Budget(True, True, sum(can_factor(renumbered, work / cost) for cost in costs))
+    if work * max(costs) > allowed:
+        work = min(work, predicted_work(renumbered, allowed))
+    if work > allowed:
+        return Budget(can_factor(renumbered), False, 0)
+    return Budget(True, True, sum(bool(work * cost <= allowed) for cost in costs))

@@ -1,7 +1,7 @@
 """What to expect of each link before conservation spreads the readings: its flow and its size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def prior_flow(
     # Where supplies don't add up and no node is open, the least certain give way.
     doubt = np.nan_to_num(supply_error / (typical(supply_error) or 1.0)) ** 2
     openness = np.where((boundary | (layout.degree == 1)) & ~is_stated, OPEN, TIGHT + 1e-6 * doubt)
-    carry, supply = partial(_carry, layout, openness), np.nan_to_num(supply)
+    supply = np.nan_to_num(supply)
 
     prediction = None
     if layout.counts or (problem.resistance is None and any(c.attribute for c in covariates)):
@@ -72,13 +72,15 @@ def prior_flow(
     modelled: Floats = modelled_flow(layout, observed) / unit
     mean = rival = imbalance = np.zeros_like(modelled)
     trends: list[Floats] = []
+    carry = None
     if prediction is not None and layout.counts:
         size = (layout.on_links(prediction.size) + TRICKLE) ** priors.size_exponent
         size[layout.twins[:, layout.pooled]] *= np.sqrt([[0.5], [2.0]])
         counts = _as_flow(layout, prediction.additive)
-        imbalance = carry(size**2, divergence(layout.links, counts))
+        carry = _carrier(layout, openness, size**2)
+        imbalance = carry(divergence(layout.links, counts))
         mean, rival = counts - imbalance, _as_flow(layout, prediction.size)
-        rival -= carry(size**2, divergence(layout.links, rival)) / 2
+        rival -= carry(divergence(layout.links, rival)) / 2
         trends.append(priors.level_sd * mean)
     elif problem.resistance is not None:
         size = np.sqrt(_conductance(layout, openness, supply))
@@ -92,13 +94,11 @@ def prior_flow(
         trends.append(priors.level_sd * mean)
         supply = np.where(is_stated, supply - divergence(layout.links, mean), 0.0)
     if supply.any():
-        mean = mean + carry(size**2, supply)
+        carry = carry or _carrier(layout, openness, size**2)
+        mean = mean + carry(supply)
         # Demands rise and fall together, with the hour and the weather.
-        trends.append(
-            carry(
-                size**2, np.sign(layout.on_nodes(problem.supply, 0.0)) * np.nan_to_num(supply_error)
-            )
-        )
+        direction = np.sign(layout.on_nodes(problem.supply, 0.0))
+        trends.append(carry(direction * np.nan_to_num(supply_error)))
     if supply.any() or (not layout.counts and mean.any()):
         # Errors grow with the flow. Variances of parallel pipes stay in the ratio of their flows.
         size = size**0.25 * _magnitude(mean) ** 0.375
@@ -154,12 +154,12 @@ def _magnitude(flow: Floats) -> Floats:
     return np.abs(flow) / (np.abs(flow).mean() or 1.0) + TRICKLE
 
 
-def _carry(layout: Layout, openness: Floats, conductance: Floats, supply: Floats) -> Floats:
-    """The flow of least energy that takes `supply` to the open nodes."""
+def _carrier(layout: Layout, openness: Floats, conductance: Floats) -> Callable[[Floats], Floats]:
+    """Gives the flow of least energy that takes a supply to the open nodes."""
     links = layout.links
     leak = openness * layout.around(conductance)
     solver = solver_for(links, conductance, leak, exact=layout.budget.exact)
-    return conductance * gradient(links, solver.solve(supply))
+    return lambda supply: conductance * gradient(links, solver.solve(supply))
 
 
 def _conductance(layout: Layout, openness: Floats, supply: Floats) -> Floats:
@@ -171,7 +171,7 @@ def _conductance(layout: Layout, openness: Floats, supply: Floats) -> Floats:
     least = resistance[resistance > 0].min(initial=np.inf)
     conductance = at_equal_loss = _relative(np.maximum(resistance, least) ** (-1 / exponent))
     for _ in range(HYDRAULIC_ROUNDS if exponent != 1 and supply.any() else 0):
-        flow = _magnitude(_carry(layout, openness, conductance, supply))
+        flow = _magnitude(_carrier(layout, openness, conductance)(supply))
         implied = _relative(at_equal_loss**exponent / flow ** (exponent - 1))
         conductance = np.sqrt(conductance * implied)  # Undamped, the iteration oscillates.
     return conductance

@@ -3,7 +3,9 @@
 A Gaussian process fits the square root of the readings. Extra trees then fit what it misses.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +19,8 @@ from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import Observations
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints, Mask
-from graphfill.support.progress import track
+from graphfill.support.jit import map_threads
+from graphfill.support.progress import stage, track
 
 # The process takes at most so many readings, and fewer where its kernels would outgrow memory.
 MOST_READINGS, FEWEST_READINGS, MOST_KERNEL_ENTRIES = 3000, 30, 25_000_000
@@ -129,7 +132,9 @@ class _Process:
         half_square = (points**2).sum(axis=1) / 2
         used = ~self._unused
         products = points[:, used] @ points[self.read][:, used].toarray().T
-        return np.exp(products - half_square[:, None] - half_square[self.read])
+        products -= half_square[:, None]
+        products -= half_square[self.read]
+        return np.exp(products, out=products)
 
     def add_kernels(self, kernels: list[Floats]) -> None:
         """Each has a row per link and a column per read link."""
@@ -182,11 +187,13 @@ def _gross_log_odds(size: Floats, root: Floats, variance: Floats, priors: FlowPr
 
 def _local_kernels(layout: Layout, process: _Process, priors: FlowPriors) -> list[Floats]:
     """Flows are alike along a road, and on similar links that are near in the graph or the map."""
-    read, similarity = process.read, process.similarity()
-    along_roads = fields.corridors(layout, priors.road_nugget, priors, signed=False)
-    kernels = [fields.covariance(along_roads, read), similarity]
-    if layout.budget.factorable:
-        kernels.append(similarity * fields.covariance(fields.districts(layout, priors), read))
+    read = process.read
+    shared = [fields.corridors(layout, priors.road_nugget, priors, signed=False)]
+    shared += [fields.districts(layout, priors)] if layout.budget.factorable else []
+    jobs: list[Callable[[], Floats]] = [process.similarity]
+    jobs += [partial(fields.covariance, each, read) for each in shared]
+    similarity, along_roads, *nearby = map_threads(lambda job: job(), jobs)
+    kernels = [along_roads, similarity, *(np.multiply(similarity, k, out=k) for k in nearby)]
     if (points := midpoints(layout)) is not None:
         distance = cdist(points, points[read])
         kernels += [similarity * np.exp(distance / -reach) for reach in priors.map_ranges]
@@ -200,20 +207,32 @@ def _trees(
 
     A read link's comes from trees that never saw its site. Together those show how far to trust it.
     """
-    from sklearn.ensemble import ExtraTreesRegressor
+    from sklearn.tree import ExtraTreeRegressor
 
     # Rounding keeps noise in the last digits from choosing between splits.
-    table, target = np.hstack(columns).round(4).astype(np.float32), residual[read].round(6)
+    table, target = np.hstack(columns).round(4).astype(np.float32, "C"), residual[read].round(6)
     fold, correction, use = site[read] % N_FOLDS, np.zeros(len(table)), np.zeros(table.shape[1])
     held_out = np.zeros(read.size)
-    for number in track(np.unique(fold), "Growing trees"):
-        forest = ExtraTreesRegressor(
-            TREES_PER_FOLD, min_samples_leaf=priors.leaf_size, max_features=0.5, random_state=number
-        ).fit(table[read[fold != number]], target[fold != number])
-        predicted = forest.predict(table)
+
+    def grow(number: int) -> tuple[Floats, Floats]:
+        """A forest's own class swaps the process's warning filters, so threads can't share it."""
+        seeds = np.random.RandomState(number).randint(2**31 - 1, size=TREES_PER_FOLD)
+        known = np.asfortranarray(table[read[fold != number]]), target[fold != number]
+        total, gains = np.zeros(len(table)), np.zeros(table.shape[1])
+        for seed in seeds:
+            tree = ExtraTreeRegressor(
+                min_samples_leaf=priors.leaf_size, max_features=0.5, random_state=seed
+            ).fit(*known, check_input=False)
+            total += tree.predict(table, check_input=False)
+            gains += tree.feature_importances_
+        return total / TREES_PER_FOLD, gains / (gains.sum() or 1.0)
+
+    with stage("Growing trees"):
+        forests = map_threads(grow, np.unique(fold))
+    for number, (predicted, gains) in zip(np.unique(fold), forests, strict=True):
         held_out[fold == number] = predicted[read[fold == number]]
         correction += predicted / N_FOLDS
-        use += forest.feature_importances_ / N_FOLDS
+        use += gains / N_FOLDS
     correction[read] = held_out
     trust = np.clip(held_out @ target / (held_out @ held_out + np.mean(target**2) + 1e-12), 0, 1)
     group = np.repeat(np.arange(len(columns)), [block.shape[1] for block in columns])

@@ -1,14 +1,15 @@
 """Where traffic would go if every trip took what its driver believes is the fastest route."""
 
-import heapq
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.special import ndtri
 
 from graphfill.graph import Graph
 from graphfill.support.arrays import Floats, Ints, Mask
-from graphfill.support.jit import kernel
+from graphfill.support.jit import kernel, map_threads
 
 # Routes start from as many origins as this many arc visits allow, but from no fewer than 32.
 ARC_VISITS, FEWEST_ORIGINS = 4_000_000, 32
@@ -18,6 +19,8 @@ COST_STEPS = 64
 TABLE_SIZE = 251
 # Turns are not followed through a node with more ways out than this.
 MOST_EXITS = 12
+# The origins are shared out in so many parts, whatever the number of threads.
+N_PARTS = 4
 
 
 class Trips(NamedTuple):
@@ -53,6 +56,11 @@ def assign_traffic(
 ) -> Traffic:
     """Brandes's betweenness. `marks`, a hash per node, stand in for random numbers."""
     n_edges = graph.n_edges
+    # With neighbours near each other in memory, a search takes half the time.
+    by_place = reverse_cuthill_mckee(graph.adjacency, symmetric_mode=True)
+    place = np.argsort(by_place)
+    graph, marks = Graph(graph.n_nodes, place[graph.tail], place[graph.head]), marks[by_place]
+    trips = trips._replace(ends=trips.ends[by_place])
     arcs = np.flatnonzero(np.append(np.ones(n_edges, bool), both_ways))
     tail, head = np.append(graph.tail, graph.head), np.append(graph.head, graph.tail)
     arcs = arcs[np.argsort(tail[arcs], kind="stable")]
@@ -68,19 +76,26 @@ def assign_traffic(
     typical = np.median(cost[cost > 0]) if (cost > 0).any() else 1.0
     length = COST_STEPS * np.clip(np.nan_to_num(cost / typical, nan=1.0), 0.0, 1e4)
     factors = np.exp(misjudgement * ndtri((np.arange(TABLE_SIZE) + 0.5) / TABLE_SIZE))
-    network = starts, head, edge, turn_starts, length[edge], marks[tail] + marks[head], factors
-    loads = np.zeros((n_edges, trips.horizon.size))
-    closeness, turn_load = np.zeros(graph.n_nodes), np.zeros(turn_starts[-1])
+    network = starts, head, turn_starts, length[edge], marks[tail] + marks[head], factors
     reach = trips.horizon * np.maximum(trips.ends.sum(axis=0), 1e-9)
     kinds = trips.ends, COST_STEPS * trips.half_length, reach
-    for origin in origins:
-        _route_from(origin, marks[origin], *network, *kinds, loads, closeness, turn_load)
+
+    def route(part: Ints) -> tuple[Floats, Floats, Floats]:
+        on_arcs = np.zeros((arcs.size, trips.horizon.size))
+        totals = on_arcs, np.zeros(graph.n_nodes), np.zeros(turn_starts[-1])
+        for origin in part:
+            _route_from(origin, marks[origin], *network, *kinds, *totals)
+        return totals
+
+    parts = map_threads(route, np.array_split(origins, N_PARTS))
+    on_arcs, closeness, turn_load = (reduce(np.add, each) for each in zip(*parts, strict=True))
+    loads = np.column_stack([np.bincount(edge, load, n_edges) for load in on_arcs.T]).astype(float)
 
     arriving = np.repeat(np.arange(arcs.size), exits)
     leaving = np.arange(arriving.size) + (starts[head] - turn_starts[:-1])[arriving]
     used = turn_load > 0
     turns = Graph(2 * n_edges, arcs[arriving[used]], arcs[leaving[used]], turn_load[used])
-    return Traffic(loads, closeness, turns)
+    return Traffic(loads, closeness[place], turns)
 
 
 def _origins(terminals: Mask, marks: Ints, most: int) -> Ints:
@@ -92,12 +107,30 @@ def _origins(terminals: Mask, marks: Ints, most: int) -> Ints:
 
 
 @kernel
+def _sift_up(heap: Ints, hole: int, key: int) -> None:
+    """The heap starts at index 1."""
+    while hole > 1 and heap[hole >> 1] > key:
+        heap[hole] = heap[hole >> 1]
+        hole >>= 1
+    heap[hole] = key
+
+
+@kernel
+def _drop_first(heap: Ints, n_left: int) -> None:
+    """Unlike `heapq`, this picks the lesser child without a branch, which no processor foresees."""
+    hole = 1
+    while 2 * hole <= n_left:
+        lesser = 2 * hole + (heap[2 * hole + 1] < heap[2 * hole])
+        heap[hole], hole = heap[lesser], lesser
+    _sift_up(heap, hole, heap[n_left + 1])
+
+
+@kernel
 def _route_from(
     origin: int,
     origin_mark: int,
     starts: Ints,
     head: Ints,
-    edge: Ints,
     turn_starts: Ints,
     length: Floats,
     arc_marks: Ints,
@@ -114,23 +147,24 @@ def _route_from(
     distance, settled = np.full(n, -1, np.int64), np.empty(n, np.int64)
     judged, carried = np.empty(head.size, np.int64), np.empty(head.size)
     log_routes, beyond = np.zeros(n), np.empty((n, n_kinds))  # Routes can outnumber any float.
-    passed, nearer = np.zeros(n_kinds), np.zeros(n_kinds)
+    passed, frequency = np.zeros(n_kinds), np.ones(n_kinds)
     distance[origin], n_settled, frontier = 0, 0, 0
-    heap = [np.int64(origin)]
-    while heap:
-        reached, node = divmod(heapq.heappop(heap), n)
+    heap, n_waiting = np.empty(head.size + 2, np.int64), 1
+    heap[1] = origin
+    while n_waiting:
+        reached, node = divmod(heap[1], n)
+        n_waiting -= 1
+        _drop_first(heap, n_waiting)
         if reached > distance[node]:
             continue
         settled[n_settled] = node
         n_settled += 1
         for kind in range(n_kinds):
             if reached > frontier:
-                nearer[kind] = passed[kind]
+                frequency[kind] = np.exp(-passed[kind] / reach[kind])
+                frequency[kind] /= 1 + reached / half_length[kind]
             passed[kind] += trip_ends[node, kind]
-            beyond[node, kind] = trip_ends[origin, kind] * trip_ends[node, kind]
-            if beyond[node, kind] > 0:
-                beyond[node, kind] /= 1 + reached / half_length[kind]
-                beyond[node, kind] *= np.exp(-nearer[kind] / reach[kind])
+            beyond[node, kind] = trip_ends[origin, kind] * trip_ends[node, kind] * frequency[kind]
         frontier = reached
         closeness[node] += 1 / (1 + reached / half_length[0])
         for arc in range(starts[node], starts[node + 1]):
@@ -139,7 +173,8 @@ def _route_from(
             onward, total = head[arc], reached + judged[arc]
             if distance[onward] < 0 or total < distance[onward]:
                 distance[onward], log_routes[onward] = total, log_routes[node]
-                heapq.heappush(heap, total * n + onward)
+                n_waiting += 1
+                _sift_up(heap, n_waiting, total * n + onward)
             elif total == distance[onward]:
                 log_routes[onward] = np.logaddexp(log_routes[onward], log_routes[node])
     for node in settled[:n_settled][::-1]:
@@ -147,9 +182,10 @@ def _route_from(
             onward, carried[arc] = head[arc], 0.0
             if distance[onward] != distance[node] + judged[arc]:
                 continue
-            share = np.exp(log_routes[node] - log_routes[onward])
+            fewer = log_routes[node] - log_routes[onward]
+            share = np.exp(fewer) if fewer else 1.0
             for kind in range(n_kinds):
-                loads[edge[arc], kind] += share * beyond[onward, kind]
+                loads[arc, kind] += share * beyond[onward, kind]
                 beyond[node, kind] += share * beyond[onward, kind]
             carried[arc] = share * beyond[onward, 0]
             for exit_ in range(turn_starts[arc + 1] - turn_starts[arc]):

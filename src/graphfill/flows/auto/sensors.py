@@ -15,6 +15,7 @@ from graphfill.flows.auto.observations import Observations, observe
 from graphfill.flows.auto.physics.estimation import follows_physics, plan_meters
 from graphfill.flows.auto.prior_flow import prior_flow
 from graphfill.flows.auto.priors import DEFAULT_PRIORS, FlowPriors
+from graphfill.flows.auto.sample import draw_sample
 from graphfill.flows.auto.series.gaps import fill_gaps
 from graphfill.flows.auto.series.meters import tabulate
 from graphfill.flows.auto.series.typical import Typical, typical_period
@@ -69,7 +70,11 @@ def adaptive(
 
 def _tuned(models: Candidates, observed: Observations) -> Tuner:
     tuner = Tuner(models, models.flexible(), observed)
-    tuner.tune(ROUNDS)
+    if sample := draw_sample(models, observed):
+        trial = sample.tuner(tuner.model)
+        trial.tune(ROUNDS)
+        tuner.adopt(trial, sample.links)
+    tuner.tune(1 if sample else ROUNDS)
     tuner.tune_tails(TAIL_ROUNDS if models.priors.has("heavy_tails") and observed.read.any() else 0)
     return tuner
 

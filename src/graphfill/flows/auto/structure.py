@@ -40,8 +40,8 @@ def edge_features(
     """
     ends = np.stack([graph.tail, graph.head])
     quieter, busier = np.sort(np.log(degree[ends]), axis=0)
-    tight, loose = (_resistances(graph, np.full(degree.size, leak), exact) for leak in (1e-3, 2e-3))
-    open_ended = _resistances(graph, np.where(degree == 1, 1.0, 0.01), exact)
+    leaks = np.full(degree.size, 1e-3), np.full(degree.size, 2e-3), np.where(degree == 1, 1.0, 0.01)
+    tight, loose, open_ended = _resistances(graph, leaks, exact)
     features = {
         "routes": _log_share(traffic.loads[:, 0]),
         "centrality": 3 * _log_share(traffic.closeness[ends].sum(axis=0)),
@@ -63,8 +63,13 @@ def _log_share(values: Floats) -> Floats:
     return np.log(values / (values.mean() or 1.0) + 0.05)
 
 
-def _resistances(graph: Graph, leak: Floats, exact: bool) -> Floats:
+def _resistances(graph: Graph, leaks: tuple[Floats, ...], exact: bool) -> list[Floats]:
     weight = np.ones(graph.n_edges)
-    if exact:
-        return Factor(graph, weight, leak).resistances()
-    return local_inverse(graph, weight, leak)[1]
+    if not exact:
+        return [local_inverse(graph, weight, leak)[1] for leak in leaks]
+    factor = Factor(graph, weight, leaks[0])
+    resistances = [factor.resistances()]
+    for leak in leaks[1:]:
+        factor.refactor(weight, leak)
+        resistances.append(factor.resistances())
+    return resistances

@@ -1,7 +1,9 @@
 """Tune one model to the readings."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.models import Candidates, Model
 from graphfill.flows.auto.observations import Observations
 from graphfill.flows.auto.variances import Moments, Regression, ScaleMixture, Slopes, Term
-from graphfill.support.arrays import Floats, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.progress import track
 
 # Tuning ends early once no log variance's slope moves by more than this.
@@ -82,6 +84,14 @@ class Tuner:
         twin.model, twin._leak.base = model, model.leak.base
         return twin
 
+    def adopt(self, other: "Tuner", links: Ints) -> None:
+        """Take over the slopes and the gross errors that `other` found on these links."""
+        self._edge.adopt(other._edge)
+        self._leak.adopt(other._leak)
+        self._field.adopt(other._field)
+        self.gross = self.gross.copy()
+        self.gross[links] = other.gross
+
     @property
     def inner_leak(self) -> float:
         """The leak variance of an ordinary node."""
@@ -149,8 +159,8 @@ class Tuner:
     def tune(self, rounds: int) -> None:
         """Fit the regressions. Gross errors are sought first, or they would pass for variance."""
         for number in track(range(rounds), "Tuning the model"):
-            fit = self.screened_fit(int(number % 2 == 0))
-            if self._step_slopes(*self._moments(fit)) < SETTLED:
+            fitting = partial(self.screened_fit, int(number % 2 == 0))
+            if self._step_slopes(*self._moments(fitting)) < SETTLED:
                 break
 
     def without_the_worst(self, fit: Fit, rounds: int) -> "Tuner | None":
@@ -167,14 +177,14 @@ class Tuner:
         rival.gross = self.gross.copy()
         rival.gross[np.flatnonzero(used)[misfit.argmax()]] = True
         for _ in range(rounds):
-            rival._step_slopes(*rival._moments(rival.fit()))
+            rival._step_slopes(*rival._moments(rival.fit))
         gain = rival.log_likelihood(rival.fit()) - self.log_likelihood(fit)
         return rival if gain + np.log(self._priors.gross_share) > 0 else None
 
     def tune_tails(self, rounds: int) -> None:
         """Go on, and let single links, nodes and regions depart from the regressions."""
         for _ in track(range(rounds), "Finding the busy parts"):
-            edge, leak, field = self._moments(self.fit())
+            edge, leak, field = self._moments(self.fit)
             self._step_slopes(edge, leak, field)
             self._tails.step(edge, leak)
 
@@ -196,10 +206,9 @@ class Tuner:
         predicted, variance = fit.held_out(self._observed)
         return self._observed.value[links], predicted[links], variance[links]
 
-    def _moments(self, fit: Fit) -> tuple[Moments, Moments, Moments]:
+    def _moments(self, fitting: Callable[[], Fit]) -> tuple[Moments, Moments, Moments]:
+        before, fit = self.gaussian.information_beside(unread(self.variances()), fitting)
         variances, means, after = fit.variances, fit.solution, fit.information
-        self.gaussian.condition(unread(variances))
-        before = self.gaussian.information()
 
         def moments(variance: Floats, dual: Floats, narrowing: Floats) -> Moments:
             return Moments(variance * dual**2, np.clip(variance * narrowing, 0.0, 1.0))

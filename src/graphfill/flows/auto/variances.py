@@ -60,6 +60,10 @@ class Slopes:
         self.centre = np.array([term.centre for term in terms])
         self.values = self.centre + np.array([term.head_start for term in terms])
 
+    def adopt(self, other: "Slopes") -> None:
+        """Take over what was learnt of the same terms on other rows."""
+        self.centre, self.values, self._curvature = other.centre, other.values, other._curvature
+
     def variance(self) -> Floats:
         return self.base * np.exp(np.clip(self.values @ self._features, -25.0, 12.0))
 
