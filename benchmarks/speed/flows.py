@@ -1,19 +1,35 @@
 """Flow jobs through Python, by graphfill and by the rivals."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import shapes
 from references import flows as references
 from scipy.sparse.linalg import splu
 
 import graphfill
 from benchmarks.speed.inputs import MEASURED_SHARE, Sweep
 from graphfill.flows.imputation import flow_ssl
-from graphfill.flows.incidence import cycle_rank, n_components, subgraph
+from graphfill.flows.incidence import cycle_rank, gradient, n_components, subgraph
 from graphfill.flows.synthetic import synthetic_flow
 from graphfill.graph import Graph
+from graphfill.linalg.factor import Factor
 from graphfill.support.arrays import Floats, Ints
+
+COUNTED_SHARE = 0.1
+
+
+def two_way_counts(shape: str, n_edges: int, folder: Path) -> pd.DataFrame:
+    """Each road in both directions, with the traffic between all nodes and a few centres."""
+    roads, rng = shapes.make(shape, n_edges // 2), np.random.default_rng(1)
+    ease, is_centre = rng.lognormal(size=roads.n_edges), rng.random(roads.n_nodes) < 0.002
+    potential = Factor(roads, ease, is_centre + 1e-9).solve(rng.lognormal(size=roads.n_nodes))
+    counts = np.abs(ease * gradient(roads, potential)) * rng.lognormal(0, 0.1, (2, roads.n_edges))
+    source, target = np.r_[roads.tail, roads.head], np.r_[roads.head, roads.tail]
+    flow = shapes.hide(counts.ravel(), COUNTED_SHARE, rng)
+    return pd.DataFrame({"source": source, "target": target, "flow": flow})
 
 
 def numbered(edges: pd.DataFrame) -> tuple[Graph, pd.Index]:

@@ -61,6 +61,9 @@ RB = Job(
     Check(flows.pieces_gap, 0.05),
 )
 AUTO_FLOWS = Job("auto-flows", "Auto, for flows", inputs.flow_table, partial(flows.impute, "Auto"))
+AUTO_COUNTS = Job(
+    "auto-counts", "Auto, for traffic counts", flows.two_way_counts, partial(flows.impute, "Auto")
+)
 AUTO_SERIES = Job(
     "auto-series",
     "Auto on readings over time",
