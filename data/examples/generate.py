@@ -230,6 +230,19 @@ def market(rng):
         [node for node in trades if trades.degree[node]]
     ]
     save(table.sample(24, random_state=rng).sort_values("node"), "roles.csv")
+    role = np.repeat(np.arange(3), sizes)
+    profiles = pd.DataFrame(
+        {
+            "node": names,
+            "staff": np.ceil(rng.lognormal(np.array([1.0, 2.5, 1.8])[role], 0.6)),
+            "hectares": rng.lognormal(np.array([3.0, 0.0, -1.5])[role], 1.0).round(1),
+            "region": rng.choice(["north", "south", "coast"], role.size),
+        }
+    ).iloc[table.index]
+    lone = pd.DataFrame([("firm151", 2, 35.0, "north"), ("firm152", 7, 0.2, "north")])
+    profiles = pd.concat([profiles, lone.set_axis(profiles.columns, axis="columns")])
+    profiles["staff"] = profiles["staff"].mask(rng.random(len(profiles)) < 0.1).astype("Int64")
+    save(profiles.sort_values("node"), "profiles.csv")
     return table
 
 

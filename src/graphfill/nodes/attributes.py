@@ -14,6 +14,7 @@ from graphfill.support.arrays import Floats, Ints, Mask, Matrix
 MAX_COORDINATES = 256
 
 _FEW_LEVELS = 32
+_RECURRING = 5
 _SAMPLED_ROWS = 20_000
 _POWER_STEPS = 4
 
@@ -92,8 +93,19 @@ def _parts(problem: NodeProblem) -> Iterator[_Part]:
         yield _levels(columns[source], source)
     if (sources := np.flatnonzero(is_number)).size:
         yield from _measurements(np.array([columns[source] for source in sources]).T, sources)
+    for source in sources.tolist() if sources.size <= _FEW_LEVELS else []:
+        if (codes := _as_codes(columns[source])) is not None:
+            yield _levels(codes, source)
     if (features := problem.features) is not None:
         yield from _measurements(features, len(columns) + np.arange(features.shape[1]))
+
+
+def _as_codes(values: Floats) -> Ints | None:
+    """Many whole numbers that each recur may stand for things, as postcodes do."""
+    known = np.isfinite(values)
+    levels, codes = np.unique(np.where(known, values, np.nan), return_inverse=True)
+    are_whole = np.all(values[known] % 1 == 0)
+    return codes if are_whole and _FEW_LEVELS < levels.size <= known.sum() / _RECURRING else None
 
 
 def _levels(codes: Ints, source: int) -> _Part:

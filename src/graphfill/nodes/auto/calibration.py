@@ -17,6 +17,8 @@ from graphfill.support.arrays import Floats, Ints, Mask, Matrix
 _FEW_UNLIKE = 0.03
 # Labels that the base rates predict so well are too few to check anything.
 _LEAST_LOG_LOSS = 2
+# In the accuracy, the mean probability of the estimates counts as so many held-out labels.
+_CONFIDENCE_LABELS = 15
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,14 @@ def calibrated(
 ) -> tuple[Floats, Calibration]:
     """Adjust the `probabilities` of the `others`, the nodes that get an estimate."""
     counts = np.bincount(problem.labels[problem.seeds])
+    base_rates = counts / counts.sum()
     held_out, truth = model.mixture.held_out, model.mixture.truth
     unlike = np.zeros(others.size, bool)
     if others.size and (features := _traits(model.inputs)) and priors.has("unlike_nodes"):
         unlike = sampling.unlike_the_labeled(features, problem.seeds, others, priors.rarity)
 
     are_alike = unlike.sum() <= _FEW_UNLIKE * others.size
-    chance, shares, alike = 0.0, model.mixture.base_rates, probabilities[~unlike]
+    chance, shares, alike = 0.0, base_rates, probabilities[~unlike]
     if problem.class_shares is not None and others.size:
         chance, alike = 1.0, probabilities
         shares = np.maximum(problem.class_shares * problem.graph.n_nodes - counts, 0) + 1e-9
@@ -61,13 +64,16 @@ def calibrated(
             (1 - chance) * each + chance * sampling.reweighted(each, factors)
             for each in (probabilities, held_out)
         )
-        shares = (1 - chance) * model.mixture.base_rates + chance * shares
-    probabilities[unlike] += priors.doubt * (1 / counts.size - probabilities[unlike])
+        shares = (1 - chance) * base_rates + chance * shares
+    if unlike.any():
+        doubtful = probabilities[unlike]
+        probabilities[unlike] += priors.doubt * (doubtful.mean(axis=0) - doubtful)
 
     findings = int(unlike.sum()), problem.class_shares is None and chance > 0.5
     if model.mixture.null_log_loss <= _LEAST_LOG_LOSS or not are_alike:
         return probabilities, Calibration(np.nan, (np.nan, np.nan), np.nan, *findings)
-    accuracy, interval = _accuracy(held_out.argmax(axis=1) == truth, truth, shares)
+    confidence = (probabilities if others.size else held_out).max(axis=1).mean()
+    accuracy, interval = _accuracy(held_out.argmax(axis=1) == truth, truth, shares, confidence)
     return probabilities, Calibration(accuracy, interval, float(shares.max()), *findings)
 
 
@@ -76,14 +82,19 @@ def _traits(inputs: Mapping[str, Matrix]) -> list[Floats]:
     return [values for name, values in inputs.items() if name.endswith(("coarse_ridge", "/own"))]
 
 
-def _accuracy(right: Mask, truth: Ints, shares: Floats) -> tuple[float, tuple[float, float]]:
+def _accuracy(
+    right: Mask, truth: Ints, shares: Floats, confidence: float
+) -> tuple[float, tuple[float, float]]:
     """Each class counts by its share, and as all wrong if it has no label to spare.
 
     The interval is Jeffreys's, for as many labels of equal weight as would be as precise.
     """
     weights = shares[truth] / np.bincount(truth)[truth]
-    accuracy = min(float(weights @ right), 1.0)
     size = weights.sum() ** 2 / np.sum(weights**2)
+    accuracy = (size * (weights @ right) + _CONFIDENCE_LABELS * confidence) / (
+        size + _CONFIDENCE_LABELS
+    )
+    accuracy = min(float(accuracy), 1.0)
     tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
     low, high = betaincinv(size * accuracy + 0.5, size * (1 - accuracy) + 0.5, tails)
     return accuracy, (min(float(low), accuracy), max(float(high), accuracy))

@@ -74,7 +74,7 @@ class Ensemble:
         self.learners: dict[str, Learner] = {}
         self._of_graph: list[str] = []
         self._kinds: list[str] = []
-        self._boosted: dict[str, slice] = {}
+        self._boosted: dict[str, slice | None] = {}
         logs = np.log(counts + priors.class_pseudocount)
         self._describe("base_rates", np.broadcast_to(logs, (problem.graph.n_nodes, logs.size)))
         self._take("base_rates")
@@ -105,9 +105,11 @@ class Ensemble:
             if view != "diffused":
                 self._boosted[f"{kind}/{view}"] = slice(None) if block.axes is None else _LEADING
         self._add_ridges(kind, _VIEWS_READ)
+        name = f"{kind}/own"
+        if block.axes is not None:
+            self._describe(name := f"{kind}/columns", block.columns)
+            self._boosted[name] = None
         if priors.has("screening"):
-            name = f"{kind}/own" if block.axes is None else f"{kind}/columns"
-            self._describe(name, block.columns)
             found = screen(problem, name, block.columns, self.folds, priors.ridge_gain)
             self.learners[f"screening/{kind}"] = found
         affordable = problem.graph.n_links and step_cost(problem) <= _TALLY_BUDGET
@@ -119,11 +121,17 @@ class Ensemble:
                 self._take("tallies")
 
     def add_boosting(self) -> None:
-        """Trees get no regression's scores: left out one by one, those betray each label."""
-        if self.priors.has("boosting") and self.folds:
-            found = boost(self.inputs, self._boosted, self.truth, self.base_rates)
-            if found.trees:
-                self.learners["boosting"] = found
+        """Trees on nearly everything, and on a node's own numbers, whose interplay gets lost there.
+
+        They get no regression's scores: left out one by one, those betray each label.
+        """
+        if not (self.priors.has("boosting") and self.folds):
+            return
+        rows = {name: self.inputs[name].held_out for name in self._boosted}
+        own = {name: own for name, own in self._boosted.items() if name == "numbers/own"}
+        for name, columns in {"boosting": self._boosted, "boosting/numbers": own}.items():
+            if columns and (found := boost(rows, columns, self.truth, self.base_rates)):
+                self.learners[name] = found
 
     def with_direction(self) -> Self:
         """A copy that also learns from which way the edges point."""

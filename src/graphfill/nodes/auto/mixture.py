@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, gammaln, softmax
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.learners import BLOCK_MODELS, Score
 from graphfill.nodes.auto.logit import Logit, fit_logit
 from graphfill.nodes.auto.priors import ClassPriors
+from graphfill.nodes.auto.rows import row_sums
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.jit import map_threads
 
 _EM_STEPS = 200
+_TINY = 1e-30
 _ENOUGH_LABELS = 10_000
 # Where the labels support no learner, this much of the prior means chooses among equal classes.
 _TIE_BREAK = 1e-3
@@ -40,13 +42,15 @@ class Component(NamedTuple):
 class Mixture:
     """The components' `weights` for each learner, and their `shares`.
 
-    The remaining share is the null model's, which predicts `base_rates`. The labels in `truth` had
-    the probabilities `held_out` when they were held out. The log losses are summed over those.
+    The remaining share is the null model's, which predicts `base_rates`. The mixed probabilities
+    are raised to a `power`. The labels in `truth` had the probabilities `held_out` when they were
+    held out. The log losses are summed over those.
     """
 
     base_rates: Floats
     weights: Mapping[str, Floats]
     shares: Floats
+    power: float
     truth: Ints
     held_out: Floats
     log_loss: float
@@ -65,7 +69,8 @@ class Mixture:
                 if weight := self.weights[name][number]:
                     logits += weight * score
             total += share * softmax(logits, axis=1)
-        return total
+        total **= self.power
+        return total / row_sums(total)
 
 
 def components(
@@ -137,6 +142,7 @@ def fit_mixture(
         return Logit(weights, logit.held_out)
 
     logits = map_threads(fitted, candidates)
+    base_rates = _evened(base_rates, truth.size, priors.even_chance)
     null = np.tile(base_rates[classes] / base_rates[classes].sum(), (len(truth), 1))
     predictions = np.stack([*(logit.held_out for logit in logits), null])
     likelihoods = predictions[:, np.arange(len(truth)), truth]
@@ -152,17 +158,33 @@ def fit_mixture(
         # Stacking keeps some of any pattern that luck draws, and many labels would show a real one.
         nothing = expit(np.log(truth.size / priors.null_labels) + log_loss - null_log_loss)
         shares = np.append((1 - nothing) * shares[:-1], nothing + (1 - nothing) * shares[-1])
+    # A mixture of calibrated predictions is too timid (Ranjan and Gneiting 2010).
+    pooled = np.log(np.tensordot(shares, predictions, 1) + _TINY)
+    sharpened = fit_logit(pooled[None], truth, np.ones(1), priors.power_sd)
     held_out = np.zeros((truth.size, base_rates.size))
-    held_out[:, classes] = np.tensordot(shares, predictions, 1)
+    held_out[:, classes] = sharpened.held_out
     weights = np.reshape([logit.weights for logit in logits], (-1, len(scores)))
     return Mixture(
         base_rates,
         weights=dict(zip(scores, weights.T, strict=True)),
         shares=shares[:-1],
+        power=float(sharpened.weights[0]),
         truth=classes[truth],
         held_out=held_out,
         log_loss=log_loss,
         null_log_loss=null_log_loss,
+    )
+
+
+def _evened(base_rates: Floats, n_labels: int, chance: float) -> Floats:
+    """The classes' expected shares, given the prior `chance` that they are all equal.
+
+    Otherwise a class that leads by luck would outvote a faint pattern.
+    """
+    k, counts = base_rates.size, n_labels * base_rates
+    uneven = gammaln(counts + 1).sum() + gammaln(k) - gammaln(n_labels + k)
+    return base_rates + expit(np.log(chance / (1 - chance)) - n_labels * np.log(k) - uneven) * (
+        1 / k - base_rates
     )
 
 

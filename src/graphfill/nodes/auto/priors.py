@@ -58,6 +58,7 @@ class ClassPriors:
         diffused_weight: Mean for the regression on diffused attributes, in its own component.
         lone_weight: Mean for any other learner of attributes or direction, in its own component.
         lone_weight_sd: Standard deviation of the weights in those components.
+        power_sd: Standard deviation of the power of the mixed probabilities, whose mean is 1.
         concentration: The Dirichlet prior of the components' shares counts as so many labels.
         null_odds: Odds that the graph tells nothing.
         null_labels: If so many labels are predicted no better than by the base rates, it is even
@@ -80,7 +81,8 @@ class ClassPriors:
         sharpness: Inverse temperature that turns a unit vector of scores into probabilities.
         ridge_gain: A ridge regression's prediction y has the score sinh(gain · y).
         restart: The chance that a walk which diffuses attributes returns to its start.
-        uneven_chance: The chance that some classes were likelier to get labeled than others.
+        even_chance: The chance that all classes are of one size.
+        shift_chance: The chance that some classes were likelier to get labeled than others.
         quota_chance: The same if all classes have as many labels.
         rarity: Nodes are unlike the labeled ones where labels are so many times rarer than overall.
         doubt: The chance that what the labels show does not hold for such a node.
@@ -104,6 +106,7 @@ class ClassPriors:
     lone_weight: NonNegativeFloat = 2.0
     lone_weight_sd: PositiveFloat = 1.0
 
+    power_sd: PositiveFloat = 0.25
     concentration: PositiveFloat = 2.0
     null_odds: NonNegativeFloat = 0.2
     null_labels: PositiveFloat = 5.0
@@ -125,7 +128,8 @@ class ClassPriors:
     ridge_gain: PositiveFloat = 2.5
     restart: Share = 0.15
 
-    uneven_chance: Share = 0.02
+    even_chance: Share = 0.1
+    shift_chance: Share = 0.02
     quota_chance: Share = 0.5
     rarity: Annotated[float, Field(gt=1)] = 5.0
     doubt: Annotated[float, Field(ge=0, lt=1)] = 0.5

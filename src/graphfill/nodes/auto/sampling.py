@@ -1,14 +1,14 @@
 """Labels that are no fair sample: of the classes, or of the kinds of node."""
 
 import numpy as np
-from scipy.special import expit, log_ndtr, logit
+from scipy.special import expit, logit, softmax
 
 from graphfill.nodes.attributes import sampled_rows
 from graphfill.nodes.auto.priors import ClassPriors
 from graphfill.nodes.auto.rows import row_sums
 from graphfill.support.arrays import Floats, Ints, Mask
 
-_SCALING_STEPS = 100
+_SCALING_STEPS, _GRID = 100, 1000
 # Held-out predictions saw fewer labels than the others, which shifts their mean about so much.
 _HELD_OUT_SHIFT = 0.01
 
@@ -63,19 +63,20 @@ def estimated_shares(
         noise += (rates[each] / len(rows)) ** 2 * (scatter + overall)
     gap = unlabeled.mean(axis=0) - rates @ means
     multinomial = np.diag(rates) - np.outer(rates, rates)
-    fair, free = multinomial / counts.sum(), multinomial / (k + 1)
+    fair, free = multinomial / counts.sum(), multinomial / (k / 2 + 1)
 
     def log_evidence(prior: Floats) -> float:
         covariance = means.T @ prior @ means + noise
         return -(gap @ np.linalg.solve(covariance, gap) + np.linalg.slogdet(covariance)[1]) / 2
 
-    chance = priors.quota_chance if np.ptp(counts) == 0 else priors.uneven_chance
+    chance = priors.quota_chance if np.ptp(counts) == 0 else priors.shift_chance
     chance = expit(logit(chance) + log_evidence(free) - log_evidence(fair))
     gain = np.linalg.solve(means.T @ free @ means + noise, means.T @ free).T
     spread = np.sqrt(np.maximum(np.diag(free - gain @ means.T @ free), 1e-12))
-    # The mean of each share's normal posterior, cut off at zero.
-    height = (rates + gain @ gap) / spread
-    shares = spread * (height + np.exp(-(height**2) / 2 - log_ndtr(height)) / np.sqrt(2 * np.pi))
+    # Each share's posterior mean under Jeffreys's prior, which is flat in its square root.
+    grid = np.linspace(0, 1, _GRID)[:, None] ** 2
+    shares = np.sum(grid * softmax(-(((grid - rates - gain @ gap) / spread) ** 2) / 2, axis=0), 0)
+    shares += 1 / len(unlabeled)
     return float(chance), shares / shares.sum()
 
 

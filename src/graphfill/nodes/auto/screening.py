@@ -1,7 +1,6 @@
 """Weigh each column on its own, so that a few that matter stand out among thousands."""
 
 import numpy as np
-from scipy import sparse
 
 from graphfill.nodes.auto.ridge import Regression, stretched
 from graphfill.problems import NodeProblem
@@ -11,6 +10,7 @@ from graphfill.support.arrays import Floats, Ints, Matrix
 _VARIANCES = np.array([0, 1, 4, 16, 64, 256.0])
 _NULL_COLUMNS = 10
 _EM_STEPS = 30
+_TELLING, _MOST_TELLING = 3.5, 64
 
 
 def screen(
@@ -32,15 +32,29 @@ def screen(
     return Regression({name: slopes}, intercept, gain, stretched(np.concatenate(held_out), gain))
 
 
+def telling_columns(rows: Matrix, one_hot: Floats) -> Ints:
+    """Those that go with some class far beyond chance, up to a few dozen, the best first."""
+    strength = np.abs(_z_scores(rows, one_hot, 0)[0]).max(axis=1)
+    ranked = np.argsort(-strength, kind="stable")[:_MOST_TELLING]
+    return ranked[strength[ranked] > _TELLING]
+
+
 def _slopes(rows: Matrix, one_hot: Floats, variance: Floats) -> Floats:
-    """A column that the seeds happen to lack still counts with its `variance` over all nodes."""
+    scores, errors = _z_scores(rows, one_hot, variance)
+    return scores * _kept_share(scores) * errors
+
+
+def _z_scores(rows: Matrix, one_hot: Floats, variance: Floats | float) -> tuple[Floats, Floats]:
+    """For each column and class, the slope over its standard error, and that error.
+
+    A column that the rows happen to lack still counts with its `variance` over all nodes.
+    """
     n_rows, shares = len(one_hot), one_hot.mean(axis=0)
-    rows = rows.astype(float) if sparse.issparse(rows) else np.asarray(rows, float)
-    among_seeds = (rows * rows).mean(axis=0) - rows.mean(axis=0) ** 2
-    root = np.sqrt(n_rows * np.maximum(among_seeds, variance) + 1e-12)[:, None]
-    noise = np.sqrt(shares * (1 - shares))
-    scores = rows.T @ (one_hot - shares) / root / noise
-    return scores * _kept_share(scores) * noise / root
+    rows = rows.astype(float)
+    among_rows = (rows * rows).mean(axis=0) - rows.mean(axis=0) ** 2
+    root = np.sqrt(n_rows * np.maximum(among_rows, variance) + 1e-12)[:, None]
+    noise = np.sqrt(shares * (1 - shares) + 1e-12)
+    return rows.T @ (one_hot - shares) / root / noise, noise / root
 
 
 def _kept_share(scores: Floats) -> Floats:

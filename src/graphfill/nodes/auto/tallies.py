@@ -45,9 +45,11 @@ def tally_scores(problem: NodeProblem, attributes: Floats) -> Floats:
     is_free = problem.labels == UNKNOWN
     evidence = np.zeros(one_hot.shape)
     for each in np.flatnonzero(np.mean(precision * by_chance, axis=0) > _LEAST_NARROWING):
-        columns = (np.array(part[:, each], float) for part in (one_hot, pull, precision))
+        members, pulls, precisions = (
+            np.array(part[:, each], float) for part in (one_hot, pull, precision)
+        )
         evidence[:, each] = _propagated(
-            links.indptr, links.indices, is_free, *columns, logit(rates[each])
+            links.indptr, links.indices, is_free, members, pulls, precisions, logit(rates[each])
         )
     if is_binary:
         evidence = np.hstack([-evidence, evidence]) / 2
