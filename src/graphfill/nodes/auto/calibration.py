@@ -19,6 +19,8 @@ _FEW_UNLIKE = 0.03
 _LEAST_LOG_LOSS = 2
 # In the accuracy, the mean probability of the estimates counts as so many held-out labels.
 _CONFIDENCE_LABELS = 15
+# Fewer held-out labels do not show how each class is predicted.
+_LABELS_PER_CLASS = 3
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,14 @@ def calibrated(
     if others.size and (features := _traits(model.inputs)) and priors.has("unlike_nodes"):
         unlike = sampling.unlike_the_labeled(features, problem.seeds, others, priors.rarity)
 
+    is_testable = model.informative and truth.size >= _LABELS_PER_CLASS * counts.size
     are_alike = unlike.sum() <= _FEW_UNLIKE * others.size
     chance, shares, alike = 0.0, base_rates, probabilities[~unlike]
     if problem.class_shares is not None and others.size:
         chance, alike = 1.0, probabilities
         shares = np.maximum(problem.class_shares * problem.graph.n_nodes - counts, 0) + 1e-9
         shares /= shares.sum()
-    elif model.informative and are_alike and others.size and priors.has("label_shift"):
+    elif is_testable and are_alike and others.size and priors.has("label_shift"):
         chance, shares = sampling.estimated_shares(held_out, truth, alike, counts, priors)
     if chance:
         factors = sampling.factors_for(alike, shares)
@@ -73,7 +76,9 @@ def calibrated(
     if model.mixture.null_log_loss <= _LEAST_LOG_LOSS or not are_alike:
         return probabilities, Calibration(np.nan, (np.nan, np.nan), np.nan, *findings)
     confidence = (probabilities if others.size else held_out).max(axis=1).mean()
-    accuracy, interval = _accuracy(held_out.argmax(axis=1) == truth, truth, shares, confidence)
+    weights = shares[truth] / np.bincount(truth)[truth]
+    weights *= shares[counts > 1].sum() / weights.sum()  # A class's only label, held out, is lost.
+    accuracy, interval = _accuracy(held_out.argmax(axis=1) == truth, weights, confidence)
     return probabilities, Calibration(accuracy, interval, float(shares.max()), *findings)
 
 
@@ -82,14 +87,8 @@ def _traits(inputs: Mapping[str, Matrix]) -> list[Floats]:
     return [values for name, values in inputs.items() if name.endswith(("coarse_ridge", "/own"))]
 
 
-def _accuracy(
-    right: Mask, truth: Ints, shares: Floats, confidence: float
-) -> tuple[float, tuple[float, float]]:
-    """Each class counts by its share, and as all wrong if it has no label to spare.
-
-    The interval is Jeffreys's, for as many labels of equal weight as would be as precise.
-    """
-    weights = shares[truth] / np.bincount(truth)[truth]
+def _accuracy(right: Mask, weights: Floats, confidence: float) -> tuple[float, tuple[float, float]]:
+    """The interval is Jeffreys's, for as many labels of equal weight as would be as precise."""
     size = weights.sum() ** 2 / np.sum(weights**2)
     accuracy = (size * (weights @ right) + _CONFIDENCE_LABELS * confidence) / (
         size + _CONFIDENCE_LABELS

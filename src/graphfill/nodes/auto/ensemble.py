@@ -35,6 +35,8 @@ _VIEWS_READ = {
 }
 _POWERS = (0, 1, 2)
 _TALLY_BUDGET = 4e7
+# A regression on the labels along directed edges has 4k² coefficients.
+_DIRECTED_CLASSES = 50
 # The columns that trees get of inputs other than numbers, of which they get all.
 _LEADING, _DEGREES = slice(16), slice(6)
 _BOOSTED_SCORES = ("short_walks", "harmonic", "even_walks")
@@ -150,11 +152,14 @@ class Ensemble:
         if not self.priors.has("direction_ridge"):
             return
         links = direction.arrows(self.problem.graph)
-        labels = partial(direction.directed_labels, links=links)
-        self.inputs |= cross_validate(self.problem, self.folds, lambda p: {"arrows": labels(p)})
         self._describe("balance", direction.directed_degrees(links))
-        self.learners["direction_ridge"] = self._regression(["arrows", "balance"])
-        self._of_graph = [*self._of_graph, "arrows", "balance"]
+        names = ["balance"]
+        if self.problem.n_classes <= _DIRECTED_CLASSES:
+            labels = partial(direction.directed_labels, links=links)
+            self.inputs |= cross_validate(self.problem, self.folds, lambda p: {"arrows": labels(p)})
+            names.append("arrows")
+        self.learners["direction_ridge"] = self._regression(names)
+        self._of_graph = [*self._of_graph, *names]
         for kind in self._kinds:
             forth, back = direction.directed_means(links, self.inputs[f"{kind}/own"].final)
             self._describe(f"{kind}/forth", forth)

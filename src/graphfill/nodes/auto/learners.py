@@ -19,8 +19,10 @@ from graphfill.support.jit import map_threads
 
 BLOCK_MODELS = ("even_blocks", "odd_blocks")
 
+# A few thousand held-out labels fit the weights, and with many classes a few hundred must do.
+_ENOUGH_HELD_OUT, _HELD_OUT_CELLS = (500, 5_000), 500_000
 # Learners of attributes train on the held-out labels, and gain from more.
-_ENOUGH_HELD_OUT, _ENOUGH_WITH_ATTRIBUTES = 5_000, 50_000
+_ENOUGH_WITH_ATTRIBUTES = 50_000
 _FOLDS_BY_WORK = ((6e5, 10), (3e6, 5), (math.inf, 3))
 # Belief propagation costs k² for each entry of W, so many classes need a small graph.
 _FEW_CLASSES = 8
@@ -39,6 +41,10 @@ class Score:
     held_out: Floats
 
 
+def labels_to_stack(n_classes: int) -> int:
+    return int(np.clip(_HELD_OUT_CELLS // n_classes, *_ENOUGH_HELD_OUT))
+
+
 def draw_folds(problem: NodeProblem, *, has_attributes: bool = False) -> list[Ints]:
     """Stratified folds of the seeds that are not alone in their class.
 
@@ -49,11 +55,11 @@ def draw_folds(problem: NodeProblem, *, has_attributes: bool = False) -> list[In
     seeds = np.random.default_rng(0).permutation(problem.seeds)
     for groups in [problem.labels, *([] if has_attributes else [problem.graph.component])]:
         seeds = seeds[np.bincount(groups[problem.seeds])[groups[seeds]] > 1]
-    enough = _ENOUGH_WITH_ATTRIBUTES if has_attributes else _ENOUGH_HELD_OUT
+    enough = _ENOUGH_WITH_ATTRIBUTES if has_attributes else labels_to_stack(problem.n_classes)
     seeds = seeds[np.argsort(problem.labels[seeds], kind="stable")]
     work = step_cost(problem)
     n_folds = next(count for limit, count in _FOLDS_BY_WORK if work < limit)
-    stride = max(n_folds, seeds.size // enough)
+    stride = max(n_folds, seeds.size // max(enough, _ENOUGH_HELD_OUT[1]))
     folds = [seeds[first::stride] for first in range(min(stride, seeds.size))]
     n_needed = math.ceil(enough * stride / max(seeds.size, 1))
     return folds[:n_needed]

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit, gammaln, softmax
 
 from graphfill.graph import Graph
-from graphfill.nodes.auto.learners import BLOCK_MODELS, Score
+from graphfill.nodes.auto.learners import BLOCK_MODELS, Score, labels_to_stack
 from graphfill.nodes.auto.logit import Logit, fit_logit
 from graphfill.nodes.auto.priors import ClassPriors
 from graphfill.nodes.auto.rows import row_sums
@@ -22,7 +22,6 @@ from graphfill.support.jit import map_threads
 
 _EM_STEPS = 200
 _TINY = 1e-30
-_ENOUGH_LABELS = 10_000
 # Where the labels support no learner, this much of the prior means chooses among equal classes.
 _TIE_BREAK = 1e-3
 
@@ -126,10 +125,13 @@ def fit_mixture(
     """Fit each component's logit, then the shares that predict the held-out labels best.
 
     That is stacking (Yao, Vehtari, Simpson and Gelman 2018), here by EM under a Dirichlet prior.
-    A class without a tested seed is left out of the fit, which would learn never to predict it.
+    A class with a single seed is left out of the fit, which would learn never to predict it.
     """
-    rows = np.linspace(0, truth.size, min(truth.size, _ENOUGH_LABELS), False, dtype=int)
-    classes = np.unique(truth[rows]) if truth.size else np.arange(len(base_rates))
+    n_tested = truth.size
+    rows = np.linspace(
+        0, truth.size, min(truth.size, labels_to_stack(base_rates.size)), False, dtype=int
+    )
+    classes = np.unique(truth) if truth.size else np.arange(len(base_rates))
     truth = np.searchsorted(classes, truth[rows])
     stacked = np.array([score[rows][:, classes] for score in scores.values()], dtype=float)
 
@@ -142,7 +144,7 @@ def fit_mixture(
         return Logit(weights, logit.held_out)
 
     logits = map_threads(fitted, candidates)
-    base_rates = _evened(base_rates, truth.size, priors.even_chance)
+    base_rates = _evened(base_rates, n_tested, priors.even_chance)
     null = np.tile(base_rates[classes] / base_rates[classes].sum(), (len(truth), 1))
     predictions = np.stack([*(logit.held_out for logit in logits), null])
     likelihoods = predictions[:, np.arange(len(truth)), truth]
