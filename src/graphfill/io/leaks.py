@@ -100,6 +100,18 @@ class KnownClasses:
             return False
         return bool(filled[~self.given].mean() < (1 - _MOSTLY) * filled[self.given].mean())
 
+    @cached_property
+    def _some_unlabeled(self) -> Ints:
+        return np.flatnonzero(~self.given)[:_ROWS_SAMPLED]
+
+    def may_be_constant(self, values: Attribute) -> bool:
+        """A quick look at a column's unlabeled nodes, which spares most the full test."""
+        sample = values[self._some_unlabeled]
+        if np.unique(sample[is_filled(sample)]).size > 1:
+            return False
+        rest = values[~self.given & is_filled(values)]
+        return bool(rest.size and rest.min() == rest.max())
+
     def vary_alone_in(self, matrix: Matrix, n_columns: int) -> Mask:
         """The columns with one value for all unlabeled nodes, and too many others for chance.
 
@@ -110,7 +122,7 @@ class KnownClasses:
         if not given.size or not rest.size:
             return alone
         if isinstance(matrix, np.ndarray):
-            sample = matrix[rest[:_ROWS_SAMPLED]]
+            sample = matrix[self._some_unlabeled]
             columns = np.flatnonzero(~(np.fmin.reduce(sample) < np.fmax.reduce(sample)))
             ours, theirs = matrix[np.ix_(given, columns)], matrix[np.ix_(rest, columns)]
             default = np.fmin.reduce(theirs)

@@ -131,7 +131,8 @@ def _without_defaults(
     found = [
         name
         for name, values in attributes.items()
-        if known.vary_alone_in(np.where(is_filled(values), values, np.nan)[:, None], n_columns)[0]
+        if known.may_be_constant(values)
+        and known.vary_alone_in(np.where(is_filled(values), values, np.nan)[:, None], n_columns)[0]
     ]
     attributes = {name: values for name, values in attributes.items() if name not in found}
     if features is not None and (alone := known.vary_alone_in(features, n_columns)).any():

@@ -213,7 +213,7 @@ def gappy_class_column(table: Table, network: Network, options: ReadOptions) -> 
         return None
     sizes = {}
     for column, cells in table.frame.items():
-        if column != named and (options.missing or cells.hasnans or cells.dtype.kind == "O"):
+        if column != named and (options.missing or _has_blanks(cells)):
             words = spelled(cells[_is_labeled(cells, options)])
             if len(words) < n_named and _may_be_classes(words):
                 sizes[str(column)] = len(words)
@@ -226,6 +226,13 @@ def gappy_class_column(table: Table, network: Network, options: ReadOptions) -> 
             f"Choose with {how_to_set('label_column')}."
         )
     return rivals[0] if rivals else None
+
+
+def _has_blanks(cells: pd.Series) -> bool:
+    """Quicker than `_is_labeled`, for tables with thousands of columns."""
+    if cells.hasnans or cells.dtype.kind != "O":
+        return bool(cells.hasnans)
+    return "" in (spelled(cells) if cells.dtype == object else cells).unique().tolist()
 
 
 def _may_be_classes(words: pd.Index) -> bool:
