@@ -195,3 +195,9 @@ def test_results_have_the_columns_of_the_node_table(tmp_path):
     assert_array_equal(pd.read_csv(tmp_path / "classes.csv")["spend"][1:], NODE[1:] + 0.5)
     chosen = select_nodes(EDGES, TRUTH[IS_GIVEN], 5, "random", nodes=nodes).table
     assert_array_equal(chosen["spend"], chosen["node"] + 0.5)
+
+
+def test_a_row_of_group_names_may_stand_above_the_header(tmp_path):
+    rows = shuffled(CUSTOMERS.assign(customer_id=NODE)).to_csv(index=False)
+    (tmp_path / "nodes.csv").write_text(f"Contract,,Keys\n{rows}")
+    assert_array_equal(read(tmp_path / "nodes.csv").node_attributes["spend"], NODE + 0.5)

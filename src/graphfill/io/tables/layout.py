@@ -20,6 +20,7 @@ from graphfill.io.units import is_amount, rate_in, size_of
 Row = tuple[int, Sequence[str]]
 
 _MAX_TITLE_ROWS = 30
+_KEY_NAME = re.compile(r"[^\W\d_]{2,30}[_ ]id", re.IGNORECASE)
 
 
 def named_row(rows: Sequence[Row]) -> int | None:
@@ -55,8 +56,11 @@ def first_row(rows: Sequence[Row]) -> int:
 
 
 def _is_heading(rows: Sequence[Row], position: int) -> bool:
-    """Whether this row starts with a column's name, which is no value in any other row."""
+    """Whether this row starts with a column's name, or has a key's, that no later row holds."""
     cells = rows[position][1]
+    key = next((cell for cell in cells if _KEY_NAME.fullmatch(cell)), None)
+    if key and not any(map(is_number, cells)) and not all(rows[position - 1][1]):
+        return not any(key in other for _, other in rows[position + 1 :] if other != cells)
     column, word = next((i, cell) for i, cell in enumerate(cells) if cell)
     if names.plain(word) not in names.EDGE_ID + names.TIME and (
         not names.is_known(word) or any(map(is_number, cells))
