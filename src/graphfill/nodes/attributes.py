@@ -26,7 +26,8 @@ class Block:
     Attributes:
         sources: For each column, the position of its attribute in `attribute_names`.
         axes: The leading principal axes, where the columns are sparse or too many.
-        coordinates: The centred columns, along those axes if there are any.
+        coordinates: The centred columns, along those axes if there are any. Of words, the first
+            is their number, and its axis is zero.
     """
 
     columns: Matrix
@@ -190,7 +191,12 @@ def _block(parts: list[_Part]) -> Block:
             return Block(columns, sources, None, columns)
         mean[:] = 0
     axes = _leading_axes(columns, mean)
-    return Block(columns, sources, axes, columns @ axes - mean @ axes)
+    coordinates = columns @ axes - mean @ axes
+    if not isinstance(columns, np.ndarray):  # TF-IDF hides how many words a node has.
+        length = _standardised(np.log1p(np.diff(columns.indptr)), np.ones(len(coordinates), bool))
+        coordinates = np.insert(coordinates, 0, length * coordinates.std(), axis=1)
+        axes = np.insert(axes, 0, 0, axis=1)
+    return Block(columns, sources, axes, coordinates)
 
 
 def _leading_axes(columns: Matrix, mean: Floats) -> Floats:

@@ -89,7 +89,13 @@ def test_words_are_tf_idf_along_its_principal_axes():
     weighted = TfidfTransformer().fit_transform(counts).toarray()
     assert_allclose(block.columns.toarray(), weighted, atol=1e-6)
     singular = np.linalg.svd(weighted - weighted.mean(axis=0), compute_uv=False)
-    assert_allclose(np.linalg.norm(block.coordinates, axis=0)[:50], singular[:50], rtol=1e-3)
+    assert_allclose(np.linalg.norm(block.coordinates, axis=0)[1:51], singular[:50], rtol=1e-3)
+
+
+def test_the_number_of_words_can_tell_the_class():
+    problem, classes, rng = communities(1 / 3, 0.3, n_nodes=600)
+    words = rng.random((600, 2000)) < 0.004 * 3.0 ** classes[:, None]
+    assert share_right(replace(problem, features=words.astype(float)), classes) > 0.95
 
 
 def test_views_match_dense_walks_from_either_end():
