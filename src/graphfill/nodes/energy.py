@@ -1,4 +1,7 @@
-"""The energy that MCE, LCE and DCE share, and a compiled descent on it."""
+"""The energy that MCE, LCE and DCE share, and a compiled descent on it.
+
+Numba compiles each array expression anew, and slowly. So the kernels share a few plain loops.
+"""
 
 from typing import NamedTuple
 
@@ -29,15 +32,14 @@ def evaluate(energy: Energy, matrix: Floats) -> tuple[float, Floats]:
     for _ in range(energy.weights.size):
         powers.append(np.dot(powers[-1], matrix))
     value = 0.0
-    gradient = np.zeros(matrix.shape)
-    adjoint = np.zeros(matrix.shape)
+    gradient = adjoint = _scaled(0.0, energy.left)
     for length in range(energy.weights.size - 1, -1, -1):
-        residual = powers[length + 1] - energy.targets[length]
+        residual = _added(powers[length + 1], -1.0, energy.targets[length])
         norm = np.sqrt(_inner(residual, residual) + energy.unexplained)
         value += energy.weights[length] * norm
         if norm > 0:
-            adjoint += energy.weights[length] / norm * residual
-        gradient += np.dot(powers[length].T, adjoint)
+            adjoint = _added(adjoint, energy.weights[length] / norm, residual)
+        gradient = _added(gradient, 1.0, np.dot(_transposed(powers[length]), adjoint))
         adjoint = np.dot(adjoint, matrix)
     return value, gradient
 
@@ -52,17 +54,16 @@ def descend(energy: Energy, start: Floats, floor: Floats, stiffness: float) -> t
     """
     matrix = start
     value, gradient = _penalised(energy, matrix, floor, stiffness)
-    moves = [matrix for _ in range(0)]
-    changes = [matrix for _ in range(0)]
+    moves, changes, n_kept = [matrix] * _MEMORY, [matrix] * _MEMORY, np.int64(0)
     for _ in range(_MAX_STEPS):
         if _inner(gradient, gradient) < _FLAT**2:
             return matrix, True
-        direction = _tangent(_direction(gradient, moves, changes))
+        direction = _tangent(_direction(gradient, moves, changes, n_kept))
         slope = _inner(gradient, direction)
         short, long, size = 0.0, np.inf, 1.0
         found, found_value, found_gradient = matrix, value, gradient
         for _ in range(40):
-            trial = matrix + size * direction
+            trial = _added(matrix, size, direction)
             trial_value, trial_gradient = _penalised(energy, trial, floor, stiffness)
             if trial_value <= value + 1e-4 * size * slope:
                 found, found_value, found_gradient = trial, trial_value, trial_gradient
@@ -73,31 +74,35 @@ def descend(energy: Energy, start: Floats, floor: Floats, stiffness: float) -> t
                 long = size
             size = 2 * size if long == np.inf else (short + long) / 2
 
-        move, change = found - matrix, found_gradient - gradient
+        move, change = _added(found, -1.0, matrix), _added(found_gradient, -1.0, gradient)
         if value - found_value <= 1e-10 * value and _inner(move, move) < 1e-8:
             return found, True
         if _inner(move, change) > 0:
-            moves.append(move)
-            changes.append(change)
-            moves, changes = moves[-_MEMORY:], changes[-_MEMORY:]
+            moves[n_kept % _MEMORY], changes[n_kept % _MEMORY] = move, change
+            n_kept += 1
         matrix, value, gradient = found, found_value, found_gradient
     return matrix, False
 
 
 @kernel
-def _direction(gradient: Floats, moves: list[Floats], changes: list[Floats]) -> Floats:
-    """The two-loop recursion (Nocedal and Wright, algorithm 7.4)."""
-    if len(moves) == 0:
-        return -_FIRST_STEP / np.sqrt(_inner(gradient, gradient)) * gradient
-    direction = -gradient
-    shares = np.zeros(len(moves))
-    for i in range(len(moves) - 1, -1, -1):
+def _direction(
+    gradient: Floats, moves: list[Floats], changes: list[Floats], n_kept: np.int64
+) -> Floats:
+    """The two-loop recursion (Nocedal and Wright, algorithm 7.4), on lists that wrap around."""
+    if n_kept == 0:
+        return _scaled(-_FIRST_STEP / np.sqrt(_inner(gradient, gradient)), gradient)
+    direction, shares = _scaled(-1.0, gradient), [0.0] * _MEMORY
+    oldest, last = n_kept - _MEMORY if n_kept > _MEMORY else 0, (n_kept - 1) % _MEMORY
+    scale = _inner(moves[last], changes[last]) / _inner(changes[last], changes[last])
+    for turn in range(n_kept - 1, oldest - 1, -1):
+        i = turn % _MEMORY
         shares[i] = _inner(moves[i], direction) / _inner(moves[i], changes[i])
-        direction = direction - shares[i] * changes[i]
-    direction = direction * (_inner(moves[-1], changes[-1]) / _inner(changes[-1], changes[-1]))
-    for i in range(len(moves)):
+        direction = _added(direction, -shares[i], changes[i])
+    direction = _scaled(scale, direction)
+    for turn in range(oldest, n_kept):
+        i = turn % _MEMORY
         share = shares[i] - _inner(changes[i], direction) / _inner(moves[i], changes[i])
-        direction = direction + share * moves[i]
+        direction = _added(direction, share, moves[i])
     return direction
 
 
@@ -106,10 +111,12 @@ def _penalised(
     energy: Energy, matrix: Floats, floor: Floats, stiffness: float
 ) -> tuple[float, Floats]:
     value, gradient = evaluate(energy, matrix)
-    if stiffness > 0:
-        shortfall = np.maximum(floor - matrix, 0.0)
-        value += stiffness / 2 * _inner(shortfall, shortfall)
-        gradient = gradient - stiffness * shortfall
+    for row in range(len(matrix) if stiffness > 0 else 0):
+        for column in range(len(matrix)):
+            shortfall = floor[row, column] - matrix[row, column]
+            if shortfall > 0:
+                value += stiffness / 2 * shortfall * shortfall
+                gradient[row, column] -= stiffness * shortfall
     return value, _tangent(gradient)
 
 
@@ -117,11 +124,41 @@ def _penalised(
 def _tangent(matrix: Floats) -> Floats:
     """The nearest symmetric matrix whose rows sum to zero."""
     size = len(matrix)
-    symmetric = (matrix + matrix.T.copy()) / 2
-    means = np.dot(symmetric, np.full((size, size), 1 / size))
-    return symmetric - (means + means.T.copy()) + means.sum() / size**2
+    nearest = _scaled(0.5, _added(matrix, 1.0, _transposed(matrix)))
+    means, overall = [0.0] * size, 0.0
+    for row in range(size):
+        for column in range(size):
+            means[row] += nearest[row, column] / size
+        overall += means[row] / size
+    for row in range(size):
+        for column in range(size):
+            nearest[row, column] += overall - (means[row] + means[column])
+    return nearest
+
+
+@kernel
+def _added(matrix: Floats, factor: float, other: Floats) -> Floats:
+    total = _scaled(factor, other)
+    for row in range(len(matrix)):
+        for column in range(len(matrix)):
+            total[row, column] += matrix[row, column]
+    return total
+
+
+@kernel
+def _scaled(factor: float, matrix: Floats) -> Floats:
+    return factor * matrix
+
+
+@kernel
+def _transposed(matrix: Floats) -> Floats:
+    return matrix.T.copy()
 
 
 @kernel
 def _inner(left: Floats, right: Floats) -> float:
-    return float(np.dot(left.ravel(), right.ravel()))
+    total = 0.0
+    for row in range(len(left)):
+        for column in range(len(left)):
+            total += left[row, column] * right[row, column]
+    return total
