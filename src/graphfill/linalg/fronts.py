@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from graphfill.support.arrays import Floats, Ints
-from graphfill.support.jit import kernel, vector_kernel
+from graphfill.support.jit import kernel
 
 
 class Fronts(NamedTuple):
@@ -79,7 +79,7 @@ def _arrange(parent: Ints, block: Ints, tree: Ints, scratch: Ints) -> None:
         next_place[above] += block[front]
 
 
-@vector_kernel
+@kernel
 def _subtract_rows(
     dense: Floats, side: int, target: int, start: int, rows: range, multiples: Floats
 ) -> None:

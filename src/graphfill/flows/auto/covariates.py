@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import rankdata
 
 from graphfill.flows.auto.layout import Layout
 from graphfill.flows.auto.observations import Observations
@@ -112,7 +111,8 @@ def _smooth(values: Floats, name: str | None = None) -> Covariate:
     line, rank = np.zeros((2, values.size))
     root = _root(values[known])
     line[known] = np.clip((root - root.mean()) / (root.std() or 1.0), -4, 4)
-    rank[known] = (rankdata(root.astype(np.float32)) - 0.5) / known.sum()
+    _, level, counts = np.unique(root.astype(np.float32), return_inverse=True, return_counts=True)
+    rank[known] = (counts.cumsum() - counts / 2)[level] / known.sum()
     hats = np.maximum(1 - np.abs((N_KNOTS - 1) * rank[:, None] - np.arange(N_KNOTS)), 0.0)
     basis = np.column_stack([line / np.sqrt(2), hats * known[:, None], ~known])
     return Covariate(sparse.csr_array(basis), line[:, None], name)
