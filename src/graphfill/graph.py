@@ -8,7 +8,7 @@ from scipy import sparse
 
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.banded import BandedMatrix, band_bits, largest_eigenvalue
-from graphfill.support.jit import kernel
+from graphfill.support.jit import kernel, map_threads
 from graphfill.support.sorting import sort_in_place
 
 # Arithmetic on this many edges at a time stays in the cache.
@@ -96,10 +96,7 @@ class Graph:
         32 bits, and the row's place in its band. Loops and edges of weight zero are left out.
         Repeated edges count once, and their weights add up as `_summed` says.
         """
-        proper = self.tail != self.head
-        if self.weight is not None:
-            proper &= self.weight != 0
-        kept = slice(None) if proper.all() else proper
+        kept = self._linking()
         keys = _keys_both_ways(self.tail[kept], self.head[kept], bits)
         order = None
         if self.weight is None:
@@ -115,6 +112,18 @@ class Graph:
             weights = _summed(self.weight[kept], order, fresh)
         return keys if fresh.all() else keys[fresh], weights
 
+    def arrows(self) -> tuple[BandedMatrix, BandedMatrix]:
+        """A and its transpose, where A[u, v] is 1 if some edge leads from u to v."""
+
+        def matrix(keys: Ints) -> BandedMatrix:
+            keys.sort()
+            return BandedMatrix(self.n_nodes, keys[np.diff(keys, prepend=-1) > 0], None)
+
+        kept = self._linking()
+        keys = _keys_both_ways(self.tail[kept], self.head[kept], band_bits(self.n_nodes))
+        forth, back = map_threads(matrix, np.split(keys, 2))
+        return forth, back
+
     def with_moderate_weights(self) -> "Graph":
         """Weights that are all equal, or whose powers could overflow, as shares of the largest."""
         if self.weight is None or not (largest := self.weight.max(initial=0)):
@@ -122,6 +131,13 @@ class Graph:
         if 1 / _EXTREME_WEIGHT < largest < _EXTREME_WEIGHT and self.weight.min() < largest:
             return self
         return replace(self, weight=self.weight / largest)
+
+    def _linking(self) -> Mask | slice:
+        """The edges that are no loops, and whose weight is not zero."""
+        proper = self.tail != self.head
+        if self.weight is not None:
+            proper &= self.weight != 0
+        return slice(None) if proper.all() else proper
 
 
 def _summed(weight: Floats, order: Ints, fresh: Mask) -> Floats:

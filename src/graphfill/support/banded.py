@@ -30,7 +30,7 @@ def band_bits(n_rows: int) -> int:
 
 
 class BandedMatrix:
-    """A symmetric W without negative entries, from `Graph.sorted_entries(band_bits(n_rows))`.
+    """A square W without negative entries, from keys as in `Graph.sorted_entries`.
 
     Bands are cut into tiles so narrow that 32 bits hold an entry's column and row within its tile.
     Tile t of band b is `entries[starts[b, t] : starts[b, t + 1]]`.
@@ -50,7 +50,8 @@ class BandedMatrix:
         weights = self.weights if self.weights is None or power == 1 else self.weights**power
         source = np.ascontiguousarray(values, dtype=dtype).reshape(self.n_rows, -1)
         target = sums.reshape(source.shape, copy=False)
-        n_parts = max(1, min(thread_count(), entries.size // _ENTRIES_PER_THREAD))
+        work = entries.size * max(1, source.shape[1] // 8)
+        n_parts = max(1, min(thread_count(), work // _ENTRIES_PER_THREAD))
 
         def add_part(part: int) -> None:
             _add_bands(bits, starts, part, n_parts, entries, weights, source, target)
@@ -64,7 +65,7 @@ class BandedMatrix:
 
 
 def largest_eigenvalue(matrix: BandedMatrix) -> float:
-    """To three digits, by Lanczos steps from the row sums, which lie near its eigenvector.
+    """Of a symmetric W, to three digits, by Lanczos steps from the row sums.
 
     On millions of edges, SciPy's `eigsh` takes longer than all the rest of DCEr and LinBP.
     """

@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache, partial, update_wrapper
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
+import numpy as np
 from filelock import FileLock
 from numba.core import event
 from numba.extending import typeof_impl
@@ -23,6 +24,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SLOW_SECONDS = 0.02
+_LONGEST_UNROLLED, _MANY_LOOPS = 8, 1_000_000
 
 _in_worker = ContextVar("in_worker", default=False)
 _kernels: set[Any] = set()
@@ -36,7 +38,7 @@ def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Ar
     """
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         compiled: Any = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # There is no folder that numba can write to.
@@ -56,6 +58,16 @@ def kernel(function: Callable[Arguments, Result], **options: Any) -> Callable[Ar
 def vector_kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A kernel whose sums may be reordered, once and for all, to use vector instructions."""
     return kernel(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def loop_range(length: int, n_loops: int) -> Sized:
+    """An argument whose `len` bounds a short loop that a kernel runs `n_loops` times.
+
+    A tuple's length is part of its type, so numba unrolls the loop. It then compiles the kernel
+    for each length, which only much work repays.
+    """
+    is_worth_it = length <= _LONGEST_UNROLLED and n_loops >= _MANY_LOOPS
+    return tuple(range(length)) if is_worth_it else np.arange(length)
 
 
 class _Interruptible:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
+from scipy.sparse.csgraph import dijkstra
 from scipy.special import log_softmax, softmax
 
 from graphfill.bench.experiments.sampling import draw_seeds
@@ -14,7 +15,7 @@ from graphfill.nodes.auto.learners import label_scores
 from graphfill.nodes.auto.logit import fit_logit
 from graphfill.nodes.auto.priors import DEFAULT_PRIORS
 from graphfill.nodes.auto.starts import odd_path_compatibility
-from graphfill.nodes.auto.walks import walk_scores
+from graphfill.nodes.auto.walks import distances_to_seeds, walk_scores
 from graphfill.nodes.baselines import poisson_scores
 from graphfill.nodes.planted import planted_graph, skewed_compatibility
 from graphfill.problems import UNKNOWN, NodeProblem
@@ -26,18 +27,19 @@ def small_planted(fraction):
     return NodeProblem(graph, draw_seeds(classes, fraction, rng), 3), classes
 
 
-def test_belief_propagation_on_a_tree_matches_enumeration():
+@pytest.mark.parametrize("classes", [np.arange(3), (0, 1, 2)])
+def test_belief_propagation_on_a_tree_matches_enumeration(classes):
     graph = Graph(6, np.array([0, 1, 1, 3, 3]), np.array([1, 2, 3, 4, 5]))
     labels = np.array([0, UNKNOWN, UNKNOWN, UNKNOWN, 2, UNKNOWN])
     affinity = np.array([[0.2, 2.0, 0.8], [2.0, 0.5, 0.4], [0.8, 0.4, 1.9]])
     prior, links = np.array([0.5, 0.3, 0.2]), graph.adjacency
     degree = np.diff(links.indptr)
     beliefs = np.where(labels[:, None] == UNKNOWN, 1 / 3, np.eye(3)[labels])
-    messages, volume = beliefs[links.indices].astype(np.float32), degree @ beliefs
+    messages, volume = np.repeat(beliefs, degree, axis=0), degree @ beliefs
     for _ in range(100):
-        pairs = np.zeros((3, 3))
-        fixed = (links.indptr, blocks.opposite_entries(graph), labels, affinity, np.log(prior))
-        blocks._sweep(*fixed, volume, messages, beliefs, np.zeros((6, 3)), pairs)
+        pairs, sizes = np.zeros((3, 3)), 1e9 * prior
+        fixed = (classes, links.indptr, links.indices, labels, np.array([affinity, affinity]))
+        blocks._sweep(*fixed, sizes, volume, messages, beliefs, np.zeros((6, 3)), pairs)
 
     own = prior * np.exp(-np.outer(degree, affinity @ (degree @ beliefs)) / links.nnz)
     marginals, edges = np.zeros((6, 3)), np.zeros((3, 3))
@@ -55,8 +57,26 @@ def test_belief_propagation_on_a_tree_matches_enumeration():
 def test_blocks_that_start_under_the_wrong_names_end_under_the_right_ones():
     labeled, classes = small_planted(0.02)
     start = 0.9 * np.eye(3)[(classes + 1) % 3] + 0.1 / 3
-    logs = blocks.block_log_likelihood(labeled, start, blocks.opposite_entries(labeled.graph))
+    logs = blocks.block_log_likelihood(labeled, start)
     assert_array_equal(logs.argmax(axis=1), classes)
+
+
+def test_distances_to_the_seeds_are_dijkstras():
+    labeled, _ = small_planted(0.01)
+    exact = dijkstra(labeled.graph.adjacency, indices=labeled.seeds, limit=2, min_only=True)
+    assert np.isinf(exact).any()
+    assert_array_equal(distances_to_seeds(labeled, 2), exact)
+
+
+def test_arrows_are_the_distinct_directed_edges():
+    rng = np.random.default_rng(0)
+    (tail, head), weight = rng.integers(70, size=(2, 900)), rng.integers(3, size=900) / 2
+    dense = np.zeros((70, 70))
+    dense[tail[weight > 0], head[weight > 0]] = 1
+    np.fill_diagonal(dense, 0)
+    forth, back = Graph(70, tail, head, weight).arrows()
+    assert_array_equal(forth.times(np.eye(70)), dense)
+    assert_array_equal(back.times(np.eye(70)), dense.T)
 
 
 def test_odd_paths_recover_the_pattern_of_the_planted_compatibilities():

@@ -54,7 +54,11 @@ def calibrated(
 
     is_testable = model.informative and truth.size >= _LABELS_PER_CLASS * counts.size
     are_alike = unlike.sum() <= _FEW_UNLIKE * others.size
-    chance, shares, alike = 0.0, base_rates, probabilities[~unlike]
+    chance, shares, alike = (
+        0.0,
+        base_rates,
+        probabilities[~unlike] if unlike.any() else probabilities,
+    )
     if problem.class_shares is not None and others.size:
         chance, alike = 1.0, probabilities
         shares = np.maximum(problem.class_shares * problem.graph.n_nodes - counts, 0) + 1e-9

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
 from graphfill.estimates import ClassEstimate
 from graphfill.nodes.attributes import attribute_blocks
@@ -14,6 +13,7 @@ from graphfill.nodes.auto.calibration import calibrated
 from graphfill.nodes.auto.explanation import Explainer
 from graphfill.nodes.auto.model import fit_model
 from graphfill.nodes.auto.priors import DEFAULT_PRIORS, ClassPriors
+from graphfill.nodes.auto.walks import distances_to_seeds
 from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Mask, Matrix
 from graphfill.support.blas import one_blas_thread
@@ -39,21 +39,19 @@ def estimate_classes(
         found = _among_seen_classes(seen, priors)
         probabilities = np.zeros((labels.size, problem.n_classes))
         probabilities[:, present] = found.probabilities
-        unknown = found.classes == UNKNOWN
+        found, unknown = replace(found, probabilities=probabilities), found.classes == UNKNOWN
         probabilities[unknown] = 0
         probabilities[seeds] = problem.seed_rows()
         compatibility = _compatibility(problem, probabilities, priors.compatibility_pseudocount)
     classes = np.where(unknown, UNKNOWN, probabilities.argmax(axis=1))
     probabilities[unknown] = np.nan
-    return replace(found, classes=classes, probabilities=probabilities, compatibility=compatibility)
+    return replace(found, classes=classes, compatibility=compatibility)
 
 
 def _among_seen_classes(problem: NodeProblem, priors: ClassPriors) -> ClassEstimate:
     """Every class has a seed. The rows of seeds and of unknown nodes mean nothing."""
     graph, seeds = problem.graph, problem.seeds
-    distances = dijkstra(
-        graph.adjacency, indices=seeds, unweighted=True, limit=priors.horizon, min_only=True
-    )
+    distances = distances_to_seeds(problem, priors.horizon)
     known = np.isfinite(distances)
     blocks = attribute_blocks(problem) if problem.n_classes > 1 else {}
     if problem.n_classes < 2 or not (graph.n_links or blocks):
@@ -110,7 +108,7 @@ def _ties(probabilities: Floats, scores: Mapping[str, Matrix]) -> Mask:
 
     Only the order of updates, or the draw of the folds, would choose between those classes.
     """
-    best = np.argpartition(probabilities, -2, axis=1)[:, -2:]
+    best = np.argpartition(probabilities, -2, axis=1)[:, -2:].copy()
     tied = np.ones(len(best), dtype=bool)
     for name in ("base_rates", "poisson", "even_walks", "short_walks"):
         first, second = np.take_along_axis(scores[name], best, axis=1).T
@@ -131,6 +129,6 @@ def _compatibility(problem: NodeProblem, probabilities: Floats, pseudocount: flo
     around = graph.neighbour_sums(probabilities)
     at_seeds = probabilities[seeds].T @ around[seeds]
     weight = pseudocount * problem.n_classes / max(2 * graph.n_links, 1)
-    pairs = at_seeds + at_seeds.T + weight * probabilities.T @ around
+    pairs = at_seeds + at_seeds.T + weight * (probabilities.T @ around)
     totals = pairs.sum(axis=1, keepdims=True)
     return pairs / np.where(totals > 0, totals, np.nan)

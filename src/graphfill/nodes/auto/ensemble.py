@@ -151,7 +151,7 @@ class Ensemble:
     def _add_direction(self) -> None:
         if not self.priors.has("direction_ridge"):
             return
-        links = direction.arrows(self.problem.graph)
+        links = self.problem.graph.arrows()
         self._describe("balance", direction.directed_degrees(links))
         names = ["balance"]
         if self.problem.n_classes <= _DIRECTED_CLASSES:

@@ -57,15 +57,15 @@ def spectral_embedding(graph: Graph) -> Floats:
     They are ordered by magnitude, so they show two-sided structure as well as communities. τ, the
     mean degree, keeps dangling trees from taking them over (Qin and Rohe 2013).
     """
-    affordable = max(_COARSE_DIMENSIONS, int(_PRODUCT_BUDGET / graph.adjacency.nnz))
+    affordable = max(_COARSE_DIMENSIONS, int(_PRODUCT_BUDGET / (2 * graph.n_links)))
     dimensions = min(_FINE_DIMENSIONS, affordable, graph.n_nodes // 4 + 1)
     scale = ((graph.degree + graph.degree.mean()) ** -0.5).astype(np.float32)[:, None]
     basis = np.random.default_rng(0).standard_normal((graph.n_nodes, dimensions), dtype=np.float32)
     for _ in range(_ROUNDS):
-        for _ in range(_STEPS_PER_ROUND):
-            basis *= scale
+        basis *= scale
+        for factor in [scale**2] * (_STEPS_PER_ROUND - 1) + [scale]:
             basis = graph.neighbour_sums(basis)
-            basis *= scale
+            basis *= factor
         basis = orthonormal(basis)
     return basis
 

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from graphfill.nodes.auto.blocks import block_log_likelihood, opposite_entries
+from graphfill.nodes.auto.blocks import block_log_likelihood
 from graphfill.nodes.auto.features import twin_groups
 from graphfill.nodes.auto.priors import ClassPriors
-from graphfill.nodes.auto.rows import row_sums, sharpen
+from graphfill.nodes.auto.rows import row_softmax, row_sums, sharpen
 from graphfill.nodes.auto.starts import odd_path_beliefs
 from graphfill.nodes.auto.walks import harmonic_function, seeds_by_group, step_cost, walk_scores
 from graphfill.problems import NodeProblem
@@ -24,9 +23,12 @@ _ENOUGH_HELD_OUT, _HELD_OUT_CELLS = (500, 5_000), 500_000
 # Learners of attributes train on the held-out labels, and gain from more.
 _ENOUGH_WITH_ATTRIBUTES = 50_000
 _FOLDS_BY_WORK = ((6e5, 10), (3e6, 5), (math.inf, 3))
-# Belief propagation costs k² for each entry of W, so many classes need a small graph.
+# Belief propagation costs k² for each entry of W, so a large graph affords one start, and only
+# with few classes.
 _FEW_CLASSES = 8
 _BLOCK_BUDGET = 1e8
+# Folds with larger scores take turns, to spare memory.
+_SIDE_BY_SIDE_CELLS = 8e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,11 @@ class Score:
 
 def labels_to_stack(n_classes: int) -> int:
     return int(np.clip(_HELD_OUT_CELLS // n_classes, *_ENOUGH_HELD_OUT))
+
+
+def thinning(problem: NodeProblem) -> float:
+    """So many times more labels would fit the weights, if the classes were few."""
+    return max(1, min(problem.seeds.size, _ENOUGH_HELD_OUT[1]) / labels_to_stack(problem.n_classes))
 
 
 def draw_folds(problem: NodeProblem, *, has_attributes: bool = False) -> list[Ints]:
@@ -69,9 +76,11 @@ def label_scores(
     problem: NodeProblem, folds: list[Ints], walk_length: int, priors: ClassPriors
 ) -> dict[str, Score]:
     """The walks, the twins and the block models."""
-    twins, opposite = twin_groups(problem.graph), opposite_entries(problem.graph)
+    twins = twin_groups(problem.graph)
+    if "odd_blocks" in _block_models(problem, priors):
+        _ = problem.graph.spectral_radius  # Here it has all threads, and in a fold only one.
     return cross_validate(
-        problem, folds, lambda training: _scores(training, walk_length, twins, opposite, priors)
+        problem, folds, lambda training: _scores(training, walk_length, twins, priors)
     )
 
 
@@ -84,7 +93,9 @@ def cross_validate(
         scores = learn(problem if fold is None else problem.hiding(fold))
         return scores if fold is None else {name: score[fold] for name, score in scores.items()}
 
-    final, *by_fold = map_threads(run, [None, *folds])
+    runs = [*folds, None]
+    is_large = problem.graph.n_nodes * problem.n_classes > _SIDE_BY_SIDE_CELLS
+    *by_fold, final = map(run, runs) if is_large else map_threads(run, runs)
     return {
         name: Score(
             score, np.concatenate([score[:0], *(fold[name] for fold in by_fold)], dtype=float)
@@ -93,27 +104,39 @@ def cross_validate(
     }
 
 
+def _block_models(problem: NodeProblem, priors: ClassPriors) -> list[str]:
+    """Each start finds blocks that the other misses, and the odd one finds more."""
+    models = list(filter(priors.has, BLOCK_MODELS))
+    if 2 * problem.graph.n_links * problem.n_classes**2 <= _BLOCK_BUDGET:
+        return models
+    return models[-1:] if problem.n_classes <= _FEW_CLASSES else []
+
+
+def _twin_posterior(
+    problem: NodeProblem, twins: Ints, base_rates: Floats, priors: ClassPriors
+) -> Floats:
+    votes = seeds_by_group(problem, twins)
+    votes += priors.twin_pseudocount * base_rates
+    return np.divide(votes, row_sums(votes), out=votes)
+
+
 def _scores(
-    problem: NodeProblem, walk_length: int, twins: Ints, opposite: Ints, priors: ClassPriors
+    problem: NodeProblem, walk_length: int, twins: Ints, priors: ClassPriors
 ) -> dict[str, Floats]:
     """The costly learners don't run if they are switched off."""
-    graph, k = problem.graph, problem.n_classes
     base_rates = np.bincount(problem.labels[problem.seeds]) / problem.seeds.size
 
     def as_score(posterior: Floats) -> Floats:
-        ratio = (1 - priors.contamination) * posterior / base_rates + priors.contamination
-        return np.log(ratio, dtype=np.float32) / 2
+        ratio = np.multiply(posterior, (1 - priors.contamination) / base_rates, dtype=np.float32)
+        ratio += priors.contamination
+        return np.log(np.sqrt(ratio, out=ratio), out=ratio)
 
     scores = walk_scores(problem, walk_length, priors)
-    votes = seeds_by_group(problem, twins) + priors.twin_pseudocount * base_rates
-    scores["twins"] = as_score(votes / row_sums(votes))[twins]
+    scores["twins"] = as_score(_twin_posterior(problem, twins, base_rates, priors))[twins]
     if priors.has("harmonic"):
         scores["harmonic"] = as_score(harmonic_function(problem, walk_length))
-    if k <= _FEW_CLASSES or graph.adjacency.nnz * k**2 <= _BLOCK_BUDGET:
-        # Each start finds blocks that the other misses.
-        starts = scores["even_walks"], odd_path_beliefs(problem)
-        for name, start in zip(BLOCK_MODELS, starts, strict=True):
-            if priors.has(name):
-                logs = block_log_likelihood(problem, sharpen(start, priors.sharpness), opposite)
-                scores[name] = as_score(softmax(logs + np.log(base_rates), axis=1))
+    for name in _block_models(problem, priors):
+        start = scores["even_walks"] if name == "even_blocks" else odd_path_beliefs(problem)
+        logs = block_log_likelihood(problem, sharpen(start, priors.sharpness))
+        scores[name] = as_score(row_softmax(logs + np.log(base_rates)))
     return scores

@@ -38,10 +38,10 @@ def fit_logit(scores: Floats, truth: Ints, mean: Floats, sd: float) -> Logit:
         likelihood = log_softmax(np.tensordot(weights, scores, 1), axis=1)[rows, truth].sum()
         return float(precision * np.sum((weights - mean) ** 2) / 2 - likelihood)
 
-    weights = np.maximum(mean, 0.0)
+    weights, roots = np.maximum(mean, 0.0), np.empty(scores.shape)
     for _ in range(_MAX_NEWTON_STEPS):
         probabilities = softmax(np.tensordot(weights, scores, 1), axis=1)
-        roots = scores - np.einsum("evc,vc->ev", scores, probabilities)[:, :, None]
+        np.subtract(scores, np.einsum("evc,vc->ev", scores, probabilities)[:, :, None], out=roots)
         gradients = -roots[:, rows, truth].T
         roots *= np.sqrt(probabilities)
         gradient = gradients.sum(axis=0) + precision * (weights - mean)

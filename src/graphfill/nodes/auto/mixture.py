@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, gammaln, softmax
+from scipy.special import expit, gammaln
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.learners import BLOCK_MODELS, Score, labels_to_stack
 from graphfill.nodes.auto.logit import Logit, fit_logit
 from graphfill.nodes.auto.priors import ClassPriors
-from graphfill.nodes.auto.rows import row_sums
+from graphfill.nodes.auto.rows import row_softmax, row_sums
 from graphfill.support.arrays import Floats, Ints
 from graphfill.support.jit import map_threads
 
@@ -67,7 +67,7 @@ class Mixture:
             for name, score in scores.items():
                 if weight := self.weights[name][number]:
                     logits += weight * score
-            total += share * softmax(logits, axis=1)
+            total += share * row_softmax(logits)
         total **= self.power
         return total / row_sums(total)
 
@@ -139,7 +139,8 @@ def fit_mixture(
         mean = np.array([component.mean.get(name, 0.0) for name in scores])
         free = np.array([name in component.mean or not component.alone for name in scores])
         sd = priors.lone_weight_sd if component.alone else priors.weight_sd
-        logit, weights = fit_logit(stacked[free], truth, mean[free], sd), _TIE_BREAK * mean
+        logit = fit_logit(stacked if free.all() else stacked[free], truth, mean[free], sd)
+        weights = _TIE_BREAK * mean
         weights[free] += logit.weights
         return Logit(weights, logit.held_out)
 
@@ -204,8 +205,9 @@ class _EdgeFit(NamedTuple):
 
 def _edge_fit(graph: Graph, scores: Floats) -> _EdgeFit:
     """The small constants keep an empty class, or a single one, from giving 0 / 0."""
-    members = np.eye(scores.shape[1])[scores.argmax(axis=1)] * scores.any(axis=1, keepdims=True)
-    pairs = members.T @ graph.neighbour_sums(members) / graph.degree.sum() + 1e-12
+    members = np.eye(scores.shape[1], dtype=np.float32)[scores.argmax(axis=1)]
+    members[~scores.any(axis=1)] = 0
+    pairs = (members.T @ graph.neighbour_sums(members)).astype(float) / graph.degree.sum() + 1e-12
     pairs /= pairs.sum()
     ends = pairs.sum(axis=1)
     information = np.sum(pairs * np.log(pairs / np.outer(ends, ends))) + 1e-6

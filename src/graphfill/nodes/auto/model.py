@@ -8,22 +8,25 @@ the shares π are fitted to scores that did not see the label they predict.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphfill.nodes.attributes import Block
 from graphfill.nodes.auto.ensemble import Ensemble, Learner
+from graphfill.nodes.auto.learners import thinning
 from graphfill.nodes.auto.mixture import Mixture, attribute_components, components, fit_mixture
 from graphfill.nodes.auto.priors import ClassPriors
 from graphfill.problems import NodeProblem
 from graphfill.support.arrays import Floats, Matrix
+from graphfill.support.jit import map_threads
 
 # The log-likelihood ratio that shows a pattern, and its growth with the log of the number of
 # labels, of whose noise the weights fit a little.
 _MIN_LOG_RATIO, _LOG_RATIO_GROWTH = 4, 0.75
 # The regression on all learners' scores needs so many tested labels.
 _JOINT_LABELS, _JOINT_LABELS_PER_CLASS = 100, 20
+_CELLS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +45,24 @@ class Model:
 
     def probabilities(self, rows: Mapping[str, Matrix]) -> Floats:
         used = [name for name in self.learners if self.mixture.uses(name)]
-        return self.mixture.probabilities({name: self.learners[name](rows) for name in used})
+        found = np.empty(rows["base_rates"].shape)
+        step = max(1, _CELLS_AT_ONCE // found.shape[1])
+
+        def fill(first: int) -> None:
+            part = {name: values[first : first + step] for name, values in rows.items()}
+            scores = {name: self.learners[name](part) for name in used}
+            found[first : first + step] = self.mixture.probabilities(scores)
+
+        map_threads(fill, range(0, len(found), step))
+        return found
 
 
 def fit_model(
     problem: NodeProblem, blocks: Mapping[str, Block], distances: Floats, priors: ClassPriors
 ) -> Model:
     """Needs two or more classes with a seed each. `distances` are to the seeds."""
+    # Labels that are left out for speed must not add to the prior's say.
+    priors = replace(priors, weight_sd=priors.weight_sd * thinning(problem) ** 0.5)
     ensemble = Ensemble(problem, priors, has_attributes=bool(blocks))
     truth, base_rates, candidates = ensemble.truth, ensemble.base_rates, []
     if problem.graph.n_links:

@@ -1,7 +1,8 @@
 """Operations on the rows of a tall array with one column for each class."""
 
+from functools import reduce
+
 import numpy as np
-from scipy.special import softmax
 
 from graphfill.support.arrays import Floats
 
@@ -17,6 +18,14 @@ def unit_rows(values: Floats) -> Floats:
     return values / np.where(lengths > 0, lengths, 1)[:, None]
 
 
+def row_softmax(logits: Floats) -> Floats:
+    """SciPy's spends most of its time on the maxima and sums of short rows."""
+    weights = logits - reduce(np.maximum, logits.T)[:, None]
+    np.exp(weights, out=weights)
+    weights /= row_sums(weights)
+    return weights
+
+
 def sharpen(scores: Floats, sharpness: float) -> Floats:
     """Class probabilities in the direction of each row's scores, however faint those are."""
-    return softmax(sharpness * unit_rows(scores), axis=1)
+    return row_softmax(sharpness * unit_rows(scores))

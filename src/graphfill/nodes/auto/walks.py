@@ -8,15 +8,28 @@ import numpy as np
 
 from graphfill.graph import Graph
 from graphfill.nodes.auto.priors import ClassPriors
-from graphfill.nodes.auto.rows import row_sums, sharpen, unit_rows
-from graphfill.problems import NodeProblem
+from graphfill.nodes.auto.rows import row_sums, sharpen
+from graphfill.problems import UNKNOWN, NodeProblem
 from graphfill.support.arrays import Floats, Ints
+from graphfill.support.jit import kernel
 
 _MIXING_STEPS = (32, 200)
 _MIN_STEPS = 18
 _WALK_BUDGET = 2e8
 _SHORT_STEPS, _EVEN_STEPS = 4, 12
 _ROUNDING = 1e-11
+
+
+def distances_to_seeds(problem: NodeProblem, horizon: int) -> Floats:
+    """In edges, and infinite past the `horizon`."""
+    distances = np.where(problem.labels == UNKNOWN, np.inf, 0)
+    frontier = distances == 0
+    for step in range(1, horizon + 1):
+        frontier = (problem.graph.neighbour_sums(frontier) > 0) & (distances > step)
+        if not frontier.any():
+            break
+        distances[frontier] = step
+    return distances
 
 
 def walk_length(problem: NodeProblem, distances: Floats) -> int:
@@ -31,7 +44,7 @@ def walk_length(problem: NodeProblem, distances: Floats) -> int:
 
 def step_cost(problem: NodeProblem) -> int:
     """About the number of array entries that one step of all classes' walks touches."""
-    return (problem.graph.adjacency.nnz + 2 * problem.graph.n_nodes) * problem.n_classes
+    return 2 * (problem.graph.n_links + problem.graph.n_nodes) * problem.n_classes
 
 
 def walk_scores(problem: NodeProblem, length: int, priors: ClassPriors) -> dict[str, Floats]:
@@ -41,29 +54,37 @@ def walk_scores(problem: NodeProblem, length: int, priors: ClassPriors) -> dict[
     however faintly. Even walks join like to like whether or not edges do. The short walks give a
     log ratio, which fades where few arrive.
     """
-    graph, one_hot = problem.graph, problem.one_hot()
-    base_rates = one_hot.sum(axis=0) / problem.seeds.size
+    graph, k, base_rates = problem.graph, problem.n_classes, problem.seed_rows().mean(axis=0)
     degree = _positive_degree(graph)
-    state: Floats = one_hot / degree
-    total, even = np.zeros_like(state), np.zeros(state.shape, dtype=np.float32)
+    state: Floats = problem.one_hot() / degree
+    total, spare = np.zeros_like(state), np.empty_like(state)
+    even, poisson = np.zeros((2, *state.shape), dtype=np.float32)
+    evenly = np.full((1, k), 1 / k), np.zeros_like(graph.component)
     for step in range(1, length + 1):
-        state = graph.neighbour_sums(state)
-        state /= degree
+        spare.fill(0)
+        state, spare = graph.neighbour_sums(state, onto=spare), state
+        _divide_rows(state, degree[:, 0])
         total += state
         if step % 2 == 0 and step <= _EVEN_STEPS:
-            even += _excess_direction(state / base_rates, 1 / problem.n_classes)
+            _add_excess_direction(state, 1 / base_rates, *evenly, even)
         if step == _SHORT_STEPS:
-            short = _log_ratio(total * degree, base_rates, priors.walk_pseudocount)
+            np.multiply(total, degree, out=spare)
+            short = _log_ratio(spare, base_rates, priors.walk_pseudocount)
     # Half of the last step, because on a bipartite graph the walks swing from side to side.
-    poisson = _excess_direction(total - state / 2, _stationary_shares(problem, base_rates))
+    state /= 2
+    total -= state
+    stationary = _stationary_shares(problem, base_rates), graph.component
+    _add_excess_direction(total, np.ones(k), *stationary, poisson)
+    del state, spare, total
+    even /= _EVEN_STEPS // 2
     probabilities = sharpen(poisson, priors.sharpness)
-    probabilities[problem.seeds] = one_hot[problem.seeds]
+    probabilities[problem.seeds] = problem.seed_rows()
     probabilities -= base_rates
     return {
         "poisson": poisson,
         "smoothed_poisson": 2 * neighbour_means(graph, probabilities),
         "short_walks": short,
-        "even_walks": even / (_EVEN_STEPS // 2),
+        "even_walks": even,
     }
 
 
@@ -73,15 +94,17 @@ def harmonic_function(problem: NodeProblem, length: int) -> Floats:
     This is the harmonic function (Zhu, Ghahramani and Lafferty 2003) stopped early. It finds sharp
     borders on roads, trees and lattices, where a seed shields what lies behind it.
     """
-    met = problem.one_hot().astype(np.float32)
-    own = met[problem.seeds]
-    degree = _positive_degree(problem.graph)
+    met = np.zeros((problem.graph.n_nodes, problem.n_classes), np.float32)
+    met[problem.seeds] = own = problem.seed_rows().astype(np.float32)
+    degree = _positive_degree(problem.graph)[:, 0]
     for _ in range(length):
         met = problem.graph.neighbour_sums(met)
-        met /= degree
+        _divide_rows(met, degree)
         met[problem.seeds] = own
     mass = row_sums(met)
-    return np.where(mass > 0, met / np.where(mass > 0, mass, 1), own.mean(axis=0))
+    met /= np.where(mass > 0, mass, 1)
+    met[mass[:, 0] == 0] = own.mean(axis=0)
+    return met
 
 
 def neighbour_means(graph: Graph, values: Floats) -> Floats:
@@ -92,7 +115,7 @@ def neighbour_means(graph: Graph, values: Floats) -> Floats:
 
 
 def mean_weight(graph: Graph) -> float:
-    return float(graph.degree.sum() / graph.adjacency.nnz)
+    return float(graph.degree.sum() / (2 * graph.n_links))
 
 
 def seeds_by_group(problem: NodeProblem, groups: Ints) -> Floats:
@@ -103,28 +126,50 @@ def seeds_by_group(problem: NodeProblem, groups: Ints) -> Floats:
 
 
 def _stationary_shares(problem: NodeProblem, base_rates: Floats) -> Floats:
-    """The class shares that long walks tend to at each node: those of its component's seeds.
+    """The class shares that long walks tend to in each component: those of its seeds.
 
     Where these are of one class, the `base_rates` stand in, so that the class is favoured.
     """
-    component = problem.graph.component
-    counts = seeds_by_group(problem, component)
+    counts = seeds_by_group(problem, problem.graph.component)
     mixed = np.count_nonzero(counts, axis=1, keepdims=True) > 1
-    return np.where(mixed, counts / np.maximum(row_sums(counts), 1), base_rates)[component]
+    return np.where(mixed, counts / np.maximum(row_sums(counts), 1), base_rates)
 
 
-def _excess_direction(arrivals: Floats, expected: Floats | float) -> Floats:
-    """Each row's class shares less the `expected`, at length one, or zero if within rounding."""
-    mass = row_sums(arrivals)
-    excess = (arrivals - mass * expected) / np.where(mass > 0, mass, 1)
-    excess[np.abs(excess) < _ROUNDING] = 0
-    return unit_rows(excess).astype(np.float32)
+@kernel
+def _add_excess_direction(
+    arrivals: Floats, weights: Floats, expected: Floats, groups: Ints, onto: Floats
+) -> None:
+    """Each row's weighted class shares less those `expected` in its group, at length one."""
+    excess = np.empty(weights.size)
+    for node in range(len(arrivals)):
+        mass = square = 0.0
+        for c in range(excess.size):
+            excess[c] = arrivals[node, c] * weights[c]
+            mass += excess[c]
+        for c in range(excess.size):
+            gap = excess[c] / mass - expected[groups[node], c] if mass else 0.0
+            excess[c] = gap if abs(gap) >= _ROUNDING else 0.0
+            square += excess[c] ** 2
+        for c in range(excess.size if square else 0):
+            onto[node, c] += excess[c] / np.sqrt(square)
+
+
+@kernel
+def _divide_rows(values: Floats, divisors: Floats) -> None:
+    for row in range(len(values)):
+        scale = 1 / divisors[row]
+        for column in range(values.shape[1]):
+            values[row, column] *= scale
 
 
 def _log_ratio(arrivals: Floats, base_rates: Floats, pseudocount: float) -> Floats:
-    """The log of how much commoner each class is among the arrivals than among the seeds."""
+    """How much commoner each class is among the `arrivals`, which get overwritten, than seeds."""
     extra = pseudocount * arrivals.sum() / len(arrivals) or 1.0
-    return np.log((arrivals / base_rates + extra) / (row_sums(arrivals) + extra), dtype=np.float32)
+    mass = row_sums(arrivals) + extra
+    arrivals /= base_rates
+    arrivals += extra
+    arrivals /= mass
+    return np.log(arrivals, dtype=np.float32)
 
 
 def _positive_degree(graph: Graph) -> Floats:
