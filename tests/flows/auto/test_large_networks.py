@@ -16,7 +16,9 @@ from auto_flows import (
 from numpy.testing import assert_allclose, assert_array_equal
 from shapes import hide, make
 
-from graphfill.flows.auto import design, gaussian, layout, sample
+from graphfill.flows.auto import design, fields, gaussian, layout, regression, sample
+from graphfill.flows.auto.chains import find_chains
+from graphfill.flows.auto.observations import observe
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.snapshot import fit_snapshot
 from graphfill.graph import Graph
@@ -55,6 +57,49 @@ def test_tuning_on_districts_is_about_as_good_as_on_the_whole(counts, monkeypatc
     differs = ~np.isclose(kept.incidence @ flow[part.links], (links.incidence @ flow)[part.nodes])
     assert differs.any()
     assert not differs[~part.is_cut].any()
+
+
+def test_counts_beyond_the_room_of_the_process_are_followed_along_roads(monkeypatch):
+    rng = np.random.default_rng(0)
+    graph, truth = traffic(1500, rng)
+    readings = hide(truth, 0.2, rng)
+    monkeypatch.setattr(regression, "MOST_READINGS", 40)
+    snapshot = fit_snapshot(pose(graph, readings, counts=True), FlowPriors())
+    prediction, is_net = snapshot.candidates.flow.prediction, snapshot.layout.is_net
+    rough, refined = (
+        np.linalg.norm((snapshot.on_edges(size * ~is_net) - truth)[np.isnan(readings)])
+        for size in (prediction.size, prediction.refined)
+    )
+    assert refined < 0.95 * rough
+
+    roads = fields.corridors(snapshot.layout, 0.01, FlowPriors(), signed=False)
+    links = np.flatnonzero(snapshot.observed.read)
+    values, fold = snapshot.observed.value[links], rng.integers(3, size=links.size)
+    covariance = fields.covariance(roads, links)
+
+    def kriged(known):
+        among = covariance[links[known]][:, known] + np.eye(known.sum())
+        return covariance[:, known] @ np.linalg.solve(among, values[known])
+
+    expected = kriged(fold >= 0)
+    for number in range(3):
+        expected[links[fold == number]] = kriged(fold != number)[links[fold == number]]
+    assert_allclose(fields.smoothed(roads, links, values, fold), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("shape", ["hubs", "grid"])
+def test_small_counts_that_are_equal_by_chance_are_no_copies(shape):
+    rng = np.random.default_rng(0)
+    graph = make(shape, 4000)
+    readings = hide(rng.geometric(0.1, graph.n_edges).astype(float), 0.3, rng)
+    degree = np.diff(graph.adjacency.indptr)
+    readings[(graph.tail == (node := np.argmax(degree == 4))) | (graph.head == node)] = 777.0
+    chains = find_chains(pose(graph, readings, counts=True), np.ones(graph.n_edges, bool))
+    observed = observe(layout.lay_out(chains, FlowPriors()))
+    assert observed.n_sites > 0.97 * observed.read.sum()
+    copies = np.isclose(observed.value * observed.unit, 777.0)
+    assert copies.sum() > 1
+    assert np.unique(observed.site[copies]).size == 1
 
 
 def test_a_gross_error_outside_the_districts_is_found_and_conservation_stays_exact(monkeypatch):

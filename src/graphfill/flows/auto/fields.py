@@ -11,7 +11,7 @@ from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.incidence import sum_at_ends
 from graphfill.graph import Graph, pair_keys
 from graphfill.linalg.factor import Factor
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 
 # Weaker turns are dropped, which leaves nearly a forest.
 WEAKEST_TURN = 0.01
@@ -67,6 +67,26 @@ def districts(layout: Layout, priors: FlowPriors) -> Field:
 
 def scaled(field: Field, size: Floats) -> Field:
     return replace(field, loadings=field.loadings * size)
+
+
+def smoothed(corridors: Field, links: Ints, values: Floats, fold: Ints) -> Floats:
+    """What each link takes up of `corridors`, given that on `links` with noise of variance 1.
+
+    Each of `links` gets what the other folds say.
+    """
+    (node,), (loading,), n_nodes = corridors.takes, corridors.loadings, corridors.graph.n_nodes
+    stiffness, nugget = corridors.stiffness, corridors.nugget
+    factor = Factor(corridors.graph, stiffness, nugget)
+
+    def given(known: Mask) -> Floats:
+        at, weight = node[links[known]], loading[links[known]]
+        factor.refactor(stiffness, nugget + np.bincount(at, weight**2, n_nodes))
+        return loading * factor.solve(np.bincount(at, weight * values[known], n_nodes))[node]
+
+    taken = given(np.ones(links.size, bool))
+    for number in np.unique(fold):
+        taken[links[fold == number]] = given(fold != number)[links[fold == number]]
+    return taken
 
 
 def covariance(field: Field, links: Ints) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from graphfill.flows.auto.layout import Layout
+from graphfill.flows.auto.routes import MOST_EXITS
 from graphfill.graph import Graph
 from graphfill.problems import NO_EDGE, UNKNOWN
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -115,13 +116,22 @@ def _originals(layout: Layout, value: Floats) -> Ints:
     ones, rows = np.ones(links.size, bool), np.arange(links.size)
     near = sparse.csr_array((ones, (rows, ends.tail[links])), shape=(links.size, ends.n_nodes))
     near += sparse.csr_array((ones, (rows, ends.head[links])), shape=near.shape)
+    # No road runs through a hub, and all the network would be near one.
+    no_hubs = sparse.diags_array(layout.degree[: ends.n_nodes] <= MOST_EXITS, dtype=bool)
+    near, step = near @ no_hubs, ends.adjacency.astype(bool) @ no_hubs
     for _ in range((COPY_REACH + 1) // 2):
-        near += near @ ends.adjacency.astype(bool)
+        near += near @ step
     # Readings are copies if they have one value and are near one node.
     row, node = near.nonzero()
     meeting = np.unique(count[row] * ends.n_nodes + node, return_inverse=True)[1]
     group = Graph(links.size + row.size, row, links.size + meeting).component[: links.size]
-    original[links] = links[np.unique(group, return_index=True)[1]][group]
+    first = links[np.unique(group, return_index=True)[1]][group]
+    # But a small count, which recurs in many places, often meets itself by chance.
+    n_equal, n_near = np.bincount(meeting)[meeting], np.bincount(node)[node]
+    by_chance = (repeats[count[row]] - n_equal) / repeats.sum() * (n_near - 1)
+    excess = np.bincount(count[row], n_equal - 1 - 2 * by_chance, repeats.size)
+    is_copy = (excess[count] > 0) | (np.bincount(group)[group] == repeats[count])
+    original[links[is_copy]] = first[is_copy]
     return original
 
 

@@ -69,7 +69,7 @@ def _shrunk(
     target = held_out_target = mean
     if counts and prediction is not None:
         # Held-out sites judge the regression as it is, since balancing would give them away.
-        target, held_out_target = candidates.flow.rival, prediction.size
+        target, held_out_target = candidates.flow.rival, prediction.refined
     step = looseness(found.variance, found.prior_variance) * (target - found.flow)
     held_out_step = looseness(found.held_out_variance, found.prior_variance) * (
         held_out_target - found.held_out

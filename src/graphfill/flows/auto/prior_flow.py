@@ -79,7 +79,7 @@ def prior_flow(
         counts = _as_flow(layout, prediction.additive)
         carry = _carrier(layout, openness, size**2)
         imbalance = carry(divergence(layout.links, counts))
-        mean, rival = counts - imbalance, _as_flow(layout, prediction.size)
+        mean, rival = counts - imbalance, _as_flow(layout, prediction.refined)
         rival -= carry(divergence(layout.links, rival)) / 2
         trends.append(priors.level_sd * mean)
     elif problem.resistance is not None:

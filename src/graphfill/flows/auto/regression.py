@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from graphfill.flows.auto import fields
 from graphfill.flows.auto.covariates import Covariate, midpoints
+from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.gaussian_process import Covariance, held_out_residuals
 from graphfill.flows.auto.gross_errors import gross_log_odds
 from graphfill.flows.auto.layout import Layout
@@ -35,6 +36,8 @@ class Prediction:
 
     Attributes:
         size: For a link that was read, what the other sites predict.
+        refined: The same, after the readings that the process had no room for. It sets no
+            variance, since a main road that it took for a side road would seem a gross error.
         additive: The same without the local kernels and the trees. A reading's neighbours would
             give it away through those.
         gross: The readings that were set aside as gross errors.
@@ -42,6 +45,7 @@ class Prediction:
     """
 
     size: Floats
+    refined: Floats
     additive: Floats
     gross: Mask
     importance: dict[str, float] = field(default_factory=dict)
@@ -59,7 +63,7 @@ def regress(
     read = np.flatnonzero(observed.read & (observed.original == np.arange(size.size)))
     read = read[np.lexsort((layout.rank[read], observed.site[read]))]
     if read.size == 0:
-        return Prediction(guess, guess, np.zeros(size.size, bool))
+        return Prediction(guess, guess, guess, np.zeros(size.size, bool))
     most = np.clip(MOST_KERNEL_ENTRIES // size.size, FEWEST_READINGS, MOST_READINGS)
     # Readings are typically 1. Capped, gross errors hardly move the level.
     start = np.sqrt(guess) * np.sqrt(np.minimum(size[read], 3.0)).sum() / np.sqrt(guess[read]).sum()
@@ -67,8 +71,10 @@ def regress(
     process.tune()
     root, variance, parts = process.predict(TUNING_READINGS)
     additive = (root**2 + variance.mean())[observed.original]
+    roads = None
     if layout.counts and priors.has("local_kernels"):
-        process.add_kernels(_local_kernels(layout, process, priors))
+        roads = fields.corridors(layout, priors.road_nugget, priors, signed=False)
+        process.add_kernels(_local_kernels(layout, roads, process, priors))
         process.tune()
         root, variance, parts = process.predict(MOST_READINGS)
     predicted, gross = root**2 + variance.mean(), np.zeros(size.size, bool)
@@ -83,9 +89,17 @@ def regress(
         corrected = np.maximum(predicted + correction, predicted / 10)
         parts += use[: parts.size] * np.var(np.sqrt(corrected) - np.sqrt(predicted))
         predicted = corrected
+    refined = predicted
+    if roads is not None and read.size > most:
+        sound = read[~gross[read]]
+        residual = (size - predicted)[sound]
+        along = fields.smoothed(roads, sound, residual, observed.site[sound] % N_FOLDS)
+        along *= max(_slope(residual, along[sound]), 0.0)
+        refined = np.maximum(predicted + along, predicted / 10)
     shares = parts / max(parts.sum(), root.var(), 1e-12)
     importance = {c.attribute: s for c, s in zip(covariates, shares, strict=True) if c.attribute}
-    return Prediction(predicted[observed.original], additive, gross[observed.original], importance)
+    copied = observed.original
+    return Prediction(predicted[copied], refined[copied], additive, gross[copied], importance)
 
 
 class _Process:
@@ -185,18 +199,21 @@ def _gross_log_odds(size: Floats, root: Floats, variance: Floats, priors: FlowPr
     return gross_log_odds(size, root**2, 4 * root**2 * variance + 2 * variance**2, priors)
 
 
-def _local_kernels(layout: Layout, process: _Process, priors: FlowPriors) -> list[Floats]:
+def _local_kernels(
+    layout: Layout, roads: Field, process: _Process, priors: FlowPriors
+) -> list[Floats]:
     """Flows are alike along a road, and on similar links that are near in the graph or the map."""
     read = process.read
-    shared = [fields.corridors(layout, priors.road_nugget, priors, signed=False)]
-    shared += [fields.districts(layout, priors)] if layout.budget.factorable else []
+    shared = [roads, fields.districts(layout, priors)] if layout.budget.factorable else [roads]
     jobs: list[Callable[[], Floats]] = [process.similarity]
     jobs += [partial(fields.covariance, each, read) for each in shared]
     similarity, along_roads, *nearby = map_threads(lambda job: job(), jobs)
     kernels = [along_roads, similarity, *(np.multiply(similarity, k, out=k) for k in nearby)]
     if (points := midpoints(layout)) is not None:
         distance = cdist(points, points[read])
-        kernels += [similarity * np.exp(distance / -reach) for reach in priors.map_ranges]
+        for reach in priors.map_ranges:
+            kernel = distance / -reach
+            kernels.append(np.multiply(similarity, np.exp(kernel, out=kernel), out=kernel))
     return kernels
 
 
@@ -234,6 +251,11 @@ def _trees(
         correction += predicted / N_FOLDS
         use += gains / N_FOLDS
     correction[read] = held_out
-    trust = np.clip(held_out @ target / (held_out @ held_out + np.mean(target**2) + 1e-12), 0, 1)
+    trust = np.clip(_slope(target, held_out), 0, 1)
     group = np.repeat(np.arange(len(columns)), [block.shape[1] for block in columns])
     return trust * correction, np.bincount(group, use).astype(float)
+
+
+def _slope(residual: Floats, held_out: Floats) -> float:
+    """The multiple of a correction that best meets the residuals, by ridge regression."""
+    return float(held_out @ residual / (held_out @ held_out + np.mean(residual**2) + 1e-12))
