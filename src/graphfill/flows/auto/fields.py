@@ -81,7 +81,8 @@ def smoothed(corridors: Field, links: Ints, values: Floats, fold: Ints) -> Float
     def given(known: Mask) -> Floats:
         at, weight = node[links[known]], loading[links[known]]
         factor.refactor(stiffness, nugget + np.bincount(at, weight**2, n_nodes))
-        return loading * factor.solve(np.bincount(at, weight * values[known], n_nodes))[node]
+        pull = np.bincount(at, weight * values[known], n_nodes).astype(float)
+        return loading * factor.solve(pull)[node]
 
     taken = given(np.ones(links.size, bool))
     for number in np.unique(fold):
