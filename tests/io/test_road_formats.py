@@ -78,7 +78,7 @@ XML = '<?xml version="1.0" encoding="UTF-8"?> / '
             "SUMO .*net2geojson",
         ),
         ("a.osm", f"{XML}<osm version='0.6'>", "OpenStreetMap .*OSMnx"),
-        ("a.osm.gz", gzip.compress(b"<osm>"), "OpenStreetMap"),
+        ("a.osm.gz", gzip.compress(b"<osm>", mtime=0), "OpenStreetMap"),
         ("a.osm.pbf", b"\0\0\0\x0e\n\tOSMHeader", "OpenStreetMap"),
         ("network.xml", f"{XML}<!DOCTYPE network SYSTEM 'v2.dtd'> / <network>", "MATSim"),
         ("a.gexf", f"{XML}<gexf>", "GraphML"),
