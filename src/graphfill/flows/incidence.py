@@ -28,6 +28,12 @@ def subgraph(graph: Graph, edges: Ints | Mask) -> Graph:
     return Graph(graph.n_nodes, graph.tail[edges], graph.head[edges])
 
 
+def among(graph: Graph, nodes: Mask, edges: Ints | Mask) -> Graph:
+    """Only these nodes, numbered anew, and these edges between them."""
+    number, weight = np.cumsum(nodes) - 1, None if graph.weight is None else graph.weight[edges]
+    return Graph(int(nodes.sum()), number[graph.tail[edges]], number[graph.head[edges]], weight)
+
+
 def n_components(graph: Graph) -> int:
     return int(graph.component.max(initial=-1)) + 1
 

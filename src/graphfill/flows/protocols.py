@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from graphfill.flows.incidence import among
 from graphfill.graph import Graph, pair_keys
 from graphfill.problems import FlowProblem, Readings
 from graphfill.support.arrays import Floats, Ints, Mask
@@ -75,13 +76,11 @@ def without_zones(problem: FlowProblem, centroids: Mask) -> tuple[FlowProblem, I
         for name in names
         if known[name] is not None
     }
-    node_number, edge_number = np.cumsum(nodes) - 1, np.cumsum(kept) - 1
-    weight = None if graph.weight is None else graph.weight[kept]
-    tail, head = node_number[graph.tail[kept]], node_number[graph.head[kept]]
+    edge_number = np.cumsum(kept) - 1
     readings = problem.readings[kept[problem.readings.edge]]
     rest = replace(
         problem,
-        graph=Graph(int(nodes.sum()), tail, head, weight),
+        graph=among(graph, nodes, kept),
         readings=replace(readings, edge=edge_number[readings.edge]),
         attributes={name: values[kept] for name, values in problem.attributes.items()},
         coordinates=None if problem.coordinates is None else problem.coordinates[nodes],

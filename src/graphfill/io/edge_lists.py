@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.graph import Graph
+from graphfill.graph import Graph, pair_keys
 from graphfill.io.attributes import read_attributes, travel_time
 from graphfill.io.directions import read_directions
 from graphfill.io.edge_facts import fact_columns, with_facts
@@ -109,7 +109,7 @@ def assemble(
         )
 
     directions, on_directions = read_directions(edge_table)
-    weights, on_weights = _weights(edge_table, options, ends, tail, head)
+    weights, on_weights = _weights(edge_table, options, ends, tail, head, len(node_ids))
     graph = Graph(len(node_ids), tail, head, weights)
     network = Network(
         table.name,
@@ -198,14 +198,13 @@ def _refuse_second_reading(table: Table, identity: Ints, id_column: str, flow: s
 
 
 def _weights(
-    table: Table, options: ReadOptions, ends: tuple[str, ...], tail: Ints, head: Ints
+    table: Table, options: ReadOptions, ends: tuple[str, ...], tail: Ints, head: Ints, n_nodes: int
 ) -> tuple[Floats | None, tuple[str, ...]]:
     """Without a column of weights each row weighs 1, so that repeats count. Also returns notes."""
     if not options.weighted and options.weight_column is None:
         return None, ()
     if (column := table.find(options, "weight_column", names.WEIGHT, ends)) is None:
-        pairs = np.minimum(tail, head).astype(np.int64) << 32 | np.maximum(tail, head)
-        if not first_repeat(pairs):
+        if not first_repeat(pair_keys(tail, head, n_nodes)):
             raise table.lacks("the weight", "weight_column")
         note = f"{table.name} has no column of weights, so an edge weighs as much as it has rows."
         if len(table.columns) > len(ends):

@@ -12,7 +12,14 @@ from graphfill.errors import InputError
 from graphfill.io.features import as_matrix, nodes_of_rows
 from graphfill.io.formats.detection import read_features_file
 from graphfill.io.ids import spelled
-from graphfill.io.joins.keys import column_of_ids, counts_rows, holds_ids, key_notes, n_named
+from graphfill.io.joins.keys import (
+    column_of_ids,
+    counts_rows,
+    holds_ids,
+    key_notes,
+    may_be_row_numbers,
+    n_named,
+)
 from graphfill.io.joins.node_rows import NodeRows, join_node_rows
 from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
@@ -111,7 +118,7 @@ def _key(network: Network, table: Table, options: ReadOptions) -> str | None:
     if first is not None and holds_ids(network.node_ids, table.frame[first]):
         return first
     index = table.frame.get(NAMELESS_FIRST)
-    if index is not None and not spelled(index.head(100)).str.isdecimal().all():
+    if index is not None and not may_be_row_numbers(index):
         return NAMELESS_FIRST
     if key := column_of_ids(table, network.node_ids, table.columns) or table.named(names.ONLY_NODE):
         return key

@@ -6,6 +6,7 @@ A Gaussian process fits the square root of the readings. Extra trees then fit wh
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import call
 
 import numpy as np
 from scipy import sparse
@@ -207,7 +208,7 @@ def _local_kernels(
     shared = [roads, fields.districts(layout, priors)] if layout.budget.factorable else [roads]
     jobs: list[Callable[[], Floats]] = [process.similarity]
     jobs += [partial(fields.covariance, each, read) for each in shared]
-    similarity, along_roads, *nearby = map_threads(lambda job: job(), jobs)
+    similarity, along_roads, *nearby = map_threads(call, jobs)
     kernels = [along_roads, similarity, *(np.multiply(similarity, k, out=k) for k in nearby)]
     if (points := midpoints(layout)) is not None:
         distance = cdist(points, points[read])

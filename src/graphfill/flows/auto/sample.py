@@ -11,8 +11,7 @@ from graphfill.flows.auto.models import Candidates, Model
 from graphfill.flows.auto.observations import Observations
 from graphfill.flows.auto.tuning import Tuner
 from graphfill.flows.auto.variances import Regression
-from graphfill.flows.incidence import sum_at_ends
-from graphfill.graph import Graph
+from graphfill.flows.incidence import among, sum_at_ends
 from graphfill.support.arrays import Floats, Ints, Mask
 
 N_DISTRICTS = 24
@@ -78,8 +77,8 @@ def draw_sample(candidates: Candidates, observed: Observations) -> Sample | None
     )
     layout = replace(
         layout,
-        links=_among(layout.links, is_kept, links),
-        ends=_among(layout.ends, inside, links),
+        links=among(layout.links, is_kept, links),
+        ends=among(layout.ends, inside, links),
         degree=layout.degree[nodes],
     )
     value, noise, site = observed.value[links], observed.noise[links], observed.site[links]
@@ -103,11 +102,6 @@ def _districts(layout: Layout, observed: Observations, share: float) -> Mask:
         n_sites *= 2
 
 
-def _among(graph: Graph, nodes: Mask, edges: Ints | Mask) -> Graph:
-    number = np.cumsum(nodes) - 1
-    return Graph(int(nodes.sum()), number[graph.tail[edges]], number[graph.head[edges]])
-
-
 def _rows(regression: Regression, rows: Ints) -> Regression:
     def pick(feature: Floats | Mask | float) -> Floats:
         return np.broadcast_to(feature, regression.base.shape)[rows]
@@ -124,7 +118,7 @@ def _taken_by(field: Field, links: Ints) -> Field:
     # The nugget holds twice each negative stiffness, which goes with its edge.
     lost = sum_at_ends(graph, 2 * np.minimum(field.stiffness, 0.0) * ~edges)
     return Field(
-        _among(graph, taken, edges),
+        among(graph, taken, edges),
         field.stiffness[edges],
         (field.nugget + lost)[taken],
         (np.cumsum(taken) - 1)[takes],

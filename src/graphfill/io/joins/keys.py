@@ -38,7 +38,7 @@ def without_row_numbers(table: Table, ids: pd.Index, options: ReadOptions) -> Ta
     index, rest = table.frame.iloc[:, 0], table.frame.iloc[:, 1:]
     chosen = table.lookup(options.label_column), table.lookup(options.flow_column)
     rivals = [column for column in rest if column not in chosen and not _holds_values(column)]
-    is_text = not spelled(index.head(100)).str.isdecimal().all()
+    is_text = not may_be_row_numbers(index)
     if is_text or rest.shape[1] == 1 or rest.columns[0] not in rivals:
         named = {column: n_named(ids, rest[column]) for column in rivals}
         has_key = any(count and names.plain(column) in _KEYS for column, count in named.items())
@@ -94,7 +94,7 @@ def node_column(table: Table, ids: pd.Index, taken: str | None = None) -> str | 
         return found
     first, cells = free[0], table.frame[free[0]]
     n_by_first = n_named(ids, cells)
-    is_index = first == NAMELESS_FIRST and spelled(cells.head(100)).str.isdecimal().all()
+    is_index = first == NAMELESS_FIRST and may_be_row_numbers(cells)
     if table.has_header and (is_index or not holds_ids(ids, cells)):
         found = column_of_ids(table, ids, free[1:])
         if found and (is_index or n_named(ids, table.frame[found]) > n_by_first):
@@ -157,6 +157,11 @@ def _is_near(ids: pd.Index, cells: pd.Series) -> bool:
     sample = spelled(cells.iloc[:: len(cells) // _CELLS_SAMPLED + 1])
     # Fractions in a file are text, and looking them up would take a pass over all the ids.
     return not sample.str.fullmatch(r"-?\d*[.,]\d*[1-9].*").any() and n_named(ids, sample) > 0
+
+
+def may_be_row_numbers(cells: pd.Series) -> bool:
+    """Whether the first cells are whole numbers, in any order."""
+    return bool(spelled(cells.head(_CELLS_SAMPLED)).str.isdecimal().all())
 
 
 def counts_rows(cells: pd.Series) -> bool:
