@@ -5,18 +5,27 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graphfill.api.classes import classify_nodes
-    from graphfill.api.flows import impute_flows
-    from graphfill.api.labels import select_nodes
-    from graphfill.api.rates import fair_rates
-    from graphfill.api.sensors import select_sensors
+    from graphfill.api.classes import ClassResult, classify_nodes
+    from graphfill.api.flows import FlowResult, impute_flows
+    from graphfill.api.labels import LabelResult, select_nodes
+    from graphfill.api.rates import RatesResult, fair_rates
+    from graphfill.api.results import Result
+    from graphfill.api.sensors import SensorResult, select_sensors
     from graphfill.flows.auto.priors import FlowPriors
+    from graphfill.io.options import ReadOptions
     from graphfill.nodes.auto.priors import ClassPriors
     from graphfill.support.progress import show_progress
 
 __all__ = [
     "ClassPriors",
+    "ClassResult",
     "FlowPriors",
+    "FlowResult",
+    "LabelResult",
+    "RatesResult",
+    "ReadOptions",
+    "Result",
+    "SensorResult",
     "classify_nodes",
     "fair_rates",
     "impute_flows",
@@ -29,7 +38,14 @@ __all__ = [
 # limit the threads of NumPy before it loads.
 _MODULES = {
     "ClassPriors": "nodes.auto.priors",
+    "ClassResult": "api.classes",
     "FlowPriors": "flows.auto.priors",
+    "FlowResult": "api.flows",
+    "LabelResult": "api.labels",
+    "RatesResult": "api.rates",
+    "ReadOptions": "io.options",
+    "Result": "api.results",
+    "SensorResult": "api.sensors",
     "classify_nodes": "api.classes",
     "fair_rates": "api.rates",
     "impute_flows": "api.flows",

@@ -1,5 +1,7 @@
 """Fill in the classes that are not known."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -10,6 +12,17 @@ import pandas as pd
 from graphfill.api.graphs import as_networkx, set_node_attributes
 from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, generator, split_options
+from graphfill.api.types import (
+    Edges,
+    Features,
+    Method,
+    NetworkxGraph,
+    NodeId,
+    Option,
+    Seed,
+    Shares,
+    Values,
+)
 from graphfill.errors import InputError
 from graphfill.estimates import ClassEstimate, Reason
 from graphfill.io.destinations import paths_among
@@ -36,7 +49,10 @@ _LEAST_LOG_ODDS = 0.005
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ClassResult(Result):
-    """`table` has the columns node, label, probability and status, then the nodes' own.
+    """The class of every node, as `classify_nodes` returns it.
+
+    `table` has the columns node, label, probability and status, then the nodes' own. The status is
+    given, estimated or unknown.
 
     Attributes:
         probabilities: A row per node and a column per class. Only Auto's are calibrated.
@@ -65,7 +81,7 @@ class ClassResult(Result):
     _graph: Any
     _directed: bool
 
-    def explain(self, node: Any) -> pd.DataFrame:
+    def explain(self, node: NodeId) -> pd.DataFrame:
         """Why `node` got its class: a table with the columns evidence, attribute and log_odds.
 
         Each row tells by how much the class's log odds would fall if that evidence were withheld.
@@ -80,7 +96,7 @@ class ClassResult(Result):
         return reasons[reasons["log_odds"].abs() >= _LEAST_LOG_ODDS].reset_index(drop=True)
 
     @without_garbage_collection
-    def to_networkx(self, graph: Any = None) -> Any:
+    def to_networkx(self, graph: NetworkxGraph | None = None) -> NetworkxGraph:
         """Set label, probability and status on the nodes of `graph`, and return it.
 
         Left out, the graph is a copy of the input. If the nodes have other values under those
@@ -93,7 +109,7 @@ class ClassResult(Result):
         set_node_attributes(graph, self.table[list(self._our_columns)])
         return graph
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from graphfill.plots.results import classes_figure
 
         return classes_figure(
@@ -111,17 +127,17 @@ class ClassResult(Result):
 
 @restoring_warning_filters
 def classify_nodes(
-    edges: Any,
-    labels: Any = None,
-    method: str | Callable[..., Any] = "auto",
+    edges: Edges,
+    labels: Values | None = None,
+    method: Method = "auto",
     *,
-    nodes: Any = None,
-    features: Any = None,
-    class_shares: Any = None,
+    nodes: Values | None = None,
+    features: Features | None = None,
+    class_shares: Shares | None = None,
     probabilities: bool = False,
-    seed: int | np.random.Generator = 0,
+    seed: Seed = 0,
     margin: float = 0.0,
-    **options: Any,
+    **options: Option,
 ) -> ClassResult:
     """Give every node a class, from the classes of a few, whether or not like links to like.
 
@@ -141,12 +157,28 @@ def classify_nodes(
         probabilities: Add a column probability_<class> for every class to the table.
         seed: For DCEr's starts and Holdout's halvings. Auto's answer does not depend on it.
         margin: LinBP counts a lead of this much or less as a tie. The paper's is 1e-8.
-        options: Fields of `graphfill.io.options.ReadOptions`, such as `attributes`, `directed` and
-            `weighted`, and parameters of the method, such as DCEr's `restarts`, or Auto's `priors`,
-            which are a `ClassPriors` or a dict of its fields.
+        options: Fields of `ReadOptions`, such as `attributes`, `directed` and `weighted`, and
+            parameters of the method, such as DCEr's `restarts`, or Auto's `priors`, which are a
+            `ClassPriors` or a dict of its fields.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
+
+    Examples:
+        Two circles of friends touch, and the hobby of one person in each is known.
+
+        >>> import graphfill
+        >>> friends = [("ann", "bob"), ("bob", "cy"), ("cy", "ann"), ("cy", "dee")]
+        >>> friends += [("dee", "eve"), ("eve", "fay"), ("fay", "dee")]
+        >>> result = graphfill.classify_nodes(friends, {"ann": "chess", "fay": "golf"})
+        >>> result.table[["node", "label", "status"]]
+          node  label     status
+        0  ann  chess      given
+        1  bob  chess  estimated
+        2   cy  chess  estimated
+        3  dee   golf  estimated
+        4  eve   golf  estimated
+        5  fay   golf      given
     """
     reading, name, function = split_options(options, method, CLASSIFIERS | ESTIMATORS)
     rng, margin = generator(seed), checked(margin, float, "The margin")

@@ -1,6 +1,7 @@
 """Fill in the flows that were not measured."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -14,6 +15,7 @@ from graphfill.api.results import Result, status_column, with_own_columns
 from graphfill.api.running import computing, split_options
 from graphfill.api.summaries import facts_used, flow_findings, loading
 from graphfill.api.suspects import episodes
+from graphfill.api.types import Edges, GivenGraph, Method, Option, Selection, Values
 from graphfill.errors import InputError
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
@@ -32,10 +34,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FlowResult(Result):
-    """`table` has the columns source, target, flow, low, high and status, then the input's own.
+    """The flow on every edge, as `impute_flows` returns it.
 
-    With readings over time it has a column period too, and all edges once per period. For a power
-    grid the last is loading: the flow's size over the branch's rating.
+    `table` has the columns source, target, flow, low, high and status, then the input's own. Under
+    Auto, low and high bound a 90% interval. The status is given, estimated or unknown. With
+    readings over time the table has a column period too, and all edges once per period. For a power
+    grid the last column is loading: the flow's size over the branch's rating.
 
     Attributes:
         cross_validated_error: Under Auto, the error in predicting each site from the others,
@@ -86,12 +90,12 @@ class FlowResult(Result):
             raise InputError("The readings were not given as points, so none was snapped.")
         return self._network.snaps.copy()
 
-    def add_to(self, graph: Any) -> Any:
+    def add_to(self, graph: GivenGraph) -> GivenGraph:
         """Set flow, low, high and status on the edges of a networkx graph, and return it."""
         set_edge_attributes(graph, self.table, ["flow", "low", "high", "status"])
         return graph
 
-    def plot(self, path: str | PathLike[str] | None = None, edges: Any = None) -> "Figure":
+    def plot(self, path: str | PathLike[str] | None = None, edges: Any = None) -> Figure:
         """Draw a map, or the flow over time on `edges`: ids, or pairs of end nodes.
 
         The picture is written to `path` if one is given.
@@ -103,7 +107,7 @@ class FlowResult(Result):
         held_out, readings = self._estimate.held_out, self._network.problem.readings[numbers]
         return (np.nan if held_out is None else held_out[numbers]) / (1 + readings.is_sum)
 
-    def _series(self, edges: Any) -> "Figure":
+    def _series(self, edges: Any) -> Figure:
         from graphfill.plots.series import MOST_PANELS, EdgeSeries, series_figure
 
         network = self._network
@@ -129,7 +133,7 @@ class FlowResult(Result):
 
         return series_figure(network, [series(int(e)) for e in chosen], f"Flows by {self.method}")
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from graphfill.plots.results import flows_figure
 
         per_period = -1, self._network.graph.n_edges
@@ -146,14 +150,14 @@ class FlowResult(Result):
 
 @restoring_warning_filters
 def impute_flows(
-    edges: Any,
-    method: str | Callable[..., Any] = "auto",
-    boundary: Any = None,
+    edges: Edges,
+    method: Method = "auto",
+    boundary: Selection | None = None,
     nonnegative: bool | None = None,
     *,
-    readings: Any = None,
-    nodes: Any = None,
-    **options: Any,
+    readings: Values | None = None,
+    nodes: Values | None = None,
+    **options: Option,
 ) -> FlowResult:
     """Estimate the flow on every edge from the flows measured on some.
 
@@ -170,11 +174,25 @@ def impute_flows(
         readings: Measured flows, by edge id or by end nodes: a path, DataFrame, Series or dict.
         nodes: A table with the column node, and any of x, y, boundary, supply, demand and
             supply_error.
-        options: Fields of `graphfill.io.options.ReadOptions`, such as `flow_column`,
-            `attributes` and `two_way`, and parameters of the method, such as Auto's `priors`.
+        options: Fields of `ReadOptions`, such as `flow_column`, `attributes` and `two_way`, and
+            parameters of the method. Auto takes `priors`, which are a `FlowPriors` or a dict of its
+            fields. FlowSSL takes `ridge`, how strongly estimates are held to zero (0.1).
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
+
+    Examples:
+        A well feeds a farm and a mill. Two of the three pipes have a meter.
+
+        >>> import graphfill
+        >>> pipes = [("well", "tee"), ("tee", "farm"), ("tee", "mill")]
+        >>> meters = {("well", "tee"): 100, ("tee", "farm"): 30}
+        >>> result = graphfill.impute_flows(pipes, readings=meters)
+        >>> result.table[["source", "target", "flow", "status"]].round()
+          source target   flow     status
+        0   well    tee  100.0      given
+        1    tee   farm   30.0      given
+        2    tee   mill   70.0  estimated
     """
     reading, name, function = split_options(options, method, IMPUTERS)
     with stage("Reading"):

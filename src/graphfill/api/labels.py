@@ -1,14 +1,16 @@
 """Choose the nodes to label next."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphfill.api.classes import read_classes
 from graphfill.api.results import Result, with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
+from graphfill.api.types import Edges, Features, Method, Option, Seed, Selection, Shares, Values
 from graphfill.errors import InputError
 from graphfill.io.destinations import paths_among
 from graphfill.io.geo.shapes import Shapes, node_shapes
@@ -27,13 +29,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LabelResult(Result):
-    """`table` has the columns rank and node, then the nodes' own."""
+    """The nodes to label next, as `select_nodes` returns them.
+
+    `table` has the columns rank and node, then the nodes' own.
+    """
 
     _network: Network
     _chosen: Ints
     _labeled: Mask
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from graphfill.plots.results import next_labels_figure
 
         title = f"Nodes to label, by {self.method}"
@@ -45,17 +50,17 @@ class LabelResult(Result):
 
 @restoring_warning_filters
 def select_nodes(
-    edges: Any,
-    labels: Any,
+    edges: Edges,
+    labels: Values | None,
     budget: int,
-    method: str | Callable[..., Any] = "auto",
+    method: Method = "auto",
     *,
-    nodes: Any = None,
-    features: Any = None,
-    class_shares: Any = None,
-    allowed: Any = None,
-    seed: int | np.random.Generator = 0,
-    **options: Any,
+    nodes: Values | None = None,
+    features: Features | None = None,
+    class_shares: Shares | None = None,
+    allowed: Selection | None = None,
+    seed: Seed = 0,
+    **options: Option,
 ) -> LabelResult:
     """Choose `budget` nodes that have no label yet, best first.
 
@@ -64,12 +69,23 @@ def select_nodes(
     Args:
         labels: The classes known so far, which may be empty. With None they come from the graph or
             from `nodes`, if either holds any.
+        budget: How many nodes to choose.
         method: Auto or Random, in any letter case, or a function of your own.
         allowed: The nodes that may be chosen: a list of ids, a table of them, or a path.
         seed: For Random. Auto's answer does not depend on it.
 
     Raises:
         ValueError: If the input or an option is wrong, or there are too few candidates.
+
+    Examples:
+        Only the hobby of one person is known, so it is best to ask in the other circle of friends.
+
+        >>> import graphfill
+        >>> friends = [("ann", "bob"), ("bob", "cy"), ("cy", "ann"), ("cy", "dee")]
+        >>> friends += [("dee", "eve"), ("eve", "fay"), ("fay", "dee")]
+        >>> plan = graphfill.select_nodes(friends, {"ann": "chess"}, 1)
+        >>> plan.table["node"].item() in {"dee", "eve", "fay"}
+        True
     """
     budget, rng = whole_number(budget, "budget", 1), generator(seed)
     reading, name, function = split_options(options, method, NODE_CHOOSERS)

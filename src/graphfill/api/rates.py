@@ -1,13 +1,16 @@
 """Find exchange rates within the quotes that leave the least arbitrage."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from graphfill.api.results import Result
 from graphfill.api.running import computing, split_options
+from graphfill.api.types import Option, Table
 from graphfill.flows import exchange
 from graphfill.io.destinations import paths_among
 from graphfill.io.quotes import read_quotes
@@ -23,8 +26,9 @@ _METHOD = "FairRates"
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RatesResult(Result):
-    """`table` has a row per pair, with the columns base, quote, bid, ask, mid, rate and shift.
+    """The rates with the least arbitrage, as `fair_rates` returns them.
 
+    `table` has a row per pair, with the columns base, quote, bid, ask, mid, rate and shift.
     Prices are those of one unit of base, in quote. In logarithms, mid is the mean of bid and ask,
     and shift is (rate − mid) / (ask − bid): −0.5 at the bid, and 0.5 at the ask.
 
@@ -36,23 +40,35 @@ class RatesResult(Result):
     arbitrage_before: float
     arbitrage_after: float
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from graphfill.plots.rates import rates_figure
 
         return rates_figure(self.table)
 
 
 @restoring_warning_filters
-def fair_rates(quotes: Any, **options: Any) -> RatesResult:
+def fair_rates(quotes: Table, **options: Option) -> RatesResult:
     """Move each pair's rate within its bid and ask, so that trading around a triangle gains least.
 
     Args:
         quotes: A DataFrame or a path, with the columns base, quote, bid and ask.
         options: `ridge`, how strongly rates are held to the mid price (0.1), and fields of
-            `graphfill.io.options.ReadOptions`.
+            `ReadOptions`.
 
     Raises:
         ValueError: If the input or an option is wrong. The message names the place and the cause.
+
+    Examples:
+        At the mid prices, a trip around these three currencies changes a sum by about 0.6%.
+
+        >>> import graphfill
+        >>> import pandas as pd
+        >>> quotes = pd.DataFrame(
+        ...     {"base": ["EUR", "EUR", "USD"], "quote": ["USD", "GBP", "GBP"]}
+        ... ).assign(bid=[1.09, 0.87, 0.79], ask=[1.11, 0.90, 0.81])
+        >>> rates = graphfill.fair_rates(quotes)
+        >>> round(rates.arbitrage_before, 3), round(rates.arbitrage_after, 3)
+        (0.006, 0.0)
     """
     reading, _, function = split_options(options, _METHOD, {_METHOD: exchange.fair_rates})
     market = read_quotes(quotes, reading)

@@ -1,5 +1,7 @@
 """What every job returns: a table, a summary and a picture."""
 
+from __future__ import annotations
+
 import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -12,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from graphfill.api.geo import as_geoframe, is_geoframe, shapes_of
+from graphfill.api.types import FilePath, GeoDataFrame
 from graphfill.errors import InputError
 from graphfill.io.destinations import checked_picture, checked_table
 from graphfill.io.geo.shapes import Shapes
@@ -45,26 +48,27 @@ class Result(ABC):
 
     @property
     def summary(self) -> str:
+        """The notes as one text, with a line for each."""
         return "\n".join(self.notes)
 
     @restoring_warning_filters
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         """Write the table in the format that the suffix of `path` names. That may add a note."""
         notes = write_table(pd.DataFrame(self.table), checked_table(path, self.inputs), self._drawn)
         object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *notes))))
 
-    def to_geopandas(self) -> Any:
+    def to_geopandas(self) -> GeoDataFrame:
         """The table as a GeoDataFrame, in the input's coordinate system. Needs geopandas."""
         if (shapes := self._drawn()) is None:
             raise InputError("The input has no coordinates, so the result has no shapes.")
         return self.table.copy() if is_geoframe(self.table) else as_geoframe(self.table, shapes)
 
-    def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
+    def plot(self, path: str | PathLike[str] | None = None) -> Figure:
         """Draw the result, and write the picture to `path` if one is given."""
         return self._plotted(self._figure, path)
 
     @restoring_warning_filters
-    def _plotted(self, draw: Callable[[], "Figure"], path: str | PathLike[str] | None) -> "Figure":
+    def _plotted(self, draw: Callable[[], Figure], path: str | PathLike[str] | None) -> Figure:
         from graphfill.plots.style import save_figure
 
         destination = None if path is None else checked_picture(path, self.inputs)
@@ -74,7 +78,7 @@ class Result(ABC):
         return figure
 
     @abstractmethod
-    def _figure(self) -> "Figure": ...
+    def _figure(self) -> Figure: ...
 
     def _drawn(self) -> Shapes | None:
         return shapes_of(self.table) if is_geoframe(self.table) else self._shapes()

@@ -1,6 +1,7 @@
 """Choose the edges to measure next."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from graphfill.api.geo import like_input, set_edge_attributes
 from graphfill.api.results import Result, with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.api.summaries import facts_used
+from graphfill.api.types import Edges, GivenGraph, Method, Option, Seed, Selection, Values
 from graphfill.errors import InputError
 from graphfill.flows.methods import SENSOR_CHOOSERS, choose_sensors
 from graphfill.io.destinations import paths_among
@@ -31,8 +33,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SensorResult(Result):
-    """`table` has the columns rank, source, target, row and expected_error, then the input's own.
+    """The edges to measure next, as `select_sensors` returns them.
 
+    `table` has the columns rank, source, target, row and expected_error, then the input's own.
     `row` is the edge's position in the input, from 0. Under Auto, `expected_error` is the error
     that is expected to remain with the sensors up to that rank, as a share of today's.
     """
@@ -40,13 +43,13 @@ class SensorResult(Result):
     _network: Network
     _chosen: Ints
 
-    def add_to(self, graph: Any) -> Any:
+    def add_to(self, graph: GivenGraph) -> GivenGraph:
         """Set sensor_rank on the chosen edges of a networkx graph, and return it."""
         ranked = self.table.assign(sensor_rank=self.table["rank"])
         set_edge_attributes(graph, ranked, ["sensor_rank"])
         return graph
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from graphfill.plots.results import sensors_figure
 
         measured = self._network.problem.measured
@@ -60,23 +63,24 @@ class SensorResult(Result):
 
 @restoring_warning_filters
 def select_sensors(
-    edges: Any,
+    edges: Edges,
     budget: int,
-    method: str | Callable[..., Any] = "auto",
-    boundary: Any = None,
+    method: Method = "auto",
+    boundary: Selection | None = None,
     nonnegative: bool | None = None,
     *,
-    readings: Any = None,
-    nodes: Any = None,
-    allowed: Any = None,
-    seed: int | np.random.Generator = 0,
-    **options: Any,
+    readings: Values | None = None,
+    nodes: Values | None = None,
+    allowed: Selection | None = None,
+    seed: Seed = 0,
+    **options: Option,
 ) -> SensorResult:
     """Choose `budget` edges that are not measured yet, best first.
 
     Arguments that are not listed here are those of `impute_flows`. No reading is needed.
 
     Args:
+        budget: How many edges to choose.
         method: Auto, RRQR, RB or Random, in any letter case, or a function of your own. Auto
             learns from the readings so far.
         allowed: The edges that may get a sensor: a list of ids or of (source, target) pairs, a
@@ -86,6 +90,17 @@ def select_sensors(
 
     Raises:
         ValueError: If the input or an option is wrong, or there are too few candidates.
+
+    Examples:
+        The well has a meter already. A second one tells most on the pipe that feeds two others.
+
+        >>> import graphfill
+        >>> pipes = [("well", "tee"), ("tee", "farm"), ("tee", "mill")]
+        >>> pipes += [("mill", "yard"), ("mill", "shed")]
+        >>> plan = graphfill.select_sensors(pipes, 1, readings={("well", "tee"): 100})
+        >>> plan.table[["rank", "source", "target"]]
+           rank source target
+        0     1    tee   mill
     """
     budget, rng = whole_number(budget, "budget", 1), generator(seed)
     reading, name, function = split_options(options, method, SENSOR_CHOOSERS)

@@ -3,6 +3,7 @@
 # ruff: noqa: RUF009
 
 from dataclasses import dataclass, field, fields
+from inspect import cleandoc
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -41,7 +42,11 @@ def _option(description: str, default: Any = None) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read a network and the files joined to it. What is left out is inferred."""
+    """How to read a network and the files joined to it. What is left out is inferred.
+
+    Each field is a keyword of the public functions, as in `impute_flows(path, flow_column="aadt")`.
+    A column is given by its name, or by its position counted from 1.
+    """
 
     format: Format | None = _option("Format of the network's file.")
     member: str | None = _option("File to read, in an archive that holds several.")
@@ -142,6 +147,10 @@ def _coordinate_system(given: Any) -> str:
 
 
 DEFAULTS = ReadOptions()
+# `help` and the manual explain each option in the words of the command line's --help.
+ReadOptions.__doc__ = f"{cleandoc(ReadOptions.__doc__ or '')}\n\nAttributes:\n" + "".join(
+    f"    {each.name}: {each.metadata['description']}\n" for each in fields(ReadOptions)
+)
 
 
 def how_to_set(option: str) -> str:

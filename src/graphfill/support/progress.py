@@ -59,6 +59,16 @@ def show_progress(
         report: Takes the lines instead, such as a logger's `info`.
         after: The seconds before the first line, so that short jobs stay quiet.
         every: The seconds between lines.
+
+    Examples:
+        Send the lines to a logger, once a minute.
+
+        >>> import logging
+        >>> import graphfill
+        >>> with graphfill.show_progress(logging.getLogger("survey").info, every=60):
+        ...     plan = graphfill.select_sensors([("a", "b"), ("b", "c"), ("b", "d")], 2)
+        >>> len(plan.table)
+        2
     """
     activities: dict[object, str] = {}
     finished, start = Event(), time.monotonic()

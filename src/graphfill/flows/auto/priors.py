@@ -1,5 +1,6 @@
 """The numbers that Auto assumes before it sees a reading."""
 
+from collections.abc import Set
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -171,9 +172,18 @@ class FlowPriors:
         split_sd: How far one direction may be from half of a two-way sum, as a share of that half.
         physics: The priors for a water or a power model.
         series: Those for readings over time.
+
+    Examples:
+        Expect one reading in fifty to be grossly wrong, and switch the regression trees off.
+
+        >>> import graphfill
+        >>> wary = graphfill.FlowPriors(gross_share=0.02, without={"trees"})
+        >>> pipes = [("well", "tee", 100), ("tee", "farm", 30), ("tee", "mill", None)]
+        >>> graphfill.impute_flows(pipes, priors=wary).table["flow"].round().tolist()
+        [100.0, 30.0, 70.0]
     """
 
-    without: frozenset[Part] = frozenset()
+    without: Set[Part] = frozenset()
 
     misjudgement: NonNegativeFloat = 0.3
     trip_length: PositiveFloat = 10.0

@@ -1,5 +1,6 @@
 """The numbers that Auto assumes before it sees a label."""
 
+from collections.abc import Set
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -89,9 +90,19 @@ class ClassPriors:
         compatibility_pseudocount: Edges for each class that the estimated classes add to those
             seen at labeled nodes, in the compatibilities.
         horizon: A node with no label within so many edges is unknown.
+
+    Examples:
+        Give no class to a node that is more than two edges away from every label.
+
+        >>> import graphfill
+        >>> near = graphfill.ClassPriors(horizon=2)
+        >>> chain = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")]
+        >>> result = graphfill.classify_nodes(chain, {"a": "red", "b": "blue"}, priors=near)
+        >>> result.table["status"].tolist()
+        ['given', 'given', 'estimated', 'estimated', 'unknown']
     """
 
-    without: frozenset[Part] = frozenset()
+    without: Set[Part] = frozenset()
 
     weight_sd: PositiveFloat = 0.5
     base_rate_weight: NonNegativeFloat = 0.5
