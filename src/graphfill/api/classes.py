@@ -51,19 +51,26 @@ _LEAST_LOG_ODDS = 0.005
 class ClassResult(Result):
     """The class of every node, as `classify_nodes` returns it.
 
-    `table` has the columns node, label, probability and status, then the nodes' own. The status is
-    given, estimated or unknown.
+    `table` has the columns node, label, probability and status, then the nodes' own. The probability
+    is that of the node's label. The status is given, estimated or unknown. A node is unknown if
+    neither a label within reach nor an attribute bears on it, or if classes tie. The nodes' own
+    columns are the graph's node attributes and the other columns of `nodes` and `labels`, without
+    features, sparse columns and shapes.
 
     Attributes:
-        probabilities: A row per node and a column per class. Only Auto's are calibrated.
+        probabilities: A row per node and a column per class. Only Auto's are calibrated. The
+            methods that use LinBP give its beliefs, scaled to sum to 1, and Harmonic and Poisson
+            give none.
         compatibility: A row and a column per class: the share of the row's edges that lead to
-            the column's class. None for Harmonic and Poisson, which estimate none.
+            the column's class. The methods that use LinBP give their matrix H. It is None for
+            Harmonic and Poisson, which estimate none.
         cross_validated_accuracy: Under Auto, the share of the estimates that should be right, going
             by held-out labels. NaN if it can't be told.
         accuracy_interval: Its 90% interval.
         informative: Whether the held-out labels show that the graph or the attributes tell
             something about the classes. None if it can't be told.
-        evidence: The share that each kind of evidence has in the estimates, largest first.
+        evidence: Under Auto, the share that each kind of evidence has in the estimates, largest
+            first.
         importance: Likewise for the attributes, or for the leading ones of many.
     """
 
@@ -100,7 +107,8 @@ class ClassResult(Result):
         """Set label, probability and status on the nodes of `graph`, and return it.
 
         Left out, the graph is a copy of the input. If the nodes have other values under those
-        names, these stay, and ours get the prefix `graphfill_`.
+        names, these stay, and ours get the prefix `graphfill_`. When such a graph is classified
+        again, earlier estimates count neither as labels nor as attributes.
         """
         if graph is None and self._graph is not None:
             graph = self._graph.copy()
@@ -141,8 +149,9 @@ def classify_nodes(
 ) -> ClassResult:
     """Give every node a class, from the classes of a few, whether or not like links to like.
 
-    Auto also learns from the nodes' attributes and from the edges' direction. Repeated edges count
-    once, unless `weighted`, when their weights add up.
+    Of the built-in methods, only Auto also learns from the nodes' attributes and features, the
+    edges' direction and the classes' shares. `attributes=[]` withholds attributes and features.
+    Repeated edges count once, unless `weighted`, when their weights add up.
 
     Args:
         edges: A DataFrame with the columns source and target, a path, a networkx graph, a
@@ -153,8 +162,9 @@ def classify_nodes(
             or Poisson. In any letter case. Or an estimator or a classifier of your own.
         nodes: A table with a row per node: its id and its attributes. x and y also give a map.
         features: An array, a sparse matrix, a DataFrame or a path, with a row per node number.
-        class_shares: A dict or Series from class to its share of all nodes, if that is known.
-        probabilities: Add a column probability_<class> for every class to the table.
+        class_shares: A dict or Series from class to its share of all nodes, if that is known, such
+            as `{"fraud": 0.03}`. One class may be left out, to take the rest.
+        probabilities: Add a column `probability_<class>` for every class to the table.
         seed: For DCEr's starts and Holdout's halvings. Auto's answer does not depend on it.
         margin: LinBP counts a lead of this much or less as a tie. The paper's is 1e-8.
         options: Fields of `ReadOptions`, such as `attributes`, `directed` and `weighted`, and

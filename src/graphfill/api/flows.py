@@ -37,14 +37,16 @@ class FlowResult(Result):
     """The flow on every edge, as `impute_flows` returns it.
 
     `table` has the columns source, target, flow, low, high and status, then the input's own. Under
-    Auto, low and high bound a 90% interval. The status is given, estimated or unknown. With
-    readings over time the table has a column period too, and all edges once per period. For a power
-    grid the last column is loading: the flow's size over the branch's rating.
+    Auto, low and high bound a 90% interval. The status is given, estimated or unknown. The rows are
+    the input's, in its order and direction. With readings over time the table has a column period
+    too, and all edges once per period. For a power grid the last column is loading: the flow's size
+    over the branch's rating.
 
     Attributes:
         cross_validated_error: Under Auto, the error in predicting each site from the others,
-            relative to the readings' size. If only gaps in meters' series are estimated, it is the
-            error in those. NaN if it can't be told.
+            relative to the readings' size: ‖predicted − reading‖ / ‖reading‖. If only gaps in
+            meters' series are estimated, it is the error in those. It is NaN with too few readings,
+            and for the other methods.
         leaks: Flow that goes missing from a water or a power model. Each leak has a number, a size
             and that size's standard deviation, and a row for each node where it may be, with the
             probability that it is there. A negative size enters the network.
@@ -61,9 +63,10 @@ class FlowResult(Result):
     def suspects(self) -> pd.DataFrame:
         """The readings that contradict the others, under their index in `table`.
 
-        The column expected holds the flow that the others imply. With readings over time, a fault
-        that lasts has one row, that of its worst reading. The columns since, until, readings and
-        fault give its first and last period, its number of readings and its kind.
+        Auto's estimates ignore them. The column expected holds the flow that the others imply. With
+        readings over time, a fault that lasts has one row, that of its worst reading. The columns
+        since, until, readings and fault give its first and last period, its number of readings and
+        its kind: dead, stuck, drifting, reversed or off.
         """
         network, problem = self._network, self._network.problem
         found = episodes(problem, self._estimate)
@@ -161,17 +164,25 @@ def impute_flows(
 ) -> FlowResult:
     """Estimate the flow on every edge from the flows measured on some.
 
-    A positive flow runs from source to target. Each row is an edge of its own.
+    A positive flow runs from source to target. Each row is an edge of its own, so parallel pipes
+    and the two directions of a road stay apart, unless `net=True`.
+
+    Columns called capacity and error, beside the flows, give the flow that each edge is rated for
+    and each reading's standard deviation. A capacity never cuts off what the readings imply, and
+    the summary names estimates above it.
 
     Args:
         edges: A DataFrame with the columns source, target and flow (NaN where unmeasured), a
             path, a networkx graph, a SciPy sparse matrix, or a list or an array of pairs.
         method: Auto, FlowSSL, LineGraph or ZeroFill, in any letter case, or a function of your
-            own.
-        boundary: Nodes where flow may enter or leave the network, or a file that lists them.
-        nonnegative: Whether rows are one-way links, whose flows can't be negative. Left out, the
-            kind of flow is inferred, and the summary says why.
-        readings: Measured flows, by edge id or by end nodes: a path, DataFrame, Series or dict.
+            own. The last three use only the graph and the readings, and hold a closed link at 0.
+            FlowSSL also opens the nodes of `boundary`. The summary lists what a method ignored.
+        boundary: Nodes where flow may enter or leave the network, or a file that lists them. They
+            add to those of the network's own file, such as tanks and zones.
+        nonnegative: Whether rows are one-way links, so that no estimate or bound is below 0. Left
+            out, the kind of flow is inferred, and the summary says why.
+        readings: Measured flows, by edge id, by end nodes or at points on a map: a path, a
+            DataFrame, a Series or a dict. A list or an array has an entry for each edge.
         nodes: A table with the column node, and any of x, y, boundary, supply, demand and
             supply_error.
         options: Fields of `ReadOptions`, such as `flow_column`, `attributes` and `two_way`, and

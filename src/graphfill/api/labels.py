@@ -67,12 +67,16 @@ def select_nodes(
     Arguments that are not listed here are those of `classify_nodes`.
 
     Args:
-        labels: The classes known so far, which may be empty. With None they come from the graph or
-            from `nodes`, if either holds any.
+        labels: The classes known so far, which may be none, or all of one class. With None they
+            come from the graph or from `nodes`, if either holds any.
         budget: How many nodes to choose.
-        method: Auto or Random, in any letter case, or a function of your own.
-        allowed: The nodes that may be chosen: a list of ids, a table of them, or a path.
+        method: Auto or Random, in any letter case, or a function of your own from a
+            `graphfill.problems.LabelProblem` and a random generator to node numbers.
+        allowed: The nodes that may be chosen: a list of ids, a table of them, or a path. Left out,
+            all that have no label.
         seed: For Random. Auto's answer does not depend on it.
+        options: Fields of `ReadOptions`, and Auto's `noise`, which is a label's variance about the
+            model (1). With more noise, large groups get second labels sooner.
 
     Raises:
         ValueError: If the input or an option is wrong, or there are too few candidates.

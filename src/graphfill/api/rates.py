@@ -50,6 +50,9 @@ class RatesResult(Result):
 def fair_rates(quotes: Table, **options: Option) -> RatesResult:
     """Move each pair's rate within its bid and ask, so that trading around a triangle gains least.
 
+    In log rates r, it minimises the sum over all triangles of (r_ij + r_jk − r_ik)², plus
+    ridge² ‖r − mid‖².
+
     Args:
         quotes: A DataFrame or a path, with the columns base, quote, bid and ask.
         options: `ridge`, how strongly rates are held to the mid price (0.1), and fields of

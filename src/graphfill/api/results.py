@@ -35,7 +35,10 @@ class Result(ABC):
     """The answer of a job.
 
     Attributes:
-        table: The answer itself.
+        table: The answer itself. Given values and ids come back as they were given, and a value
+            that no measurement bears on is empty. The input's own columns follow ours, and one
+            whose name we use too gets the prefix `input_`. If the input was a GeoDataFrame, the
+            table is one, with the input's index. Otherwise its index counts from 0.
         method: The method's name, as the papers spell it.
         notes: The sentences of the summary: what was found, assumed and ignored.
         inputs: The files that were read, which `save` and `plot` refuse to overwrite.
@@ -53,7 +56,10 @@ class Result(ABC):
 
     @restoring_warning_filters
     def save(self, path: FilePath) -> None:
-        """Write the table in the format that the suffix of `path` names. That may add a note."""
+        """Write the table in the format that the suffix of `path` names. That may add a note.
+
+        The suffix is .csv, .tsv, .xlsx or .parquet or, with coordinates, .geojson, .gpkg or .shp.
+        """
         notes = write_table(pd.DataFrame(self.table), checked_table(path, self.inputs), self._drawn)
         object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *notes))))
 

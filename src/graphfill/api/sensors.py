@@ -36,8 +36,9 @@ class SensorResult(Result):
     """The edges to measure next, as `select_sensors` returns them.
 
     `table` has the columns rank, source, target, row and expected_error, then the input's own.
-    `row` is the edge's position in the input, from 0. Under Auto, `expected_error` is the error
-    that is expected to remain with the sensors up to that rank, as a share of today's.
+    `row` is the edge's position in the input, from 0. Under Auto, `expected_error` is the model's
+    own forecast of the root mean square error with the sensors up to that rank, as a share of
+    today's. It is empty for the other methods.
     """
 
     _network: Network
@@ -82,7 +83,7 @@ def select_sensors(
     Args:
         budget: How many edges to choose.
         method: Auto, RRQR, RB or Random, in any letter case, or a function of your own. Auto
-            learns from the readings so far.
+            learns from the readings so far, and Adaptive is another name for it here.
         allowed: The edges that may get a sensor: a list of ids or of (source, target) pairs, a
             table of them, or a boolean array with an entry per row. Left out, every edge but zone
             connectors. A closed link gets none.
