@@ -51,11 +51,11 @@ _LEAST_LOG_ODDS = 0.005
 class ClassResult(Result):
     """The class of every node, as `classify_nodes` returns it.
 
-    `table` has the columns node, label, probability and status, then the nodes' own. The probability
-    is that of the node's label. The status is given, estimated or unknown. A node is unknown if
-    neither a label within reach nor an attribute bears on it, or if classes tie. The nodes' own
-    columns are the graph's node attributes and the other columns of `nodes` and `labels`, without
-    features, sparse columns and shapes.
+    `table` has the columns node, label, probability and status, then the nodes' own. The
+    probability is that of the node's label. The status is given, estimated or unknown. A node is
+    unknown if neither a label within reach nor an attribute bears on it, or if classes tie. The
+    nodes' own columns are the graph's node attributes and the other columns of `nodes` and
+    `labels`, without features, sparse columns and shapes.
 
     Attributes:
         probabilities: A row per node and a column per class. Only Auto's are calibrated. The
