@@ -1,4 +1,5 @@
 # `make results` runs the pipeline and `make test` the tests. Each builds .venv on first use.
+# `make docs` builds the manual as a site, in build/docs.
 # Pass options to Snakemake or pytest in ARGS: make results ARGS="--config scale=smoke"
 
 CORES ?= all
@@ -13,14 +14,20 @@ INSTALL := $(VENV) -m pip install --quiet --disable-pip-version-check \
 	--constraint requirements.lock --editable
 INSTALLED := .venv/.installed
 DEV_INSTALLED := .venv/.installed-dev
+DOCS_INSTALLED := .venv/.installed-docs
 
-.PHONY: results test bench lint lock
+.PHONY: results test docs bench lint lock
 
 results: $(INSTALLED)
 	$(VENV) -m snakemake --cores $(CORES) $(ARGS)
 
 test: $(DEV_INSTALLED)
 	$(VENV) -m pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
+
+docs: $(DOCS_INSTALLED)
+	rm -rf build/docs
+	$(VENV) -m sphinx --quiet --fail-on-warning docs build/docs $(ARGS)
+	@echo "Open build/docs/index.html in a browser."
 
 bench: $(DEV_INSTALLED)
 	$(INSTALL) ".[bench]"
@@ -47,4 +54,8 @@ $(INSTALLED): pyproject.toml requirements.lock
 
 $(DEV_INSTALLED): $(INSTALLED)
 	$(INSTALL) ".[dev]"
+	touch $@
+
+$(DOCS_INSTALLED): $(INSTALLED)
+	$(INSTALL) ".[docs]"
 	touch $@
