@@ -4,10 +4,13 @@ import os
 import sys
 from pathlib import Path
 
-from graphfill.bench.config.loading import load_config
 from graphfill.errors import InputError
-from graphfill.bench.jobs.failures import watch_disk
-from graphfill.bench.jobs.plan import Plan
+from graphfill.support.startup import loading_libraries
+
+with loading_libraries():
+    from graphfill.bench.config.loading import load_config
+    from graphfill.bench.jobs.failures import watch_disk
+    from graphfill.bench.jobs.plan import Plan
 
 # Jobs use this interpreter, whether its environment is activated or not.
 os.environ.update(GRAPHFILL_PYTHON=sys.executable)

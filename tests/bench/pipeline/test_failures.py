@@ -37,6 +37,16 @@ def endless(graph, flow):
         pathlib.Path("started").touch()
         time.sleep(600)
 """
+NOTING_METHOD = """
+import atexit
+
+notes = open("notes", "w")
+atexit.register(notes.write, "ended ")
+
+def impute(graph, flow, text):
+    notes.write("called ")
+    return flow * len(text) / 300_000
+"""
 
 
 @pytest.fixture
@@ -159,8 +169,8 @@ def test_a_config_mistake_is_one_message(project):
     assert "Traceback" not in screen
 
 
-def test_settings_too_long_for_a_command_line_reach_the_job(project):
-    project.write(mine_py="def impute(graph, flow, text):\n    return flow * len(text) / 300_000\n")
+def test_settings_too_long_for_a_command_line_reach_the_job_and_its_files_are_closed(project):
+    project.write(mine_py=NOTING_METHOD)
     mine = {"imputer": "mine.py:impute", "parameters": {"text": "x" * 300_000}}
     project.configure(
         datasets={"roads": {"task": "flows", "path": "roads.csv"}},
@@ -170,6 +180,7 @@ def test_settings_too_long_for_a_command_line_reach_the_job(project):
     project.run("--", SWEEP)
     errors = pd.read_csv(project / SWEEP).set_index("method")["relative_error"]
     assert errors["Mine"] == errors["ZeroFill"]
+    assert set((project / "notes").read_text().split()) == {"called", "ended"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ its job over and waits for it. Where nothing answers, as on a cluster, it runs t
 """
 
 import atexit
-import gc
 import json
 import os
 import select
@@ -18,6 +17,8 @@ import threading
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+
+from graphfill.support.startup import loading_libraries
 
 _ADDRESS = "GRAPHFILL_PRELOADER"
 _MODULES = (
@@ -84,13 +85,22 @@ def serve(descriptor: int) -> tuple[list[str], socket.socket]:
     os._exit(0)
 
 
+@loading_libraries()
 def _load() -> None:
+    libraries: list[str] = []
+    atexit.register(_forget, libraries)  # First, so that it runs after their own handlers.
     for module in _MODULES:
         import_module(module)
     from numba.core.registry import cpu_target
 
     cpu_target.target_context.refresh()  # As each job would, to load its first kernel.
-    gc.freeze()  # The collector would copy every page into every job.
+    libraries += (name for name in sys.modules if name.split(".")[0] not in sys.stdlib_module_names)
+
+
+def _forget(modules: list[str]) -> None:
+    """Spare a job the time to take these apart. What a user's own modules hold is still closed."""
+    for name in modules:
+        sys.modules.pop(name, None)
 
 
 def _reap() -> None:
