@@ -27,10 +27,8 @@ myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
 myst_dmath_double_inline = True
 highlight_language = "text"
-smartquotes = False  # It would turn the -- of an option into a dash.
 
 add_module_names = False
-autodoc_class_signature = "separated"
 autodoc_member_order = "bysource"
 default_role = "py:obj"
 napoleon_numpy_docstring = False

@@ -1,15 +1,19 @@
 """Shape the docstrings and signatures into a reference."""
 
+import ast
 import inspect
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import Field, fields, is_dataclass
+from itertools import pairwise
+from textwrap import indent
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from sphinx.application import Sphinx
 
 from graphfill import Result
+from graphfill.api import types
 
 _BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
@@ -60,7 +64,24 @@ def _rewrite(
         text = re.sub(
             r"(?m)^Attributes:\n((?:    .*\n)+)", lambda part: _table(member, part[1]), text
         )
+    if member is types:
+        text = "\n\n".join(_definitions(inspect.getsource(types)))
     lines[:] = text.splitlines()
+
+
+def _definitions(source: str) -> Iterator[str]:
+    """Each documented name in a module of types, with its definition as it is written."""
+    for statement, following in pairwise([*ast.parse(source).body, None]):
+        match statement, following:
+            case ast.ClassDef(name=name) as protocol, _:
+                head, meaning = f"class:: {name}", ast.get_docstring(protocol)
+            case ast.AnnAssign(target=ast.Name(name), value=value), ast.Expr(ast.Constant(meaning)):
+                head = f"type:: {name}\n   :canonical: {ast.unparse(value)}"
+            case ast.Assign(targets=[ast.Name(name)]), ast.Expr(ast.Constant(meaning)):
+                head = f"type:: {name}"
+            case _:
+                continue
+        yield f".. py:{head}\n\n{indent(meaning, '   ')}"
 
 
 def _table(owner: Any, attributes: str) -> str:
@@ -70,6 +91,8 @@ def _table(owner: Any, attributes: str) -> str:
     rows = [["Keyword", "Type", "Default", "Meaning"]]
     for name, meaning in re.findall(r"(?m)^    (\w+): (.*\n(?:     .*\n)*)", attributes):
         field = declared[name]
+        if choices := ", ".join(f"``{choice!r}``" for choice in _choices(field.type)):
+            meaning += f" The choices are {choices}."
         rows.append([f"``{name}``", _type(field.type), _value(field), " ".join(meaning.split())])
     if not has_defaults:
         rows = [["Attribute", "Type", "Meaning"], *([a, b, d] for a, b, _, d in rows[1:])]
@@ -85,6 +108,13 @@ def _value(field: Field[Any]) -> str:
     return "``" + re.sub(r"(\.\d{3})\d{4,}", r"\1…", repr(field.default)) + "``"
 
 
+def _choices(annotation: Any) -> list[str]:
+    parts = get_args(annotation)
+    if get_origin(annotation) is Literal:
+        return list(parts)
+    return [choice for part in parts for choice in _choices(part)]
+
+
 def _type(annotation: Any) -> str:
     origin, parts = get_origin(annotation), get_args(annotation)
     if isinstance(annotation, str):
@@ -92,7 +122,7 @@ def _type(annotation: Any) -> str:
     if origin in (Union, UnionType):
         return " or ".join(_type(part) for part in parts if part is not NoneType)
     if origin is Literal:
-        return ", ".join(f'``"{part}"``' for part in parts)
+        return "str"
     if origin is Annotated:
         rules = [rule for part in parts[1:] for rule in getattr(part, "metadata", [part])]
         bounds = [
@@ -105,5 +135,5 @@ def _type(annotation: Any) -> str:
     if origin is Set:
         return f"set of {_type(parts[0])}"
     if origin is tuple:
-        return f"{'several' if ... in parts else len(parts)} of {_type(parts[0])}"
+        return f"tuple of {_type(parts[0])}"
     return f"`{annotation.__name__}`" if is_dataclass(annotation) else annotation.__name__
