@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from graphfill.api.classes import ClassResult, classify_nodes
     from graphfill.api.flows import FlowResult, impute_flows
     from graphfill.api.labels import LabelResult, select_nodes
+    from graphfill.api.maps import InteractiveMap
     from graphfill.api.rates import RatesResult, fair_rates
     from graphfill.api.results import Result
     from graphfill.api.sensors import SensorResult, select_sensors
@@ -20,6 +21,7 @@ __all__ = [
     "ClassResult",
     "FlowPriors",
     "FlowResult",
+    "InteractiveMap",
     "LabelResult",
     "RatesResult",
     "ReadOptions",
@@ -40,6 +42,7 @@ _MODULES = {
     "ClassResult": "api.classes",
     "FlowPriors": "flows.auto.priors",
     "FlowResult": "api.flows",
+    "InteractiveMap": "api.maps",
     "LabelResult": "api.labels",
     "RatesResult": "api.rates",
     "ReadOptions": "io.options",

@@ -1,9 +1,12 @@
+import warnings
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.text import Text
 from numpy.testing import assert_allclose
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
 from user_files import EXAMPLES, frame
 
@@ -22,18 +25,6 @@ def words(figure):
 def as_graph(graph):
     tail, head = np.array(nx.convert_node_labels_to_integers(graph).edges).T
     return Graph(len(graph), tail, head)
-
-
-def test_a_flow_map_shows_place_size_direction_and_status():
-    figure = impute_flows(EDGES, nodes=PLACES).plot()
-    unknown, estimated, measured = figure.axes[0].collections
-    assert_allclose(unknown.get_segments(), [[[0, 2], [2, 2]]])
-    assert_allclose(estimated.get_segments(), [[[1, 0], [1, 1]]])
-    eight, two = measured.get_linewidths()
-    assert two < estimated.get_linewidths()[0] < eight
-    arrows = [np.subtract(a.xy, a.xyann) for a in figure.axes[0].texts if a.arrow_patch]
-    assert np.sign(arrows).tolist() == [[1, 0], [1, 0], [0, 1]]
-    assert {"measured", "estimated", "unknown"} <= words(figure)
 
 
 def test_nodes_without_coordinates_are_counted_in_the_title(tmp_path):
@@ -71,6 +62,22 @@ def test_the_rates_picture_has_a_point_per_pair():
 def test_the_layout_of_a_grid_is_a_grid(side):
     grid = nx.grid_2d_graph(side, side)
     assert np.corrcoef(pdist(place_nodes(as_graph(grid))), pdist(np.array(grid)))[0, 1] > 0.95
+
+
+def test_the_layout_parts_communities():
+    graph = nx.planted_partition_graph(4, 150, 0.05, 0.003, seed=0)
+    places, community = place_nodes(as_graph(graph)), np.arange(600) // 150
+    nearest = KDTree(places).query(places, 2)[1][:, 1]
+    assert np.mean(community[nearest] == community) > 0.9
+
+
+def test_letters_without_a_font_get_one_note_and_no_warning(tmp_path):
+    cuneiform = "\U00012000\U00012001"
+    result = classify_nodes([("北京", cuneiform), (cuneiform, "Åse")], {"北京": "甲", "Åse": "b"})
+    with warnings.catch_warnings(action="error"):
+        result.plot(tmp_path / "classes.png").savefig(tmp_path / "again.pdf")
+    (note,) = (note for note in result.notes if "boxes" in note)
+    assert "Å" not in note
 
 
 def test_the_layout_keeps_components_and_nodes_apart():

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from graphfill.api.graphs import as_networkx, set_node_attributes
-from graphfill.api.results import Result, status_column, with_own_columns
+from graphfill.api.maps import MappedResult
+from graphfill.api.results import status_column, with_own_columns
 from graphfill.api.running import computing, generator, split_options
 from graphfill.api.types import (
     Edges,
@@ -35,20 +36,21 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.nodes.methods import CLASSIFIERS, ESTIMATORS, classify
 from graphfill.problems import UNKNOWN, NodeProblem
-from graphfill.support.arrays import Ints
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters, without_garbage_collection
 from graphfill.support.validation import checked
 from graphfill.support.wording import counted, listed, tally
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from graphfill.plots.layers import Scene
+    from graphfill.plots.results import Chart
 
 _LEAST_LOG_ODDS = 0.005
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ClassResult(Result):
+class ClassResult(MappedResult):
     """The class of every node, as `classify_nodes` returns it.
 
     `table` has the columns node, label, probability and status, then the nodes' own. The
@@ -82,8 +84,9 @@ class ClassResult(Result):
     evidence: pd.Series
     importance: pd.Series
     _explain: Callable[[int], list[Reason]] | None
-    _network: Network
     _classes: Ints
+    _given: Mask
+    _probability: Floats
     _our_columns: tuple[str, ...]
     _graph: Any
     _directed: bool
@@ -117,17 +120,25 @@ class ClassResult(Result):
         set_node_attributes(graph, self.table[list(self._our_columns)])
         return graph
 
-    def _figure(self) -> Figure:
-        from graphfill.plots.results import classes_figure
+    def _scene(self, title: str | None, most_periods: int) -> Scene:
+        from graphfill.plots.scenes import class_scene
 
-        return classes_figure(
+        return class_scene(
             self._network,
+            self._geometry,
             self._classes,
             list(spelled(self.probabilities.columns)),
-            self.table["status"].sort_index().eq("given").to_numpy(),
-            None if self.compatibility is None else self.compatibility.to_numpy(),
-            f"Classes by {self.method}",
+            self._given,
+            self._probability,
+            title or f"Classes by {self.method}",
         )
+
+    def _chart(self) -> Chart | None:
+        from graphfill.plots.results import compatibility_chart
+
+        if (matrix := self.compatibility) is None:
+            return None
+        return compatibility_chart(matrix.to_numpy(), list(spelled(matrix.columns)))
 
     def _shapes(self) -> Shapes | None:
         return node_shapes(self._network, self.table.index.to_numpy())
@@ -200,10 +211,11 @@ def classify_nodes(
     unknown, chances = classes == UNKNOWN, estimate.probabilities
     if chances is None:
         chances = np.where(given[:, None], labeled.one_hot(), np.nan)
+    probability = chances[np.arange(len(classes)), classes]
     ours = {
         "node": network.node_ids.copy(deep=True),
         "label": _label_column(names, classes),
-        "probability": chances[np.arange(len(classes)), classes],
+        "probability": probability.copy(),
         "status": status_column(given, unknown),
     }
     if probabilities:
@@ -225,6 +237,8 @@ def classify_nodes(
         _explain=estimate.explain,
         _network=network,
         _classes=classes,
+        _given=given,
+        _probability=probability,
         _our_columns=tuple(ours),
         _graph=edges if is_networkx(edges) else None,
         _directed=labeled.directed,

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from graphfill.api.geo import is_geoframe, like_input, set_edge_attributes
-from graphfill.api.results import Result, status_column, with_own_columns
+from graphfill.api.geo import like_input, set_edge_attributes
+from graphfill.api.maps import MappedResult
+from graphfill.api.results import status_column, with_own_columns
 from graphfill.api.running import computing, split_options
 from graphfill.api.summaries import facts_used, flow_findings, loading
 from graphfill.api.suspects import episodes
-from graphfill.api.types import Edges, GivenGraph, Method, Option, Selection, Values
+from graphfill.api.types import Edges, FilePath, GivenGraph, Method, Option, Selection, Values
 from graphfill.errors import InputError
 from graphfill.estimates import FlowEstimate
 from graphfill.flows.methods import IMPUTERS, impute
@@ -31,9 +31,11 @@ from graphfill.support.sharing import restoring_warning_filters
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from graphfill.plots.layers import Scene
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class FlowResult(Result):
+class FlowResult(MappedResult):
     """The flow on every edge, as `impute_flows` returns it.
 
     `table` has the columns source, target, flow, low, high and status, then the input's own. Under
@@ -54,7 +56,6 @@ class FlowResult(Result):
 
     cross_validated_error: float
     leaks: pd.DataFrame
-    _network: Network
     _unedited: pd.DataFrame  # A row per edge. The user may change `table`.
     _estimate: FlowEstimate
     _index: pd.Index
@@ -98,19 +99,38 @@ class FlowResult(Result):
         set_edge_attributes(graph, self.table, ["flow", "low", "high", "status"])
         return graph
 
-    def plot(self, path: str | PathLike[str] | None = None, edges: Any = None) -> Figure:
-        """Draw a map, or the flow over time on `edges`: ids, or pairs of end nodes.
+    def plot(
+        self,
+        path: FilePath | None = None,
+        edges: Selection | None = None,
+        *,
+        show: str | None = None,
+        title: str | None = None,
+        basemap: str | None = None,
+    ) -> Figure:
+        """Draw the map, or the flow over time on some edges, and write it to `path` if given.
 
-        The picture is written to `path` if one is given.
+        Args:
+            path: A .png, .pdf, .svg or .jpg file, or an .html file for the interactive map.
+            edges: The edges to draw over time in place of the map: ids, or pairs of end nodes.
+            show: What the map's colours stand for: "flow", "uncertainty" or "loading". Left out,
+                the loading on a power grid with ratings, and else the flow.
+            title: Your own, in place of one that names the method.
+            basemap: As for `explore`.
+
+        Returns:
+            The printed picture, as a matplotlib figure.
         """
-        return self._plotted(self._figure if edges is None else lambda: self._series(edges), path)
+        if edges is None:
+            return super().plot(path, show=show, title=title, basemap=basemap)
+        return self._plotted(lambda: self._series(edges, title), path)
 
     def _expected(self, numbers: Ints) -> Floats:
         """On one edge, what the others imply in place of each of these readings."""
         held_out, readings = self._estimate.held_out, self._network.problem.readings[numbers]
         return (np.nan if held_out is None else held_out[numbers]) / (1 + readings.is_sum)
 
-    def _series(self, edges: Any) -> Figure:
+    def _series(self, edges: Selection, title: str | None) -> Figure:
         from graphfill.plots.series import MOST_PANELS, EdgeSeries, series_figure
 
         network = self._network
@@ -134,17 +154,16 @@ class FlowResult(Result):
             flow[when] = low[when] = high[when] = expected[own]
             return EdgeSeries(name, flow, low, high, given, suspect)
 
-        return series_figure(network, [series(int(e)) for e in chosen], f"Flows by {self.method}")
+        panels = [series(int(edge)) for edge in chosen]
+        return series_figure(network, panels, title or f"Flows by {self.method}")
 
-    def _figure(self) -> Figure:
-        from graphfill.plots.results import flows_figure
+    def _scene(self, title: str | None, most_periods: int) -> Scene:
+        from graphfill.plots.flow_scene import flow_scene
 
-        per_period = -1, self._network.graph.n_edges
-        is_by_edge = self._network.cut is None and not is_geoframe(self.table)
-        table = self.table.sort_index() if is_by_edge else self._unedited
-        flow = table["flow"].to_numpy().reshape(per_period)
-        given = table["status"].eq("given").to_numpy().reshape(per_period)
-        return flows_figure(self._network, flow, given, f"Flows by {self.method}")
+        network, table, title = self._network, self._unedited, title or f"Flows by {self.method}"
+        if network.cut is None and self._index.equals(table.index):  # Then edits can be drawn.
+            table = table.assign(**self.table.filter(["flow", "low", "high"]))
+        return flow_scene(network, self._geometry, table, self._estimate, title, most_periods)
 
     def _shapes(self) -> Shapes | None:
         shown = self._network.shown

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphfill.api.classes import read_classes
-from graphfill.api.results import Result, with_own_columns
+from graphfill.api.maps import MappedResult
+from graphfill.api.results import with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.api.types import Edges, Features, Method, Option, Seed, Selection, Shares, Values
 from graphfill.errors import InputError
 from graphfill.io.destinations import paths_among
 from graphfill.io.geo.shapes import Shapes, node_shapes
-from graphfill.io.network import Network
 from graphfill.io.options import how_to_set
 from graphfill.io.selections import as_selection, read_node_set
 from graphfill.nodes.selection import NODE_CHOOSERS, choose_nodes
@@ -24,25 +24,24 @@ from graphfill.support.sharing import restoring_warning_filters
 from graphfill.support.wording import counted, listed
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from graphfill.plots.layers import Scene
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LabelResult(Result):
+class LabelResult(MappedResult):
     """The nodes to label next, as `select_nodes` returns them.
 
     `table` has the columns rank and node, then the nodes' own.
     """
 
-    _network: Network
     _chosen: Ints
     _labeled: Mask
 
-    def _figure(self) -> Figure:
-        from graphfill.plots.results import next_labels_figure
+    def _scene(self, title: str | None, most_periods: int) -> Scene:
+        from graphfill.plots.scenes import label_scene
 
-        title = f"Nodes to label, by {self.method}"
-        return next_labels_figure(self._network, self._chosen, self._labeled, title)
+        title = title or f"Nodes to label, by {self.method}"
+        return label_scene(self._network, self._geometry, self._chosen, self._labeled, title)
 
     def _shapes(self) -> Shapes | None:
         return node_shapes(self._network, self._chosen[self.table.index])

@@ -6,7 +6,6 @@ import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +60,7 @@ class Result(ABC):
         The suffix is .csv, .tsv, .xlsx or .parquet or, with coordinates, .geojson, .gpkg or .shp.
         """
         notes = write_table(pd.DataFrame(self.table), checked_table(path, self.inputs), self._drawn)
-        object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *notes))))
+        self._note(*notes)
 
     def to_geopandas(self) -> GeoDataFrame:
         """The table as a GeoDataFrame, in the input's coordinate system. Needs geopandas."""
@@ -69,19 +68,24 @@ class Result(ABC):
             raise InputError("The input has no coordinates, so the result has no shapes.")
         return self.table.copy() if is_geoframe(self.table) else as_geoframe(self.table, shapes)
 
-    def plot(self, path: str | PathLike[str] | None = None) -> Figure:
+    def plot(self, path: FilePath | None = None) -> Figure:
         """Draw the result, and write the picture to `path` if one is given."""
         return self._plotted(self._figure, path)
 
     @restoring_warning_filters
-    def _plotted(self, draw: Callable[[], Figure], path: str | PathLike[str] | None) -> Figure:
+    def _plotted(self, draw: Callable[[], Figure], path: FilePath | None) -> Figure:
+        from graphfill.plots.fonts import font_notes
         from graphfill.plots.style import save_figure
 
         destination = None if path is None else checked_picture(path, self.inputs)
         figure = draw()
         if destination is not None:
             save_figure(figure, destination)
+        self._note(*font_notes(figure))
         return figure
+
+    def _note(self, *notes: str) -> None:
+        object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *notes))))
 
     @abstractmethod
     def _figure(self) -> Figure: ...

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from graphfill.api.geo import like_input, set_edge_attributes
-from graphfill.api.results import Result, with_own_columns
+from graphfill.api.maps import MappedResult
+from graphfill.api.results import with_own_columns
 from graphfill.api.running import computing, generator, split_options, whole_number
 from graphfill.api.summaries import facts_used
 from graphfill.api.types import Edges, GivenGraph, Method, Option, Seed, Selection, Values
@@ -22,17 +23,18 @@ from graphfill.io.network import Network
 from graphfill.io.options import ReadOptions, how_to_set
 from graphfill.io.selections import as_selection, read_edge_set
 from graphfill.problems import SensorProblem
-from graphfill.support.arrays import Ints, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.progress import stage
 from graphfill.support.sharing import restoring_warning_filters
 from graphfill.support.wording import counted, listed
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from graphfill.plots.layers import Scene
+    from graphfill.plots.results import Chart
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SensorResult(Result):
+class SensorResult(MappedResult):
     """The edges to measure next, as `select_sensors` returns them.
 
     `table` has the columns rank, source, target, row and expected_error, then the input's own.
@@ -41,8 +43,8 @@ class SensorResult(Result):
     today's. It is empty for the other methods.
     """
 
-    _network: Network
     _chosen: Ints
+    _errors: Floats
 
     def add_to(self, graph: GivenGraph) -> GivenGraph:
         """Set sensor_rank on the chosen edges of a networkx graph, and return it."""
@@ -50,13 +52,16 @@ class SensorResult(Result):
         set_edge_attributes(graph, ranked, ["sensor_rank"])
         return graph
 
-    def _figure(self) -> Figure:
-        from graphfill.plots.results import sensors_figure
+    def _scene(self, title: str | None, most_periods: int) -> Scene:
+        from graphfill.plots.scenes import sensor_scene
 
-        measured = self._network.problem.measured
-        error = self.table.sort_values("rank")["expected_error"].to_numpy()
-        title = f"Sensors by {self.method}"
-        return sensors_figure(self._network, self._chosen, measured, error, title)
+        title = title or f"Sensors by {self.method}"
+        return sensor_scene(self._network, self._geometry, self._chosen, self._errors, title)
+
+    def _chart(self) -> Chart | None:
+        from graphfill.plots.results import error_chart
+
+        return error_chart(self._errors)
 
     def _shapes(self) -> Shapes | None:
         return edge_shapes(self._network, self._chosen[self.table.index])
@@ -126,11 +131,12 @@ def select_sensors(
         lines.append(f"From {basis}, the error is expected to fall to {error[-1]:.0%} of today's.")
         if network.periods:
             lines.append("The choice is made for one period that is typical of the series.")
+    errors = np.full(budget, np.nan) if error is None else error
     ours = {
         "rank": np.arange(1, budget + 1),
         **network.ends(chosen),
         "row": network.rows[chosen],
-        "expected_error": np.full(budget, np.nan) if error is None else error,
+        "expected_error": errors.copy(),
     }
     table, notes = with_own_columns(ours, network.edge_columns, chosen)
     return SensorResult(
@@ -140,6 +146,7 @@ def select_sensors(
         inputs=paths_among(edges, readings, nodes, boundary, allowed),
         _network=network,
         _chosen=chosen,
+        _errors=errors,
     )
 
 

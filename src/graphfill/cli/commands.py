@@ -52,6 +52,9 @@ def program() -> None:
 @options.flow_nodes
 @options.output
 @options.plot
+@options.show("flow", "uncertainty", "loading")
+@options.title
+@options.basemap
 @options.plot_edge
 @options.file("--suspects", help="Write the readings that contradict the others.")
 @options.file("--leaks", help="Write the size and the likeliest nodes of flow that goes missing.")
@@ -86,6 +89,8 @@ def impute(suspects: Path | None, leaks: Path | None, snaps: Path | None, **argu
 @options.flow_nodes
 @options.output
 @options.plot
+@options.title
+@options.basemap
 @options.seed
 @options.parameters
 @options.reading(options.FLOW_FIELDS)
@@ -121,6 +126,9 @@ def sensors(**arguments: Any) -> None:
 @options.class_shares
 @options.output
 @options.plot
+@options.show("class", "uncertainty")
+@options.title
+@options.basemap
 @options.seed
 @options.parameters
 @options.reading(options.CLASS_FIELDS)
@@ -157,6 +165,8 @@ def _compatibility_table(result: Any) -> Any:
 @options.class_shares
 @options.output
 @options.plot
+@options.title
+@options.basemap
 @options.seed
 @options.parameters
 @options.reading(options.CLASS_FIELDS)

@@ -9,7 +9,7 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
-from click import option
+from click import Choice, option
 
 from graphfill.errors import InputError
 from graphfill.io.options import Format, ReadOptions
@@ -48,6 +48,11 @@ def file(*names: str, help: str) -> Decorator:
 
 def method(names: str) -> Decorator:
     return option("--method", default="auto", metavar="NAME", help=f"auto (the default), {names}.")
+
+
+def show(*views: str) -> Decorator:
+    choice = Choice(views, case_sensitive=False)
+    return option("--show", type=choice, help="What the colours of the map stand for.")
 
 
 def selection(name: str, help: str) -> Decorator:
@@ -149,7 +154,14 @@ output = file(
     help="Write the table here, not to standard output: .csv, .tsv, .xlsx, .parquet or, with "
     "coordinates, .geojson, .gpkg or .shp.",
 )
-plot = file("--plot", help="Draw the result: .png, .pdf or .svg.")
+plot = file("--plot", help="Draw the result: .png, .pdf, .svg or, for an interactive map, .html.")
+title = option("--title", metavar="TEXT", help="The title of the picture.")
+basemap = option(
+    "--basemap",
+    metavar="NAME",
+    help="Put an .html map on a provider's tiles, such as CartoDB.Positron, or on those of an "
+    "address with {z}, {x} and {y}. Without it, the page contacts no server.",
+)
 plot_edge = selection(
     "--plot-edge", "Draw these edges over time, in place of the map: ids, or else FROM,TO."
 )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from graphfill.errors import InputError
-from graphfill.io.destinations import checked_picture, checked_table, paths_among
+from graphfill.io.destinations import checked_picture, checked_table, is_page, paths_among
 from graphfill.io.tables.table import first_repeat
 from graphfill.io.writers import write_delimited, write_table
 from graphfill.support.progress import show_progress, stage
@@ -24,15 +24,22 @@ def run_job(
     plot: Path | None,
     parameters: dict[str, Any],
     plot_edge: Path | list[str] | None = None,
+    show: str | None = None,
+    title: str | None = None,
+    basemap: str | None = None,
     explain: tuple[str, ...] = (),
     **arguments: Any,
 ) -> None:
     """Each of `side_tables` is a file, or None, and what takes its table from the result."""
     files = paths_among(*(v for v in (*arguments.values(), plot_edge) if isinstance(v, Path)))
     output = None if output in (None, Path("-")) else checked_table(output, files)
-    if plot_edge and not plot:
-        raise InputError("--plot-edge chooses what --plot draws. Name a picture with --plot.")
-    plot = plot and checked_picture(plot, files)
+    for name, value in {"--plot-edge": plot_edge, "--show": show, "--title": title}.items():
+        if value and not plot:
+            raise InputError(f"{name} is about a picture. Name one with --plot.")
+    if basemap and not (plot and is_page(plot)):
+        raise InputError("Only an .html map can have a base map. Name one with --plot.")
+    plot = plot and checked_picture(plot, files, pages=not plot_edge)
+    drawing = {"edges": plot_edge, "show": show, "title": title, "basemap": basemap}
     sides = [(checked_table(path, files, maps=False), of) for path, of in side_tables if path]
     tables = [path for path in (output, *(path for path, _ in sides)) if path]
     if repeat := first_repeat(np.array([path.resolve() for path in tables])):
@@ -48,11 +55,11 @@ def run_job(
         if output:
             with _writing(output):
                 result.save(output)
-        if plot:
-            with _writing(plot):
-                result.plot(plot, **({"edges": plot_edge} if plot_edge else {}))
     if not output:
         _print_table(result.table)
+    if plot:  # After the table, so that a map that is refused does not cost it.
+        with show_progress(), _writing(plot):
+            result.plot(plot, **{name: value for name, value in drawing.items() if value})
     print(result.summary, file=sys.stderr)
     if written := [str(path) for path in (*tables, plot) if path]:
         print(f"Wrote {', '.join(written)}.", file=sys.stderr)

@@ -10,6 +10,7 @@ from graphfill.errors import InputError
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MAP_SUFFIXES = (".geojson", ".gpkg", ".shp")
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 def paths_among(*sources: Any) -> tuple[Path, ...]:
@@ -26,8 +27,15 @@ def checked_table(path: Any, inputs: Iterable[Path], *, maps: bool = True) -> Pa
     return _checked(path, inputs, suffixes, "a table")
 
 
-def checked_picture(path: Any, inputs: Iterable[Path]) -> Path:
-    return _checked(path, inputs, PICTURE_SUFFIXES, "a picture")
+def is_page(path: Any) -> bool:
+    return Path(path).suffix.lower() in PAGE_SUFFIXES
+
+
+def checked_picture(path: Any, inputs: Iterable[Path], *, pages: bool = False) -> Path:
+    """`pages` says that the picture is a map, which may be interactive."""
+    if is_page(path) and not pages:
+        raise InputError(f"{path}: only a map can be interactive. Name a .png, .pdf or .svg file.")
+    return _checked(path, inputs, PICTURE_SUFFIXES + PAGE_SUFFIXES, "a picture")
 
 
 def _checked(given: Any, inputs: Iterable[Path], suffixes: Collection[str], what: str) -> Path:

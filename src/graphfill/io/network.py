@@ -77,10 +77,12 @@ class Network:
         coordinates: Shape (n_nodes, 2), NaN where unknown.
         geometry: Each edge's Shapely line. An edge with None runs straight between its nodes.
         crs: The coordinates' reference system, where the file names it.
+        map_unit: Without one, the metres in a unit of the coordinates, where the file shows it.
         cut: Where lines of a map were cut into several edges, which then repeat their row.
         has_own_node_ids: False where nodes were only found on a map, and numbered.
         snaps: For counts that were given as points, where each was put.
         centroids: Nodes that stand for a traffic zone, and are no junction.
+        node_kinds: In a water model, whether each node is a junction, a reservoir or a tank.
         water_model: An EPANET model that has yet to be run at the times of the readings.
         gauges: Readings of its heads, which wait for that too.
         is_power_grid: Whether capacities are ratings, and branches may be metered at both ends.
@@ -117,10 +119,12 @@ class Network:
     coordinates: Floats | None = None
     geometry: Geometries | None = None
     crs: str | None = None
+    map_unit: float | None = None
     cut: Cut | None = None
     has_own_node_ids: bool = True
     snaps: pd.DataFrame | None = None
     centroids: Mask | None = None
+    node_kinds: np.ndarray | None = None
     water_model: "WaterModel | None" = None
     gauges: "tuple[Gauges, ...]" = ()
     is_power_grid: bool = False

@@ -1,257 +1,190 @@
-"""Draw a network on its coordinates: flows, chosen edges or classes.
-
-Each function draws onto the given axes, inside `house_style()`, and returns the handles of its
-legend, for the caller to place. A node whose coordinates are NaN is left out, with its edges.
-`bends` has the points, shape (n_points, 2), that each edge passes between its tail and its head.
-"""
+"""Draw a map's layers with matplotlib. Each function draws inside `house_style()`."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps, patheffects
+from matplotlib import patheffects
+from matplotlib.artist import allow_rasterization
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgba_array
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import IdentityTransform
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
-from graphfill.graph import Graph, pair_keys
-from graphfill.plots.style import BLACK, BLUE, GREY, ORANGE, PALETTE, RED
-from graphfill.problems import UNKNOWN
-from graphfill.support.arrays import Floats, Ints, Mask
+from graphfill.plots.geometry import Geometry, rightward
+from graphfill.plots.layers import GAP, HIDDEN, Layer, Look, legend_of
+from graphfill.plots.style import BLACK, CHOSEN
+from graphfill.support.arrays import Floats, Ints
 
-_FAINT = "#CFCFCF"
 _MOST_ARROWS = 300
 _MOST_NUMBERS = 30
+_MOST_LINES = 100_000  # Of one look. More would cover the page many times over.
+_LEGEND_ROWS = 28
 _MOST_VECTOR_SHAPES = 20_000  # More are drawn as pixels, or a PDF would take minutes to open.
-MOST_LINES = 100_000  # More would cover the page many times over.
+_EDGES_PER_PATH = 200  # A path for each edge is slow to make, and one for all is slow to fill.
 _HALO = [patheffects.withStroke(linewidth=2, foreground="white")]
+_MARKERS = {
+    "circle": "o",
+    "x": "X",
+    "square": "s",
+    "triangle": "v",
+    "diamond": "d",
+    "hex": "H",
+    "star": "*",
+}
 
 
-def draw_flows(
-    axes: Axes,
-    graph: Graph,
-    coordinates: Floats,
-    flow: Floats,
-    *,
-    measured: Mask | None = None,
-    largest: float | None = None,
-    two_way: Mask | bool = False,
-    bends: Sequence[Floats] = (),
-) -> list[Line2D]:
-    """Width shows the size of each flow, and on a small graph an arrow shows its direction.
+class _Lanes(LineCollection):
+    """Lines that lie beside their edges' own, as far off as they are wide at any scale."""
 
-    Measured edges are orange, the others blue, and those whose flow is NaN dashed. Panels that
-    share `largest`, the flow that gets the widest line, share their scale. The total of a
-    `two_way` edge has no direction.
-    """
-    measured = np.zeros(graph.n_edges, bool) if measured is None else measured
-    unknown = np.isnan(flow)
-    size = np.abs(np.nan_to_num(flow))
-    largest = largest or float(size.max(initial=0)) or 1.0
-    widest = 3.5 * _pen(graph)
-    widths = widest * (0.08 + 0.92 * np.minimum(size / largest, 1))
-    segments = _segments(axes, graph, coordinates, bends)
-
-    handles = []
-    if unknown.any():
-        _draw_lines(axes, segments[unknown], GREY, 0.6 * _pen(graph), linestyles="dashed")
-        handles.append(Line2D([], [], color=GREY, linestyle="dashed", label="unknown"))
-    for edges, colour, name in (~measured, BLUE, "estimated"), (measured, ORANGE, "measured"):
-        shown = np.flatnonzero(edges & ~unknown)
-        if shown.size:
-            shown = np.random.default_rng(0).permutation(shown)  # Ties must not favour a region.
-            shown = shown[np.argsort(-size[shown], kind="stable")[:MOST_LINES]]
-            _draw_lines(axes, segments[shown], colour, widths[shown], capstyle="round")
-            handles.insert(0, Line2D([], [], color=colour, linewidth=2, label=name))
-    if graph.n_edges <= _MOST_ARROWS:
-        moving = (size > 1e-3 * largest) & (graph.tail != graph.head) & np.logical_not(two_way)
-        _draw_arrows(axes, segments[moving], np.sign(flow[moving]))
-    amount = f"{largest:,.0f}" if 1e3 <= largest < 1e9 else f"{largest:.3g}"
-    scale = Line2D([], [], color=GREY, linewidth=widest, label=f"flow of {amount}")
-    return [*handles, scale]
-
-
-def draw_chosen(
-    axes: Axes,
-    graph: Graph,
-    coordinates: Floats,
-    chosen: Ints,
-    *,
-    measured: Mask | None = None,
-    bends: Sequence[Floats] = (),
-) -> list[Line2D]:
-    """Pick out the `chosen` edges in red, numbered from 1 if they are few."""
-    segments, pen = _segments(axes, graph, coordinates, bends), _pen(graph)
-    handles = [Line2D([], [], color=RED, linewidth=2.5, label="chosen")]
-    _draw_lines(axes, segments, _FAINT, 0.8 * pen)
-    if measured is not None and measured.any():
-        _draw_lines(axes, segments[measured], BLUE, 1.2 * pen)
-        handles.append(Line2D([], [], color=BLUE, label="measured"))
-    _draw_lines(axes, segments[chosen], RED, 2 * pen, capstyle="round")
-    if len(chosen) <= _MOST_NUMBERS:
-        _number(axes, [_halfway(path)[0] for path in segments[chosen]])
-    return handles
-
-
-def draw_chosen_nodes(
-    axes: Axes,
-    graph: Graph,
-    coordinates: Floats,
-    chosen: Ints,
-    *,
-    labeled: Mask,
-    bends: Sequence[Floats] = (),
-) -> list[Line2D]:
-    """Pick out the `chosen` nodes in red, numbered from 1 if they are few."""
-    _draw_lines(axes, _segments(axes, graph, coordinates, bends), _FAINT, 0.4 * _pen(graph))
-    area, handles = _node_area(graph), []
-    for name, points, colour, size in (
-        ("other", coordinates, GREY, area / 2),
-        ("labeled", coordinates[labeled], BLUE, area),
-        ("chosen", coordinates[chosen], RED, max(area, 12)),
-    ):
-        many = len(points) > _MOST_VECTOR_SHAPES
-        x, y = points.T
-        axes.scatter(x, y, s=size, color=colour, linewidths=0, zorder=3, rasterized=many)
-        if len(points):
-            handles.append(Line2D([], [], linestyle="", marker="o", color=colour, label=name))
-    if len(chosen) <= _MOST_NUMBERS:
-        _number(axes, coordinates[chosen])
-    return handles[::-1]
-
-
-def draw_classes(
-    axes: Axes,
-    graph: Graph,
-    coordinates: Floats,
-    classes: Ints,
-    class_names: Sequence[str],
-    *,
-    given: Mask | None = None,
-    bends: Sequence[Floats] = (),
-) -> list[Line2D]:
-    """Colour each node by its class. `given` nodes have a black ring, unknown ones are hollow."""
-    given = np.zeros(graph.n_nodes, bool) if given is None else given
-    unknown = classes == UNKNOWN
-    colours = _class_colours(len(class_names))
-    _draw_lines(axes, _segments(axes, graph, coordinates, bends), _FAINT, 0.4 * _pen(graph))
-
-    area = _node_area(graph)
-    for nodes, fill, ring, scale in (
-        (unknown, "white", GREY, 0.7),
-        (~unknown & ~given, colours[classes[~unknown & ~given]], "none", 1),
-        (given, colours[classes[given]], BLACK, 1.3),
-    ):
-        axes.scatter(
-            coordinates[nodes, 0],
-            coordinates[nodes, 1],
-            s=scale * area,
-            facecolors=fill,
-            edgecolors=ring,
-            linewidths=np.sqrt(area) / 7,
-            zorder=3,
-            rasterized=graph.n_nodes > _MOST_VECTOR_SHAPES,
+    def __init__(self, geometry: Geometry, edges: Ints, look: Look) -> None:
+        super().__init__(
+            [],
+            label=look.label,
+            color=look.colour,
+            linewidth=look.size,
+            linestyle=_style(look)["linestyle"],
+            capstyle="round",
+            joinstyle="round",
+            rasterized=geometry.graph.n_edges > _MOST_VECTOR_SHAPES,
         )
-    keys = [(name, colour, "none") for name, colour in zip(class_names, colours, strict=True)]
-    if given.any():
-        keys.append(("given", "white", BLACK))
-    if unknown.any():
-        keys.append(("unknown", "white", _FAINT))
-    return [
-        Line2D([], [], linestyle="", marker="o", mfc=fill, mec=ring, label=name)
-        for name, fill, ring in keys
-    ]
+        sizes = np.diff(geometry.starts)[edges] + 1  # A NaN after each line lifts the pen.
+        ends = np.cumsum(sizes)
+        taken = np.arange(ends[-1]) + np.repeat(geometry.starts[edges] - ends + sizes, sizes)
+        self._points = geometry.points.take(taken, axis=0, mode="clip")
+        self._points[ends - 1] = np.nan
+        self._shifts = (look.size + GAP) * geometry.sideways.take(taken, axis=0, mode="clip")
+        self._cuts = ends[_EDGES_PER_PATH - 1 : -1 : _EDGES_PER_PATH]
+
+    @allow_rasterization
+    def draw(self, renderer: RendererBase) -> None:
+        point = renderer.points_to_pixels(1.0) / self.get_transform().get_matrix()[0, 0]
+        self.set_segments(np.split(self._points + point * self._shifts, self._cuts))
+        super().draw(renderer)
 
 
-def name_nodes(axes: Axes, coordinates: Floats, names: Sequence[str]) -> None:
-    """Write each node's name beside it."""
-    for name, point in zip(names, coordinates, strict=True):
-        axes.annotate(
-            name, point, (4, 4), textcoords="offset points", size=7, path_effects=_HALO, zorder=5
-        )
-
-
-def _number(axes: Axes, points: Iterable[Floats]) -> None:
-    badge = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": RED}
-    for rank, point in enumerate(points, start=1):
-        axes.annotate(str(rank), tuple(point), ha="center", va="center", size=7, bbox=badge)
-
-
-def _node_area(graph: Graph) -> float:
-    return float(np.clip(8000 / graph.n_nodes, 1, 90))
-
-
-def _pen(graph: Graph) -> float:
-    """The width of an ordinary line in points: the more edges, the finer."""
-    return float(np.clip(6 / max(graph.n_edges, 1) ** 0.25, 0.2, 1.8))
-
-
-def _segments(axes: Axes, graph: Graph, coordinates: Floats, bends: Sequence[Floats]) -> Any:
-    """Frame the map, and return an array with each edge's points, from its tail to its head.
-
-    Edges that join the same two nodes lie side by side.
-    """
-    placed = coordinates[~np.isnan(coordinates).any(axis=1)]
-    axes.update_datalim(np.vstack([placed, *bends]))
-    axes.autoscale_view()
+def draw_layers(axes: Axes, geometry: Geometry, layers: Iterable[Layer], period: int = 0) -> None:
+    """Frame the map, and draw the layers in their order, but markers above all lines."""
+    extent = np.ptp(geometry.bounds, axis=0)
+    margin = np.maximum(0.04, 0.2 - extent / (extent.max() or 1)) * (extent.max() or 1)
+    axes.update_datalim(geometry.bounds + np.outer([-1, 1], margin))
+    axes.margins(0)
     axes.set_aspect("equal")
     axes.set_axis_off()
+    for layer in layers:
+        for number, look in enumerate(layer.looks):
+            if not (items := np.flatnonzero(layer.during(period) == number)).size:
+                continue
+            if layer.on == "lines":
+                items = items[:: items.size // (_MOST_LINES + 1) + 1]
+                axes.add_collection(_Lanes(geometry, items, look), autolim=False)
+            else:
+                places, many = geometry.places(layer.on)[items], items.size > _MOST_VECTOR_SHAPES
+                axes.plot(*places.T, zorder=3, rasterized=many, **_style(look))
 
-    pair = pair_keys(graph.tail, graph.head, graph.n_nodes)
-    low, high = np.divmod(pair, graph.n_nodes)
-    order = np.lexsort([graph.tail, pair])
-    _, starts, counts = np.unique(pair[order], return_index=True, return_counts=True)
-    lane = np.empty(graph.n_edges)
-    lane[order] = np.arange(graph.n_edges) - np.repeat(starts + (counts - 1) / 2, counts)
-    along = coordinates[high] - coordinates[low]
-    rightward = along[:, ::-1] * [1, -1] / np.maximum(np.hypot(*along.T), 1e-300)[:, None]
-    lane_width = 0.009 * _pen(graph) * np.ptp(placed, axis=0).max()
-    ends = np.stack([coordinates[graph.tail], coordinates[graph.head]], axis=1)
-    shifts = (lane_width * lane[:, None] * rightward)[:, None]
-    if not bends:
-        return ends + shifts
-    paths = (
-        np.vstack([tail, inner, head]) + shift
-        for (tail, head), inner, shift in zip(ends, bends, shifts, strict=True)
+
+def is_thinned(layer: Layer) -> bool:
+    counts = np.bincount(layer.during(0) - HIDDEN)[1:]
+    return layer.on == "lines" and counts.max(initial=0) > _MOST_LINES
+
+
+def draw_arrows(axes: Axes, geometry: Geometry, lines: Layer, signs: Ints, period: int = 0) -> None:
+    """On a small network, an arrowhead on each edge whose sign is not 0."""
+    graph = geometry.graph
+    if graph.n_edges > _MOST_ARROWS:
+        return
+    place, heading = geometry.along(0.5 + 0.22 * signs)
+    edges = np.flatnonzero((signs != 0) & (graph.tail != graph.head) & ~np.isnan(heading[:, 0]))
+    looks = [lines.looks[number] for number in lines.during(period)[edges]]
+    width = np.array([look.size for look in looks])[:, None]
+    lane, right = geometry.lane[edges, None], rightward(heading[edges])
+    ahead = (1.5 * geometry.pen + 0.7 * width) * signs[edges, None] * heading[edges]
+    across = (1.4 * geometry.pen + 0.6 * width) * right
+    # Half a head where the other half would cover the opposite direction.
+    corners = np.stack([ahead, (lane >= 0) * across - ahead, (lane <= 0) * -across - ahead], axis=1)
+    heads = PolyCollection(
+        list((lane * (width + GAP) * right)[:, None] + corners),
+        sizes=[1],  # So that the corners are in points.
+        offsets=place[edges],
+        offset_transform=axes.transData,
+        transform=IdentityTransform(),
+        facecolors=[look.colour for look in looks],
+        linewidths=0,
+        zorder=2.5,
     )
-    return np.fromiter(paths, object, graph.n_edges)
+    axes.add_collection(heads, autolim=False)
 
 
-def _halfway(path: Floats) -> tuple[Floats, Floats]:
-    """The point in the middle of a path, and the step on which it lies."""
-    steps = np.diff(path, axis=0)
-    reached = np.append(0, np.cumsum(np.hypot(*steps.T)))
-    middle = np.array([np.interp(reached[-1] / 2, reached, axis) for axis in path.T])
-    return middle, steps[np.argmax(reached[1:] >= reached[-1] / 2)]
+def draw_ranks(axes: Axes, places: Floats) -> None:
+    """Number the places from 1, if they are few."""
+    badge = {"boxstyle": "circle,pad=0.25", "facecolor": CHOSEN, "edgecolor": "white"}
+    for rank, place in enumerate(places if len(places) <= _MOST_NUMBERS else [], start=1):
+        look: dict[str, Any] = {"color": "white", "weight": "bold", "size": 7, "bbox": badge}
+        axes.annotate(str(rank), place, ha="center", va="center", zorder=6 + 1 / rank, **look)
 
 
-def _draw_lines(
-    axes: Axes, segments: Floats, colour: str, widths: float | Floats, **style: Any
-) -> None:
-    lines = LineCollection(
-        list(segments[:: len(segments) // (MOST_LINES + 1) + 1]),
-        colors=colour,
-        linewidths=widths,
-        rasterized=len(segments) > _MOST_VECTOR_SHAPES,
-        **style,
-    )
-    axes.add_collection(lines)
-
-
-def _draw_arrows(axes: Axes, segments: Floats, signs: Floats) -> None:
-    head = {"arrowstyle": "-|>", "mutation_scale": 11, "facecolor": BLACK, "edgecolor": "white"}
-    for path, sign in zip(segments, signs, strict=True):
-        middle, step = _halfway(path)
+def name_nodes(axes: Axes, geometry: Geometry, names: Sequence[str]) -> None:
+    for name, place in zip(names, geometry.nodes, strict=False):
         axes.annotate(
-            "",
-            middle + 0.06 * sign * step,
-            middle + 0.05 * sign * step,
-            arrowprops={**head, "linewidth": 0.3, "shrinkA": 0, "shrinkB": 0},
+            name, place, (5, 5), textcoords="offset points", size=7, path_effects=_HALO, zorder=5
         )
 
 
-def _class_colours(n_classes: int) -> Floats:
-    if n_classes < len(PALETTE):  # Its last colour is the black of the rings.
-        return to_rgba_array(PALETTE[:n_classes])
-    return colormaps["turbo"](np.linspace(0.05, 0.95, n_classes))
+def draw_scale_bar(axes: Axes, geometry: Geometry) -> None:
+    """Below the map, and of a round length near a fifth of its size."""
+    unit = geometry.metres or 1.0
+    fifth = np.ptp(geometry.bounds, axis=0).max() * unit / 5
+    lengths = np.array([0.5, 1, 2, 5]) * 10 ** np.floor(np.log10(fifth))
+    length = lengths[lengths <= fifth][-1]
+    if geometry.metres is None:
+        label = f"{length:,g} map unit{'s' * bool(length != 1)}"
+    else:
+        label = f"{length / 1e3:,g} km" if length >= 1e3 else f"{length:g} m"
+    bar = AnchoredSizeBar(
+        axes.transData,
+        length / unit,
+        label,
+        "upper left",
+        pad=0,
+        sep=3,
+        color=BLACK,
+        frameon=False,
+        size_vertical=fifth / unit / 60,
+        bbox_to_anchor=(0, 0),
+        bbox_transform=axes.transAxes,
+    )
+    axes.add_artist(bar)
+
+
+def draw_legend(figure: Figure, layers: Sequence[Layer], on_left: bool = False) -> None:
+    """Under the first layer's title."""
+    keys = legend_of(layers)
+    figure.legend(
+        [Line2D([], [], **_style(key)) for key in keys],
+        [key.label for key in keys],
+        loc="outside left center" if on_left else "outside right center",
+        title=layers[0].title,
+        title_fontproperties={"weight": "bold"},
+        alignment="left",
+        labelspacing=0.7,
+        ncols=1 + (len(keys) - 1) // _LEGEND_ROWS,
+    )
+
+
+def _style(look: Look) -> dict[str, Any]:
+    if look.marker in ("line", "dashes"):
+        dashes = (0, (3, 3)) if look.marker == "dashes" else "solid"
+        return {"color": look.colour, "linewidth": look.size, "linestyle": dashes}
+    ring = look.ring or ("white" if look.marker == "x" else "none")
+    return {
+        "label": look.label,
+        "linestyle": "",
+        "marker": _MARKERS[look.marker],
+        "markersize": look.size,
+        "markerfacecolor": look.colour,
+        "markeredgecolor": ring,
+        "markeredgewidth": min(look.size / 6, 0.8),
+    }

@@ -20,7 +20,7 @@ def draw_compatibility(
     Panels that share `largest`, the value that gets the darkest colour, share their scale.
     """
     largest = largest or float(np.nan_to_num(compatibility).max()) or 1.0
-    image = axes.imshow(compatibility, cmap="Blues", vmin=0, vmax=largest)
+    image = axes.imshow(compatibility, cmap="Greys", vmin=0, vmax=largest)
     few = len(class_names) <= _MOST_CLASSES_WITH_VALUES
     names = class_names if len(class_names) <= _MOST_CLASSES_WITH_NAMES else []
     size = 8 if few else 5

@@ -11,6 +11,8 @@ from graphfill.support.blas import one_blas_thread
 _PIVOTS = 16
 _LARGEST_RELAXED = 400  # Relaxing needs the distance between every two nodes.
 _RELAXING_STEPS = 150
+_SPREADING_STEPS = 300
+_SPREADING_WORK = 100_000_000  # About a second. Larger graphs get fewer steps.
 _COMPONENTS_UNFOLDED = 100  # The smaller ones after these stay circles.
 
 
@@ -42,6 +44,8 @@ def _unfold(adjacency: sparse.csr_array) -> Floats:
     positions = _pivot_scaling(adjacency)
     if len(positions) <= _LARGEST_RELAXED:
         positions = _relax(positions, dijkstra(adjacency, unweighted=True))
+    else:
+        positions = _spread(positions, adjacency)
     positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
     return positions / np.abs(positions).max()
 
@@ -74,9 +78,31 @@ def _relax(positions: Floats, hops: Floats) -> Floats:
     return np.column_stack([points.real, points.imag])
 
 
+def _spread(positions: Floats, adjacency: sparse.csr_array) -> Floats:
+    """Let neighbours pull and all other nodes push, so that communities come apart.
+
+    A few nodes drawn anew at each step push for all. A pull to the centre reins in long chains.
+    """
+    rng, links = np.random.default_rng(0), (adjacency != 0).tocoo()
+    averaging = sparse.csr_array(links / links.sum(axis=1)[:, None])
+    points, velocity = positions @ [1, 1j], 0j
+    points /= np.std(points[links.row] - points[links.col])
+    n_steps = min(_SPREADING_STEPS, _SPREADING_WORK // (links.nnz + 10 * points.size))
+    for rate in np.linspace(0.5, 0.025, n_steps):
+        apart, spread = (
+            points - points[rng.integers(points.size, size=(4, points.size))],
+            points.var(),
+        )
+        push = (apart / (apart.real**2 + apart.imag**2 + 1e-3 * spread)).mean(axis=0)
+        pull = averaging @ points - points + 0.35 * (points.mean() - points) / spread
+        velocity = 0.8 * velocity + rate * (push + pull)
+        points = points + velocity
+    return np.column_stack([points.real, points.imag])
+
+
 def _shelve(sides: Floats, largest_first: Ints) -> Floats:
     """The centres of squares with these sides, set in rows that fill a rough square."""
-    row_width = 1.3 * np.linalg.norm(sides)
+    row_width = np.linalg.norm(sides)
     centres = np.empty((sides.size, 2))
     left, top, row_height = 0.0, 0.0, sides.max()
     for square, side in zip(largest_first, sides[largest_first], strict=True):

@@ -12,7 +12,7 @@ from graphfill.estimates import COVERAGE
 from graphfill.io.ids import spelled
 from graphfill.io.network import Network
 from graphfill.plots.canvas import Canvas
-from graphfill.plots.style import BLACK, BLUE, ORANGE, house_style, shortened
+from graphfill.plots.style import AMISS, BLACK, BLUE, house_style, shortened
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.timeline import MONDAY
 
@@ -76,12 +76,12 @@ def _draw_series(axes: Axes, when: Any, edge: EdgeSeries) -> None:
     axes.plot(when, edge.flow, color=BLUE, linewidth=0.8, label="flow")
     estimated = ~edge.given & (when.size <= _FEW_PERIODS)
     axes.plot(when[estimated], edge.flow[estimated], "o", color=BLUE, ms=size)
-    for readings, marker, colour, scale, label in (
-        (np.where(edge.given, edge.flow, np.nan), "o", ORANGE, 1, "reading"),
-        (edge.suspect, "x", BLACK, 2, "suspect reading"),
-    ):
-        if (shown := ~np.isnan(readings)).any():
-            axes.plot(when[shown], readings[shown], marker, c=colour, ms=scale * size, label=label)
+    if edge.given.any():
+        look: dict[str, Any] = {"mfc": "white", "mec": BLACK, "mew": size / 5, "ms": 1.2 * size}
+        axes.plot(when[edge.given], edge.flow[edge.given], "o", label="reading", **look)
+    if (doubted := ~np.isnan(edge.suspect)).any():
+        look = {"color": AMISS, "ms": 2 * size}
+        axes.plot(when[doubted], edge.suspect[doubted], "x", label="suspect reading", **look)
     axes.set_title(edge.name, loc="left")
     axes.margins(x=0.01)
     axes.grid()

@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
+from graphfill.plots.fonts import families
 from graphfill.support.files import replacing
 from graphfill.support.sharing import restoring_warning_filters
 
@@ -17,6 +19,17 @@ BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, YELLOW, GREY, BLACK = "#CC79A7", "#56B4E9", "#F0E442", "#8C8C8C", "#1A1A1A"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, BLACK)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<", ">", "h", "p")
+
+# In pictures of results, each of these means one thing. What was measured is white in a black ring.
+FLOW_RAMP = ("#A3D5DC", "#4BB0D0", "#2478BE", "#26389A", "#0B1140")
+UNCERTAINTY_RAMP = ("#D9CDE8", "#B08FD0", "#8047AE", "#42106B")
+LOADING_RAMP = ("#EFDA8F", "#DDA92E", "#9C6410", "#4A2A05")
+AMISS, CHOSEN, FAINT = "#E3141C", "#00875F", "#CFCFCF"
+# Paul Tol's muted scheme, which is as safe as the palette above and has none of its colours.
+CLASS_COLOURS = (
+    *("#CC6677", "#332288", "#DDCC77", "#117733", "#88CCEE"),
+    *("#882255", "#44AA99", "#999933", "#AA4499"),
+)
 
 _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
@@ -42,7 +55,9 @@ def shortened(names: Iterable[str]) -> list[str]:
 @contextmanager
 def house_style() -> Iterator[None]:
     """Draw inside this block, or decorate a drawing function with `@house_style()`."""
-    with _DRAWING, restoring_warning_filters, mpl.rc_context(_STYLE):
+    with _DRAWING, restoring_warning_filters, mpl.rc_context(_STYLE | {"font.family": families()}):
+        # It would warn of every letter. A result's summary names them once instead.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font|Matplotlib .* natively")
         yield
 
 

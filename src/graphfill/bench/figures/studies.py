@@ -11,12 +11,16 @@ from matplotlib.figure import Figure
 from graphfill.bench.config import figures
 from graphfill.bench.experiments.edge_tables import network_of, node_column
 from graphfill.bench.experiments.flow_scores import correlation
-from graphfill.plots.maps import draw_chosen, draw_flows
+from graphfill.plots.flow_scene import banded, directions
+from graphfill.plots.geometry import Geometry
+from graphfill.plots.layers import Layer, picking, round_breaks
+from graphfill.plots.maps import draw_arrows, draw_layers, draw_legend
 from graphfill.plots.matrices import draw_compatibility
 from graphfill.plots.rates import rates_figure
-from graphfill.plots.style import BLACK, GREY, MARKERS, PALETTE
+from graphfill.plots.scenes import chosen_lines, measured_look
+from graphfill.plots.style import BLACK, FLOW_RAMP, GREY, MARKERS, PALETTE
 from graphfill.problems import UNKNOWN
-from graphfill.support.arrays import Floats
+from graphfill.support.arrays import Floats, Mask
 
 
 def two_problems_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
@@ -26,30 +30,31 @@ def two_problems_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
     canvas.colorbar(dots, location="left", shrink=0.7, label="Label (the ringed nodes are given)")
     left.set_title("Nodes: neighbours are alike")
     measured = table["reading"].notna().to_numpy()
-    keys = draw_flows(right, *network_of(table), table["estimate"].to_numpy(), measured=measured)
+    flow = table["estimate"].to_numpy()
+    layers = _draw_flows(right, table, flow, round_breaks(np.abs(flow)), measured)
     right.set_title("Edges: what flows in flows out")
-    canvas.legend(handles=keys[:-1], loc="outside right center")
+    draw_legend(canvas, layers)
     return canvas
 
 
 def reconstruction_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
     canvas, (left, right) = _row(figure, 2, (10, 4.8))
-    network, measured = network_of(table), table["reading"].notna().to_numpy()
+    measured = table["reading"].notna().to_numpy()
     flow, estimate = table["flow"].to_numpy(), table["estimate"].fillna(0).to_numpy()
-    largest = float(np.abs(flow).max())
-    draw_flows(left, *network, flow, measured=measured, largest=largest)
-    keys = draw_flows(right, *network, estimate, measured=measured, largest=largest)
-    left.set_title(f"True flows, {measured.mean():.0%} of them labeled")
+    breaks = round_breaks(np.abs(flow))
+    layers = _draw_flows(left, table, flow, breaks, measured)
+    layers += _draw_flows(right, table, estimate, breaks, measured)
+    left.set_title(f"True flows, {measured.mean():.0%} of them measured")
     right.set_title(f"FlowSSL's reconstruction, ρ = {correlation(estimate, flow):.2f}")
-    labels = ["labeled", "hidden", str(keys[-1].get_label())]
-    canvas.legend(keys, labels, loc="outside lower center", ncols=3)
+    draw_legend(canvas, layers)
     return canvas
 
 
 def sensors_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
     canvas, all_axes = _row(figure, table["method"].nunique(), (10, 4.6))
     for axes, (method, edges) in zip(all_axes, table.groupby("method", sort=False), strict=True):
-        draw_chosen(axes, *network_of(edges), np.flatnonzero(edges["chosen"]))
+        geometry = Geometry.straight(*network_of(edges))
+        draw_layers(axes, geometry, [chosen_lines(geometry, edges["chosen"].to_numpy(bool))])
         axes.set_title(f"{method}: {edges['chosen'].sum()} of {len(edges):,} edges")
     return canvas
 
@@ -67,7 +72,7 @@ def bases_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
             _draw_signal(axes, edges, node_column(edges, "signal"), (-0.6, 0.6), 0.5)
             space = "vertex vector"
         else:
-            draw_flows(axes, *network_of(edges), edges["flow"].to_numpy(), largest=0.7)
+            _draw_flows(axes, edges, edges["flow"].to_numpy(), np.linspace(0.1, 0.7, 7))
             space = "cut space" if sigma else "cycle space"
         axes.margins(0.15)
         axes.set_title(f"{space}\nσ = {sigma:.2f}", size=9)
@@ -119,6 +124,18 @@ def _row(
     canvas = Figure(figsize=size)
     canvas.suptitle(figure.title)
     return canvas, list(canvas.subplots(1, count))
+
+
+def _draw_flows(
+    axes: Axes, edges: pd.DataFrame, flow: Floats, breaks: Floats, measured: Mask | None = None
+) -> list[Layer]:
+    geometry = Geometry.straight(*network_of(edges))
+    layers = [banded(geometry, np.abs(flow), breaks, FLOW_RAMP, "Flow")]
+    if measured is not None:
+        layers.append(picking("edges", (measured_look(measured), measured)))
+    draw_layers(axes, geometry, layers)
+    draw_arrows(axes, geometry, layers[0], directions(flow))
+    return layers
 
 
 def _draw_signal(

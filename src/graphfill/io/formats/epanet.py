@@ -18,6 +18,7 @@ _LINK_KINDS = {"PIPES": "pipe", "PUMPS": "pump", "VALVES": "valve"}
 # The powers of roughness and diameter in a pipe's resistance, and that of the flow in its head
 # loss: under Hazen-Williams, Darcy-Weisbach with one friction factor, and Chezy-Manning.
 _HEADLOSS = ((-1.852, -4.871, 1.852), (0.0, -5.0, 2.0), (2.0, -5.33, 2.0))
+_TO_SCALE = 0.1
 
 
 def read_epanet(file: File, options: ReadOptions) -> Network:
@@ -48,16 +49,20 @@ def read_epanet(file: File, options: ReadOptions) -> Network:
     # Emitters draw water by pressure, which only a simulation can tell.
     emitters = sections.table("EMITTERS", "id coefficient")
     boundary = node_ids.isin(emitters.frame["id"][emitters.numbers("coefficient") > 0])
-    boundary |= node_ids.isin(sections.table("RESERVOIRS TANKS", "id").frame["id"])
+    node_kinds = np.full(len(node_ids), "junction", object)
+    for kind in "reservoir", "tank":
+        node_kinds[node_ids.isin(sections.table(f"{kind.upper()}S", "id").frame["id"])] = kind
+    boundary |= node_kinds != "junction"
     coordinates = _coordinates(sections, node_ids)
+    placed = None if coordinates is None else coordinates[[tail, head]]
     return replace(
         network,
         water_model=model,
         unit=model.unit,
         coordinates=coordinates,
-        geometry=None
-        if coordinates is None
-        else _lines(sections, link_ids, coordinates[[tail, head]]),
+        geometry=None if placed is None else _lines(sections, link_ids, placed),
+        map_unit=None if placed is None else _map_unit(sections, placed, model.metre),
+        node_kinds=node_kinds,
     ).knowing(
         boundary=boundary, resistance=resistance, resistance_exponent=exponent, closed=model.closed
     )
@@ -100,6 +105,17 @@ def _lines(sections: Sections, link_ids: pd.Index, ends: Floats) -> Geometries |
     order = np.argsort(owner, kind="stable")
     lines = np.full(len(link_ids), None, object)
     return shapely.linestrings(points[order], indices=owner[order], out=lines)
+
+
+def _map_unit(sections: Sections, ends: Floats, metre: float) -> float | None:
+    """The metres in a unit of the drawing, if most pipes are drawn to one scale."""
+    length = sections.table("PIPES", "id source target length").numbers("length") / metre
+    drawn = np.hypot(*(ends[1] - ends[0]).T)[: length.size]
+    if not (usable := (drawn > 0) & (length > 0)).any():
+        return None
+    scales = length[usable] / drawn[usable]
+    typical = float(np.median(scales))
+    return typical if np.mean(np.abs(scales / typical - 1) < _TO_SCALE) > 0.5 else None
 
 
 def _resistance(sections: Sections, n_links: int, formula: int) -> tuple[Floats, float]:

@@ -61,16 +61,6 @@ def line_ends(lines: Geometries) -> Floats:
     return ends
 
 
-def bends_of(network: Network) -> list[Floats]:
-    """The inner points of each edge's line, from its tail to its head, if edges have lines."""
-    if network.geometry is None:
-        return []
-    lines = joined_up(network.geometry)
-    lines = np.where(is_drawn_backwards(network), shapely.reverse(lines), lines)
-    starts = np.cumsum(shapely.get_num_coordinates(lines))[:-1]
-    return [points[1:-1] for points in np.split(shapely.get_coordinates(lines), starts)]
-
-
 def edge_shapes(network: Network, edges: Ints) -> Shapes | None:
     """The input's lines that these edges belong to."""
     if network.geometry is None and network.coordinates is None:
