@@ -41,7 +41,7 @@ figures:
   minnesota-map:
     section: flows
     title: A synthetic flow on Minnesota's roads
-    caption: Width shows magnitude. The main routes come back from a random part of the edges.
+    caption: The main routes come back from a random part of the edges.
     sources: [reconstruction]
     draw: reconstruction
 

@@ -38,14 +38,18 @@ def two_problems_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
 
 
 def reconstruction_figure(table: pd.DataFrame, figure: figures.Figure) -> Figure:
-    canvas, (left, right) = _row(figure, 2, (10, 4.8))
-    measured = table["reading"].notna().to_numpy()
+    canvas, all_axes = _row(figure, 3, (13, 3.7))
     flow, estimate = table["flow"].to_numpy(), table["estimate"].fillna(0).to_numpy()
-    breaks = round_breaks(np.abs(flow))
-    layers = _draw_flows(left, table, flow, breaks, measured)
-    layers += _draw_flows(right, table, estimate, breaks, measured)
-    left.set_title(f"True flows, {measured.mean():.0%} of them measured")
-    right.set_title(f"FlowSSL's reconstruction, ρ = {correlation(estimate, flow):.2f}")
+    reading, breaks = table["reading"].to_numpy(), round_breaks(np.abs(flow))
+    panels = {
+        f"The {np.mean(~np.isnan(reading)):.0%} of flows that are measured": reading,
+        f"FlowSSL's reconstruction, ρ = {correlation(estimate, flow):.2f}": estimate,
+        "The true flows": flow,
+    }
+    layers = []
+    for axes, (title, values) in zip(all_axes, panels.items(), strict=True):
+        layers += _draw_flows(axes, table, values, breaks)
+        axes.set_title(title)
     draw_legend(canvas, layers)
     return canvas
 
