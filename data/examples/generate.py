@@ -31,6 +31,18 @@ def street_plan(columns, rows, spacing, missing, rng):
     return plan, places
 
 
+def drive(links, gates, shares, rng):
+    """The vehicles on each link, from trips between gates that attract these shares of them."""
+    flow = dict.fromkeys(links.edges, 0)
+    for _ in range(6000):
+        origin, destination = rng.choice(gates, 2, replace=False, p=shares)
+        seen = {(u, v): t * rng.lognormal(0, 0.5) for u, v, t in links.edges(data="minutes")}
+        route = nx.shortest_path(links, origin, destination, lambda u, v, _, seen=seen: seen[u, v])
+        for step in pairwise(route):
+            flow[step] += 1
+    return flow
+
+
 def roads(rng):
     """Trips between six gates, on quickest routes as drivers see them; 40% of links counted."""
     plan, places = street_plan(7, 5, 400, 10, rng)
@@ -50,16 +62,11 @@ def roads(rng):
     for start, end, link in links.edges(data=True):
         main = bool({start, end} & set(gates)) or start[1] == end[1] == 2 or start[0] == end[0] == 3
         metres = np.linalg.norm(places[start] - places[end])
-        link.update(minutes=metres / (750 if main else 550), flow=0)
-    for _ in range(6000):
-        origin, destination = rng.choice(list(gates), 2, replace=False)
-        seen = {(u, v): t * rng.lognormal(0, 0.5) for u, v, t in links.edges(data="minutes")}
-        route = nx.shortest_path(links, origin, destination, lambda u, v, _, seen=seen: seen[u, v])
-        for step in pairwise(route):
-            links.edges[step]["flow"] += 1
+        link.update(minutes=metres / (750 if main else 550), road_class="main" if main else "local")
+    flow = drive(links, list(gates), None, rng)
 
     table = pd.DataFrame(
-        [(names[u], names[v], flow) for u, v, flow in links.edges(data="flow")],
+        [(names[u], names[v], flow[u, v]) for u, v in links.edges],
         columns=["source", "target", "count"],
     )
     table.insert(0, "id", [f"L{number + 1}" for number in table.index])
@@ -67,6 +74,12 @@ def roads(rng):
     save(table.sample(frac=0.4, random_state=rng).sort_index()[["id", "count"]], "counts.csv")
     junctions = [(names[node], *places[node].astype(int)) for node in plan]
     save(pd.DataFrame(junctions, columns=["node", "x", "y"]), "junctions.csv")
+
+    # A travel model that misjudges which gates are busy.
+    modelled = drive(links, list(gates), np.array([3, 2, 1, 1, 2, 1]) / 10, rng.spawn(1)[0])
+    classes = [road_class for _, _, road_class in links.edges(data="road_class")]
+    model = table.drop(columns="count").assign(road_class=classes, modelled=modelled.values())
+    save(model, "model.csv")
     return table
 
 
