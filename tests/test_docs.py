@@ -1,17 +1,21 @@
 """Follow the tutorials, the reference pages and `--help` as a reader would."""
 
 import re
-import shlex
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
-from user_files import graphfill
+import yaml
+from doc_examples import DOCS, blocks, drawn_pictures, examples, follow, page_text, run_commands
+from user_files import frame, graphfill
 
+from graphfill import impute_flows
+from graphfill.bench.experiments.flow_scores import FLOW_SCORES
+from graphfill.bench.experiments.node_scores import CLASS_SCORES
 from graphfill.cli.commands import program
 from graphfill.io.options import ReadOptions
 
-DOCS = Path(__file__).parents[1] / "docs"
+OTHER_PAGES = "README.md", "CHANGELOG.md", "results/README.md", "data/examples/README.md"
 
 
 @pytest.fixture(autouse=True)
@@ -20,51 +24,49 @@ def in_a_new_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run_commands(script):
-    """Run each line, check that it writes the files it names, and return what was printed."""
-    printed = ""
-    for line in script.replace("\\\n", "").splitlines():
-        name, *arguments = shlex.split(line)
-        assert name == "graphfill"
-        outputs = re.findall(r"(?:-o|--plot|--suspects|--compatibility) +(\S+)", line)
-        for output in outputs:
-            Path(output).unlink(missing_ok=True)
-        outcome = graphfill(*arguments)
-        assert outcome.code == 0, outcome.err
-        assert outcome.out or outputs
-        assert all(Path(output).stat().st_size for output in outputs)
-        printed += outcome.out + outcome.err
-    return printed
-
-
 @pytest.mark.parametrize(
     "page",
     [
-        "traffic",
-        "maps",
-        "water",
-        "power",
-        "auto-physics",
-        "series",
-        "classes",
-        "next-labels",
-        "python",
-        "command-line",
+        *("traffic", "maps", "series", "water", "power", "classes", "next-labels"),
+        *("python", "faults", "travel-model", "priors", "fair-rates", "command-line", "columns"),
     ],
 )
-def test_a_pages_examples_run_and_print_what_it_shows(page):
-    text = (DOCS / f"{page}.md").read_text("utf-8")
-    blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    assert blocks
-    namespace, printed = {}, ""
-    for language, code in blocks:
-        if language == "sh":
-            printed = run_commands(code)
-        elif language == "python":
-            exec(code, namespace)
-        else:
-            shown = ".*".join(map(re.escape, re.split("[…\n]", code)))
-            assert re.search(shown, printed, re.DOTALL), printed
+def test_a_pages_examples_run_and_give_what_it_shows(page):
+    assert blocks(page)
+    follow(page)
+    assert all(path.exists() for path in drawn_pictures(page).values())
+
+
+@pytest.mark.parametrize("page", ["traffic", "maps", "series", "water", "power", "classes"])
+def test_a_tutorial_shows_pictures_that_its_own_commands_draw(page):
+    shown = re.findall(r"\]\(images/(.*?)\)", page_text(page))
+    assert shown
+    assert shown == list(drawn_pictures(page))
+
+
+def layouts(page):
+    """The tables that stand side by side, each under its title, in a page's plain block."""
+    (block,) = examples(page, "")
+    _, _, *rows = block.splitlines()
+    return ["\n".join(table) for table in zip(*(re.split("  +", row) for row in rows), strict=True)]
+
+
+def test_each_layout_of_readings_is_read():
+    pipes = frame("a,b,101 / c,b,102", "source,target,id")
+    expected = [{12.5, 14}, {1200, 800}, {12.5, 14, 3}, {12.5, 14, 3}]
+    for layout, flows in zip(layouts("readings"), expected, strict=True):
+        Path("readings.csv").write_text(layout, "utf-8")
+        table = impute_flows(pipes, "zerofill", readings="readings.csv").table
+        assert set(table.query("status == 'given'")["flow"]) == flows
+
+
+def test_each_layout_of_demands_is_read():
+    pipes = frame("works,J1,1 / J1,J2,2", "source,target,id")
+    readings = frame("1,06:00,15 / 1,07:00,19", "id,time,flow")
+    for layout in layouts("times"):
+        Path("demands.csv").write_text(layout, "utf-8")
+        table = impute_flows(pipes, readings=readings, nodes="demands.csv").table
+        assert table.query("target == 'J2'")["flow"].tolist() == pytest.approx([3, 4], abs=0.1)
 
 
 def test_the_readmes_examples_run():
@@ -80,12 +82,12 @@ def test_the_readmes_examples_run():
     "command", ["", "impute", "sensors", "classify", "next-labels", "fair-rates"]
 )
 def test_the_examples_in_help_run(command):
-    _, examples = graphfill(*command.split(), "--help").out.split("`graphfill init`:\n")
-    assert run_commands(examples)
+    _, script = graphfill(*command.split(), "--help").out.split("`graphfill init`:\n")
+    assert run_commands(script)
 
 
 def test_every_option_is_in_the_reference():
-    reference = (DOCS / "command-line.md").read_text("utf-8")
+    reference = page_text("command-line")
     reading = {field.name for field in fields(ReadOptions)}
     for command in program.commands.values():
         for option in command.params:
@@ -94,7 +96,7 @@ def test_every_option_is_in_the_reference():
 
 
 def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
-    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+    for page in [*DOCS.glob("*.md"), *(DOCS.parent / name for name in OTHER_PAGES)]:
         for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
             name, _, anchor = link.partition("#")
             target = page.parent / name if name else page
@@ -103,3 +105,14 @@ def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
                 headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
                 anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
                 assert anchor in anchors, f"{page.name} links to {link}"
+
+
+def test_every_score_is_defined():
+    assert all(f"`{score}`" in page_text("scores") for score in FLOW_SCORES | CLASS_SCORES)
+
+
+def test_every_shipped_dataset_has_its_credit_and_terms():
+    table = page_text("datasets").split("## ")[1]
+    config = yaml.safe_load((DOCS.parent / "config.yaml").read_bytes())
+    rows = [row.split("|")[1] for row in table.splitlines() if row.startswith("|")]
+    assert set(config["datasets"]) <= set(re.findall(r"[\w-]+", " ".join(rows)))

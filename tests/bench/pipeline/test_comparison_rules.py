@@ -1,4 +1,4 @@
-"""The comparison in docs/extending.md, through the real pipeline and into the report."""
+"""The comparison in docs/add-comparison.md, through the real pipeline and into the report."""
 
 import re
 
@@ -15,7 +15,7 @@ RING = "source,target,flow,lanes\n" + "".join(
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, pytestconfig):
-    page = (pytestconfig.rootpath / "docs/extending.md").read_text(encoding="utf-8")
+    page = (pytestconfig.rootpath / "docs/add-comparison.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```\w+\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     config = yaml.safe_load(next(block for block in blocks if block.startswith("comparisons:")))
     comparison = config["comparisons"]["my-table"]
@@ -24,7 +24,7 @@ def project(tmp_path_factory, pytestconfig):
     comparison["methods"]["Forest"]["parameters"] = {"trees": 5}
     ring = {"task": "flows", "path": "ring.csv", "attributes": ["lanes"]}
     project = Project(tmp_path_factory.mktemp("comparing"))
-    project.write(ring_csv=RING, mine_py=blocks[0])
+    project.write(ring_csv=RING, median_py=blocks[0])
     project.configure(datasets={ODD_NAME: ring}, only=["my-table"], **config)
     project.run("all", "docs/accuracy.md")
     return project

@@ -1,16 +1,14 @@
-"""The examples in docs/extending.md and docs/config.md, through the real pipeline."""
-
-import re
+"""The manual's examples of datasets, methods and sweeps, through the real pipeline."""
 
 import pandas as pd
+import yaml
+from doc_examples import commands, drawn_pictures, examples
 from projects import COLOURS, RING, ROADS, Project
 
+from graphfill.cli.project import init_project
 
-def test_the_documented_configs_run(tmp_path, pytestconfig):
-    def examples(page, language):
-        text = (pytestconfig.rootpath / "docs" / page).read_text(encoding="utf-8")
-        return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
+def test_the_documented_configs_run(tmp_path):
     project = Project(tmp_path / "project")
     project.write(roads_csv=ROADS, ring_csv=RING, colours_csv=COLOURS)
     project.configure(
@@ -21,11 +19,12 @@ def test_the_documented_configs_run(tmp_path, pytestconfig):
         only=["roads", "ring", "by-skew"],
     )
     # One layer of the config goes in the project, and the others lie beside their methods.
-    (tmp_path / "mine.py").write_text(*examples("extending.md", "python"), encoding="utf-8")
-    (sweeps,) = examples("config.md", "yaml")
+    (tmp_path / "mine.py").write_text(*examples("add-method", "python"), encoding="utf-8")
+    (sweeps,) = examples("config", "yaml")
     project.write(config_yaml=(project / "config.yaml").read_text() + sweeps)
     layers = []
-    for number, example in enumerate(examples("extending.md", "yaml")):
+    _, experiment = examples("add-comparison", "yaml")
+    for number, example in enumerate([*examples("add-method", "yaml"), experiment]):
         layers.append(tmp_path / f"example-{number}.yaml")
         layers[-1].write_text(example, encoding="utf-8")
 
@@ -44,3 +43,21 @@ def test_the_documented_configs_run(tmp_path, pytestconfig):
     assert set(nodes["method"]) == {"GS", "DCEr", "Opposites", "Vote"}
     by_skew = pd.read_csv(project / "results/experiments/by-skew.csv")
     assert by_skew.groupby("skew")["accuracy"].mean().is_monotonic_increasing
+
+
+def test_the_documented_datasets_and_the_papers_tutorial_plan_what_they_promise(tmp_path):
+    init_project(tmp_path)
+    project = Project(tmp_path)
+    *local, _ = map(yaml.safe_load, examples("add-dataset", "yaml"))
+    datasets = {name: entry for each in local for name, entry in each["datasets"].items()}
+    ((_, *options),) = commands(*examples("papers", "sh"))
+    project.configure(datasets=datasets, only=list(datasets))
+
+    assert project.pending() >= {
+        "results/figures/flows-town.png",
+        "results/figures/nodes-market.png",
+        "results/comparisons/gaps-and-outages/mains/papers.csv",
+    }
+    pictures = set(map(str, drawn_pictures("papers").values()))
+    assert len(pictures) == 2
+    assert project.pending(*options) >= pictures

@@ -1,9 +1,8 @@
 """The examples in docs/reproduction.md and docs/figures.md, through the real pipeline."""
 
-import re
-
 import numpy as np
 import pandas as pd
+from doc_examples import examples
 from matplotlib.image import imread
 from projects import COLOURS, RING, Project
 
@@ -12,15 +11,9 @@ from graphfill.bench.experiments.prepared import load_prepared
 N_NODES = 60
 
 
-def example(pytestconfig, page):
-    text = (pytestconfig.rootpath / "docs" / page).read_text(encoding="utf-8")
-    (block,) = re.findall(r"^```yaml\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    return block
-
-
-def test_the_authors_graphs_are_read_and_scored(tmp_path, pytestconfig):
+def test_the_authors_graphs_are_read_and_scored(tmp_path):
     project = Project(tmp_path)
-    project.write(config_yaml=example(pytestconfig, "reproduction.md"))
+    project.write(config_yaml=examples("reproduction", "yaml")[0])
     (project / "data/paper").mkdir(parents=True)
     ring = [(node, (node + 1) % N_NODES) for node in range(N_NODES)]
     for stem, n_classes, has_header in [
@@ -50,11 +43,9 @@ def test_the_authors_graphs_are_read_and_scored(tmp_path, pytestconfig):
     assert scored.groupby("dataset").size().to_dict() == dict.fromkeys(names, 5)
 
 
-def test_a_figure_gets_its_documented_size_and_restyling_reruns_no_method(tmp_path, pytestconfig):
+def test_a_figure_gets_its_documented_size_and_restyling_reruns_no_method(tmp_path):
     project = Project(tmp_path)
-    project.write(
-        ring_csv=RING, colours_csv=COLOURS, paper_yaml=example(pytestconfig, "figures.md")
-    )
+    project.write(ring_csv=RING, colours_csv=COLOURS, paper_yaml=examples("figures", "yaml")[0])
     project.configure(
         datasets={"cora": {"path": "ring.csv", "labels": "colours.csv"}},
         nodes={"fractions": [0.2, 0.5], "trials": 2, "methods": ["DCEr", "Poisson"]},

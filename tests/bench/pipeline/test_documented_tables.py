@@ -4,25 +4,25 @@ import re
 
 import numpy as np
 import pandas as pd
+from doc_examples import blocks, page_text
 from projects import Project
 
 
-def test_a_newcomers_method_and_splits_get_a_table_and_a_figure(tmp_path, pytestconfig):
-    page = (pytestconfig.rootpath / "docs/tables.md").read_text(encoding="utf-8")
-    blocks = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+def test_a_newcomers_method_and_splits_get_a_table_and_a_figure(tmp_path):
+    page, example = page_text("tables"), dict(blocks("tables"))
     rng, node = np.random.default_rng(0), np.arange(200)
     roles = np.repeat(["train", "val", "test"], [100, 40, 60])
     columns = [node, np.where(node % 2, "seller", "buyer"), rng.integers(20, 70, 200)]
     columns += [rng.permutation(roles) for _ in range(5)]
-    nodes = pd.DataFrame(dict(zip(blocks["text"].split()[0].split(","), columns, strict=True)))
+    nodes = pd.DataFrame(dict(zip(example["text"].split()[0].split(","), columns, strict=True)))
     edges = pd.DataFrame(rng.integers(200, size=(1500, 2)), columns=["source", "target"])
     edges = edges[((edges["source"] + edges["target"]) % 2 == 0) | (rng.random(1500) < 0.2)]
     project = Project(tmp_path)
     project.write(
         nodes_csv=nodes.to_csv(index=False),
         edges_csv=edges.to_csv(index=False),
-        spread_py=blocks["python"],
-        config_yaml=blocks["yaml"],
+        spread_py=example["python"],
+        config_yaml=example["yaml"],
     )
     project.run("--", *re.findall(r"`(results/\S+\.(?:tex|pdf))`", page))
 
