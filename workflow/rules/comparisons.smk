@@ -43,7 +43,7 @@ rule summarize_trials:
 rule write_accuracy_page:
     input:
         step=lambda w: rule_steps.accuracy_page_step(plan),
-        tables=plan.comparison_pages,
+        tables=plan.comparison_tables("csv"),
     output:
         "docs/accuracy.md",
     log:
@@ -54,4 +54,4 @@ rule write_accuracy_page:
 
 rule comparisons:
     input:
-        plan.comparison_pages,
+        plan.comparison_tables("md"),

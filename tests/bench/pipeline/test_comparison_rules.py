@@ -45,7 +45,8 @@ def test_the_report_and_the_page_show_the_table_with_names_as_text(project):
     assert re.search(f'<td>Mine</td><td class="number">(<strong>)?{rmse:.2f}<', report)
     assert "<i>" not in report
     page = (project / "docs/accuracy.md").read_text(encoding="utf-8")
-    assert rf"| \<i\>{{x}}\|y | 10 folds | Mine | {rmse:.2f} |" in page.replace("**", "")
+    assert r"Dataset: \<i\>{x}\|y." in page
+    assert f"| Mine | {rmse:.2f} |" in page.replace("**", "")
 
 
 def test_a_new_caption_reruns_no_method(project):

@@ -184,6 +184,7 @@ class Comparison(Section):
 
     Attributes:
         caption: How the figures were measured, in sentences.
+        section: The heading under which docs/accuracy.md shows the comparison.
         own_series: Also run on each dataset of tables whose readings turn out to have times.
         graphs: Planted graphs, drawn anew in each trial, to run on besides the datasets.
         net: Use the network that the sweeps use, which is often netted, and not the one as read.
@@ -196,6 +197,7 @@ class Comparison(Section):
 
     title: str = ""
     caption: str = ""
+    section: str = "Other comparisons"
     datasets: Names = ()
     own_series: bool = False
     graphs: Annotated[dict[str, PlantedGraph], Removable] = Field(default_factory=dict)
@@ -268,6 +270,7 @@ class Comparison(Section):
             task=self.task,
             title=self.title or name,
             caption=self.caption,
+            section=self.section,
             datasets=(*self.datasets, *self.graphs),
             splits=tuple(self.splits),
             methods=tuple(self.methods),

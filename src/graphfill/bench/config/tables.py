@@ -27,6 +27,7 @@ class TableSpec(Section):
     task: str
     title: str
     caption: str = ""
+    section: str = ""
     datasets: Names = ()
     splits: Names = ()
     methods: Names = ()

@@ -135,9 +135,8 @@ class Plan:
     def summaries(self, suffix: str, folder: str = "results/tables") -> list[str]:
         return [f"{folder}/{stem}.{suffix}" for stem in self.table_specs]
 
-    @cached_property
-    def comparison_pages(self) -> list[str]:
-        return [f"results/tables/{slug(name)}.md" for name in self.comparisons]
+    def comparison_tables(self, suffix: str) -> list[str]:
+        return [f"results/tables/{slug(name)}.{suffix}" for name in self.comparisons]
 
     def runs(self, source: str) -> bool:
         return self.why_not_run(source) is None

@@ -29,7 +29,8 @@ from graphfill.bench.jobs.plan import Plan, is_from_a_paper
 from graphfill.bench.jobs.steps import step
 from graphfill.bench.judging.claims import check_claims
 from graphfill.bench.judging.scorecard import score_figures
-from graphfill.bench.summaries.writing import summarize, write_accuracy_page
+from graphfill.bench.summaries.accuracy_page import write_accuracy_page
+from graphfill.bench.summaries.writing import summarize
 from graphfill.support.resources import shipped
 
 
@@ -86,7 +87,11 @@ def summary_step(plan: Plan, stem: str) -> str:
 
 def accuracy_page_step(plan: Plan) -> str:
     return step(
-        write_accuracy_page, code=SUMMING_UP, scale=plan.config.scale, seed=plan.config.seed
+        write_accuracy_page,
+        code=SUMMING_UP,
+        scale=plan.config.scale,
+        seed=plan.config.seed,
+        specs=plan.table_specs,
     )
 
 

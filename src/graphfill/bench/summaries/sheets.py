@@ -12,7 +12,7 @@ from graphfill.bench.summaries.significance import FEWEST_TRIALS, LEVEL
 from graphfill.bench.summaries.sweeps import FIXED_SPLITS
 
 WORSE, WORSE_DESPITE_OVERLAP, UNTESTED = "†", "‡", "°"
-MARKS = (
+_MARKS = (
     f"{WORSE}: worse than the best on this network, by a two-sided paired t-test on the splits "
     f"that they share, at {LEVEL:.0%} after Holm's correction over all pairs of methods for that "
     f"dataset, split and score. {WORSE_DESPITE_OVERLAP}: also after Nadeau and Bengio's correction "
@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     mark: str = ""
 
 
+ABSENT = Entry("–")
 # An entry for each score, or none where the method did not run.
 Cell = tuple[Entry, ...]
 
@@ -46,16 +47,30 @@ class Sheet(NamedTuple):
 
 
 def lay_out(spec: TableSpec, summary: pd.DataFrame) -> Sheet:
+    grids = grids_of(spec, summary, has_tests(summary))
+    scores = _scores_by_dataset(spec, summary)
+    shared = _named(spec, *scores) if len(scores) == 1 else ""
+    return Sheet(spec.title, _caption(spec, summary, shared, grids), grids)
+
+
+def has_tests(summary: pd.DataFrame) -> bool:
+    return bool(summary.filter(regex="_p$").notna().any(axis=None))
+
+
+def trial_range(summary: pd.DataFrame) -> str:
+    fewest, most = summary["trials"].min(), summary["trials"].max()
+    return f"{fewest:.0f}" if fewest == most else f"{fewest:.0f} to {most:.0f}"
+
+
+def grids_of(spec: TableSpec, summary: pd.DataFrame, marks_untested: bool) -> list[Grid]:
     """With a column for each dataset, splits share a grid only if they have the same datasets."""
     keys = [key for key in KEYS if key != spec.across]
-    has_tests = bool(summary.filter(regex="_p$").notna().any(axis=None))
-    datasets = list(summary["dataset"].unique())
-    is_mixed = len(set(map(spec.scores_on, datasets))) > 1
+    is_mixed = len(_scores_by_dataset(spec, summary)) > 1
     cells: dict[tuple[str, ...], dict[str, Cell]] = {}
     filled: dict[str, dict[str, Any]] = {}
     for record in summary.to_dict("records"):
         scores = spec.scores_on(record["dataset"])
-        entries = tuple(_entry(record, score, has_tests) for score in scores)
+        entries = tuple(_entry(record, score, marks_untested) for score in scores)
         own: dict[str, Cell]
         if spec.across == "score":
             own = {spec.headings[s]: (entry,) for s, entry in zip(scores, entries, strict=True)}
@@ -67,7 +82,7 @@ def lay_out(spec: TableSpec, summary: pd.DataFrame) -> Sheet:
     def columns_beside(names: tuple[str, ...]) -> list[str]:
         return list(filled[names[0] if spec.across == "dataset" else ""])
 
-    grids = [
+    return [
         Grid(
             [key.capitalize() for key in keys],
             columns,
@@ -75,20 +90,22 @@ def lay_out(spec: TableSpec, summary: pd.DataFrame) -> Sheet:
         )
         for columns, rows in groupby(cells, columns_beside)
     ]
-    shared = "" if is_mixed or not datasets else _named(spec, spec.scores_on(datasets[0]))
-    return Sheet(spec.title, _caption(spec, summary, shared, grids), grids)
+
+
+def _scores_by_dataset(spec: TableSpec, summary: pd.DataFrame) -> set[tuple[str, ...]]:
+    return set(map(spec.scores_on, summary["dataset"].unique()))
 
 
 def _named(spec: TableSpec, scores: tuple[str, ...]) -> str:
     return " / ".join(spec.headings[score] for score in scores)
 
 
-def _entry(record: dict[Any, Any], score: str, has_tests: bool) -> Entry:
+def _entry(record: dict[Any, Any], score: str, marks_untested: bool) -> Entry:
     mean, spread, best, p, p_overlap = (
         record.get(score + suffix, math.nan) for suffix in ("", "_sd", "_best", "_p", "_p_overlap")
     )
     if math.isnan(mean):
-        return Entry("–")
+        return ABSENT
     if 0 < abs(mean) < 0.001:
         form = ".1g"
     else:  # Three decimals up to 1, and at least three digits above.
@@ -96,7 +113,7 @@ def _entry(record: dict[Any, Any], score: str, has_tests: bool) -> Entry:
     text = " ± ".join(format(value, form) for value in (mean, spread) if not math.isnan(value))
     if p < LEVEL:
         return Entry(text, mark=WORSE_DESPITE_OVERLAP if p_overlap < LEVEL else WORSE)
-    return Entry(text, best == 1, UNTESTED * (has_tests and best == 0 and math.isnan(p)))
+    return Entry(text, best == 1, UNTESTED * (marks_untested and best == 0 and math.isnan(p)))
 
 
 def _caption(spec: TableSpec, summary: pd.DataFrame, scores: str, grids: list[Grid]) -> str:
@@ -106,10 +123,10 @@ def _caption(spec: TableSpec, summary: pd.DataFrame, scores: str, grids: list[Gr
         sentences.append(f"Each cell: {scores}.")
     if (summary["split"] == FIXED_SPLITS).any():
         sentences.append("On a dataset's own splits, methods also get any validation labels.")
-    fewest, most = summary["trials"].min(), summary["trials"].max()
-    if most > 1:
-        count = f"{fewest:.0f}" if fewest == most else f"{fewest:.0f} to {most:.0f}"
-        sentences.append(f"Figures are means ± standard deviations of {count} trials.")
+    if summary["trials"].max() > 1:
+        sentences.append(
+            f"Figures are means ± standard deviations of {trial_range(summary)} trials."
+        )
     if (summary.groupby(["dataset", "split"])["trials"].nunique() > 1).any():
         sentences.append(
             "A method with fewer trials than its rivals has the first of their splits."
@@ -119,8 +136,8 @@ def _caption(spec: TableSpec, summary: pd.DataFrame, scores: str, grids: list[Gr
         unranked += ["the published figures"] * bool(summary["trials"].isna().any())
         but = f", leaving out {' and '.join(unranked)}" * bool(unranked)
         sentences.append(f"The best is in bold{but}.")
-        if summary.filter(regex="_p$").notna().any(axis=None):
-            sentences.append(MARKS)
+        if has_tests(summary):
+            sentences.append(_MARKS)
         elif (summary.filter(regex="_best$") == 0).any(axis=None):
             sentences.append(f"No lead is tested, as there are {_TOO_FEW}.")
     if any(entry.mark == UNTESTED for entry in entries):

@@ -8,25 +8,12 @@ from graphfill.bench.config.sweeps import FlowSweep, NodeSweep
 from graphfill.bench.config.tables import TableSpec
 from graphfill.bench.experiments.tables import KEYS, read_table, read_tables, write_table
 from graphfill.bench.summaries.latex import as_latex
-from graphfill.bench.summaries.markdown import as_markdown, escaped
-from graphfill.bench.summaries.sheets import MARKS, lay_out
+from graphfill.bench.summaries.markdown import as_markdown
+from graphfill.bench.summaries.sheets import lay_out
 from graphfill.bench.summaries.significance import paired_tests, standings
 from graphfill.bench.summaries.sweeps import as_trials
 from graphfill.support.files import replacing
 from graphfill.support.resources import shipped
-
-_INTRODUCTION = """\
-# Accuracy
-
-These are the pipeline's [comparisons](config.md#a-comparison), at {scale} scale with seed {seed}.
-`snakemake docs/accuracy.md --cores 2 --configfile workflow/accuracy.yaml`
-runs them and writes this page, given the [extra](install.md) `power`.
-All methods have their default settings unless their name says otherwise,
-and get the same splits. [The config's page](config.md#how-runs-are-scored) defines the
-scores. `results/tables/` holds every score of every trial, and the tests.
-
-{marks}
-"""
 
 
 def summarize(
@@ -65,19 +52,11 @@ def summarize(
     for content, path in (table, trials), (tested, tests), (summary, means):
         write_table(content, path)
     sheet = lay_out(spec, summary)
-    _write(as_markdown(sheet), page)
-    _write(as_latex(sheet, latex.stem), latex)
+    write_text(as_markdown(sheet), page)
+    write_text(as_latex(sheet, latex.stem), latex)
 
 
-def write_accuracy_page(scale: str, seed: int, tables: list[Path], output: Path) -> None:
-    """The marks are explained once."""
-    sections = [table.read_text("utf-8").replace(f" {escaped(MARKS)}", "") for table in tables]
-    _write(
-        "\n".join([_INTRODUCTION.format(scale=scale, seed=seed, marks=MARKS), *sections]), output
-    )
-
-
-def _write(text: str, path: Path) -> None:
+def write_text(text: str, path: Path) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")
 
