@@ -46,7 +46,8 @@ def test_the_report_and_the_page_show_the_table_with_names_as_text(project):
     assert "<i>" not in report
     page = (project / "docs/accuracy.md").read_text(encoding="utf-8")
     assert r"Dataset: \<i\>{x}\|y." in page
-    assert f"| Mine | {rmse:.2f} |" in page.replace("**", "")
+    assert "| Split | Forest | Mine |" in page
+    assert re.search(rf"\| 10 folds \| \S+ \| {rmse:.2f}°? \|", page.replace("**", ""))
 
 
 def test_a_new_caption_reruns_no_method(project):
