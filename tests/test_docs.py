@@ -29,6 +29,7 @@ def in_a_new_project(tmp_path, monkeypatch):
     [
         *("traffic", "maps", "series", "water", "power", "classes", "next-labels"),
         *("python", "faults", "travel-model", "priors", "fair-rates", "command-line", "columns"),
+        "pictures",
     ],
 )
 def test_a_pages_examples_run_and_give_what_it_shows(page):
