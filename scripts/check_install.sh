@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Install graphfill into a clean environment outside the checkout, and make a report with it.
+# Install graphfill into a clean environment outside the checkout, and make a map and a report.
 # Usage: scripts/check_install.sh wheel|git [PYTHON]. Needs uv. Both routes take the last commit.
 # The install is read-only. Root ignores that, so root runs the pipeline as `nobody`.
 set -euo pipefail
@@ -35,10 +35,14 @@ graphfill() { "${as_user[@]}" "$environment/bin/graphfill" "$@"; }
 cd "$home"
 graphfill init "mon réseau"
 cd "mon réseau"
+graphfill impute data/examples/roads.csv --readings data/examples/counts.csv \
+    -o flows.csv --plot map.html
+grep -q estimated flows.csv
+grep -q "Bokeh" map.html
 run=(run --cores 2 --config scale=smoke only=roads "flows={methods: [FlowSSL, RRQR]}"
     "datasets={roads: {task: flows, path: data/examples/roads.csv, flows: synthetic}}")
 graphfill "${run[@]}" --quiet rules progress
 grep -q "data:image/png" results/report.html
 [[ $(graphfill "${run[@]}" 2>&1) == *"Nothing to be done"* ]]
 [[ -n $(find "$home" -name '*.nbc') ]]
-echo "The $route install gives the report on $("$environment/bin/python" --version)."
+echo "The $route install gives the map and the report on $("$environment/bin/python" --version)."

@@ -25,7 +25,7 @@ def test_a_case_gives_a_row_per_contender_and_a_table(tmp_path):
     assert list(table.index) == ["graphfill", "LSQR"]
     assert 0 < table.at["LSQR", "gap"] < 1e-5
     assert table["peak_gigabytes"].between(0.01, 2).all()
-    assert "| Input | Edges | graphfill | LSQR | Speed-up |\n" in finished.stdout
+    assert "| Time | Memory | Alternative | Its time | graphfill is |\n" in finished.stdout
 
 
 def test_a_case_without_its_dataset_is_skipped_with_the_reason(tmp_path, monkeypatch):

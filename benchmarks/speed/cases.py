@@ -1,6 +1,7 @@
 """What the suite runs."""
 
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from benchmarks.speed import commands, holders, jobs
 from benchmarks.speed.model import Case, Job
@@ -66,6 +67,7 @@ CASES = [
     *each(jobs.JOIN_MAP, ["gpkg", "geojson"], 100_000),
     *each(jobs.PLOT, ["road"], 4000, 40_000),
     *each(jobs.PLOT, ["planted"], 5000),
+    *each(jobs.INTERACTIVE_MAP, ["streets"], 50_000),
     *each(jobs.SMALL_COMMAND, commands.EXAMPLES),
     *each(jobs.LARGE_COMMAND, ["grid"], MILLION),
     *each(jobs.FIRST_CALL, commands.COMPILING),
@@ -73,3 +75,8 @@ CASES = [
     *each(jobs.PIPELINE, ["tiny"]),
     *each(jobs.PIPELINE, ["standard"], on_request=True),
 ]
+
+
+def matching(pattern: str) -> list[Case]:
+    """The cases whose names start with these parts, in which * stands for anything."""
+    return [case for case in CASES if fnmatchcase(f"{case.name}/", f"{pattern}/*")]

@@ -15,6 +15,7 @@ from graphfill.support.arrays import Floats, Ints
 
 MEASURED_SHARE = 0.4
 LABELED_SHARE = 0.01
+MANY_LABELED_SHARE = 0.3
 LEAST_LABELS = 100
 N_CLASSES = 3
 PLANTED_EDGES_PER_NODE = 5
@@ -75,13 +76,13 @@ def opposites_as_matrix(shape: str, n_edges: int, folder: Path) -> Labeled:
 
 
 def many_classes(shape: str, n_edges: int, folder: Path) -> Labeled:
-    """The shape is as in 1000_classes. Most edges stay in a class, and 30% of nodes are labeled."""
+    """The shape is as in 1000_classes. Most edges stay in a class."""
     n_nodes, n_classes = n_edges // PLANTED_EDGES_PER_NODE, _count_in(shape)
     rng, classes = np.random.default_rng(0), np.arange(n_nodes) % n_classes
     tail, anyone = np.arange(n_edges) % n_nodes, rng.integers(n_nodes, size=n_edges)
     fellow = anyone - classes[anyone] + classes[tail]
     head = np.where(rng.random(n_edges) < 0.7, fellow, anyone) % n_nodes
-    seeds = np.flatnonzero(rng.random(n_nodes) < 0.3)
+    seeds = np.flatnonzero(rng.random(n_nodes) < MANY_LABELED_SHARE)
     return Labeled(_edges(Graph(n_nodes, tail, head)), pd.Series(classes[seeds], seeds), classes)
 
 

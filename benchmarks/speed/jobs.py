@@ -21,6 +21,7 @@ from benchmarks.speed.model import Check, Contender, Job
 
 # LSQR stops at 1e-8, which leaves an error near 1e-7.
 _LSQR_ERROR = 1e-5
+_SENSOR_SHARE = 0.01
 _SAME_COUNT = Check(nodes.count_gap, 0.01)
 _SAME_CLASSES = Check(nodes.disagreement, 0.01)
 _AS_ACCURATE = Check(nodes.accuracy_shortfall, 0.02)
@@ -60,34 +61,37 @@ RB = Job(
     (Contender("scikit-learn", flows.choose_by_sklearn, ("sklearn.cluster",)),),
     Check(flows.pieces_gap, 0.05),
 )
-AUTO_FLOWS = Job("auto-flows", "Auto, for flows", inputs.flow_table, partial(flows.impute, "Auto"))
+AUTO_FLOWS = Job("auto-flows", "Signed flows", inputs.flow_table, partial(flows.impute, "Auto"))
 AUTO_COUNTS = Job(
-    "auto-counts", "Auto, for traffic counts", flows.two_way_counts, partial(flows.impute, "Auto")
+    "auto-counts", "Traffic counts", flows.two_way_counts, partial(flows.impute, "Auto")
 )
 AUTO_SERIES = Job(
     "auto-series",
-    "Auto on readings over time",
+    "Roads over time",
     series.hourly,
     partial(series.impute, "Auto"),
     (Contender("LSQR on each period", series.impute_by_lsqr, comparable=False),),
 )
 SERIES_COMMAND = Job(
     "command-series",
-    "Auto on readings over time, from CSV to CSV",
+    "Roads over time, from files to CSV",
     series.hourly_files,
     commands.run,
     repeated=False,
 )
-AUTO_WATER = Job("auto-water", "Auto on a water model over time", water.logged, water.impute)
+AUTO_WATER = Job("auto-water", "A water model over time", water.logged, water.impute)
 WATER_COMMAND = Job(
     "command-water",
-    "Auto on a water model over time, from files to CSV",
+    "A water model, from files to CSV",
     water.logged,
     commands.run,
     repeated=False,
 )
 AUTO_SENSORS = Job(
-    "auto-sensors", "Auto, for sensors", inputs.flow_table, partial(flows.choose, "Auto", 0.01)
+    "auto-sensors",
+    f"Choosing {_SENSOR_SHARE:.0%} of the edges for sensors",
+    inputs.flow_table,
+    partial(flows.choose, "Auto", _SENSOR_SHARE),
 )
 SYNTHETIC = Job(
     "synthetic",
@@ -117,7 +121,7 @@ DCER_MATRIX = Job(
 )
 HOMOPHILY = Job(
     "homophily",
-    "Propagation under homophily",
+    "Homophily",
     inputs.alike,
     partial(nodes.classify, "Homophily"),
     (
@@ -144,7 +148,7 @@ HOLDOUT = Job(
 )
 AUTO_CLASSES = Job(
     "auto-classes",
-    "Auto, for classes",
+    "Classes from the graph",
     inputs.opposites,
     partial(nodes.classify, "Auto"),
     (_DCER_BY_SCIPY,),
@@ -152,23 +156,25 @@ AUTO_CLASSES = Job(
 )
 AUTO_MANY_CLASSES = Job(
     "auto-many-classes",
-    "Auto, for many classes",
+    "Many classes",
     inputs.many_classes,
     partial(nodes.classify, "Auto"),
 )
 AUTO_ATTRIBUTES = Job(
-    "auto-attributes", "Auto, with attributes", inputs.attributed, partial(nodes.classify, "Auto")
+    "auto-attributes", "Classes from attributes", inputs.attributed, partial(nodes.classify, "Auto")
 )
 AUTO_CITATIONS = Job(
     "auto-citations",
-    "Auto, with attributes, against a neural network",
+    "Classes from words",
     citations.papers,
     citations.classify,
     (Contender("A GCN in PyTorch", citations.classify_by_gcn, ("torch",)),),
     _AS_ACCURATE._replace(gap=citations.accuracy_shortfall),
 )
-DCER_FROM = Job("dcer-from", "DCEr, from each kind of input", holders.held, holders.classify)
-NEXT_LABELS = Job("next-labels", "Choosing 20 nodes to label", inputs.opposites, nodes.choose)
+DCER_FROM = Job("dcer-from", "DCEr, by form of input", holders.held, holders.classify)
+NEXT_LABELS = Job(
+    "next-labels", f"Choosing {nodes.BUDGET} nodes to label", inputs.opposites, nodes.choose
+)
 PLANTED = Job(
     "planted",
     "A planted graph",
@@ -180,7 +186,7 @@ PLANTED = Job(
 
 READ = Job(
     "read",
-    "Reading an edge list, against pandas",
+    "Reading edges from CSV",
     inputs.edge_file,
     files.read,
     (Contender("read_csv", files.read_by_pandas),),
@@ -205,7 +211,7 @@ READ_NODES = Job(
 )
 JOIN_MAP = Job(
     "join-map",
-    "Joining lines, and a tenth as many points",
+    f"Joining a point to every {maps.LINES_PER_POINT} lines",
     maps.layers,
     maps.join,
     (Contender("GeoPandas", maps.join_by_geopandas, ("geopandas",)),),
@@ -213,13 +219,16 @@ JOIN_MAP = Job(
 )
 READ_GRAPH = Job(
     "read-graph",
-    "Reading an edge list, against networkx",
+    "Reading edges from CSV",
     inputs.edge_file,
     files.read,
     (Contender("networkx", files.read_by_networkx, ("networkx",)),),
     _SAME_COUNT,
 )
-PLOT = Job("plot", "Plotting a result", files.result, files.plot)
+PLOT = Job("plot", "Drawing a PNG", files.result, files.plot)
+INTERACTIVE_MAP = Job(
+    "interactive-map", "Writing an interactive map", maps.mapped_result, maps.write_page
+)
 
 SMALL_COMMAND = Job("command", "A small command-line job", commands.example, commands.run)
 LARGE_COMMAND = Job(

@@ -1,12 +1,15 @@
-"""Joining a layer of counts to a layer of streets."""
+"""Joining a layer of counts to a layer of streets, and writing their interactive map."""
 
+import copy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import shapely
 
+import graphfill
 from graphfill.io.load import read_network
 
 BLOCK = 100.0
@@ -58,3 +61,14 @@ def join_by_geopandas(files: Layers) -> int:
     places = gpd.GeoSeries.from_xy(counts["lon"], counts["lat"], crs=4326).to_crs(streets.crs)
     joined = gpd.GeoDataFrame(counts, geometry=places).sjoin_nearest(streets, max_distance=50)
     return int(np.sum(joined["site"] == joined["index_right"]))
+
+
+def mapped_result(shape: str, n_edges: int, folder: Path) -> graphfill.FlowResult:
+    """Each street is cut in two where others meet it, so half as many give `n_edges`."""
+    files = layers("gpkg", n_edges // 2, folder)
+    return graphfill.impute_flows(files.streets, readings=files.counts, split_lines=True)
+
+
+def write_page(result: graphfill.FlowResult) -> None:
+    with TemporaryDirectory() as folder:
+        copy.copy(result).plot(Path(folder) / "map.html")  # A copy remembers no geometry.

@@ -15,6 +15,8 @@ from graphfill.nodes.planted import skewed_compatibility
 from graphfill.problems import UNKNOWN
 from graphfill.support.arrays import Ints
 
+BUDGET = 20
+
 
 def classify(method: str, labeled: Labeled) -> pd.Series:
     found = graphfill.classify_nodes(
@@ -24,7 +26,7 @@ def classify(method: str, labeled: Labeled) -> pd.Series:
 
 
 def choose(labeled: Labeled) -> pd.DataFrame:
-    return graphfill.select_nodes(labeled.edges, labeled.labels, budget=20).table
+    return graphfill.select_nodes(labeled.edges, labeled.labels, BUDGET).table
 
 
 def classify_by_scipy(reference: Callable[..., Ints], labeled: Labeled) -> pd.Series:

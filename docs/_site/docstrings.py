@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 from collections.abc import Iterator, Set
-from dataclasses import Field, fields, is_dataclass
+from dataclasses import MISSING, Field, fields, is_dataclass
 from itertools import pairwise
 from textwrap import indent
 from types import NoneType, UnionType
@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from sphinx.application import Sphinx
 
-from graphfill import Result
 from graphfill.api import types
 
 _BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
@@ -87,7 +86,7 @@ def _definitions(source: str) -> Iterator[str]:
 def _table(owner: Any, attributes: str) -> str:
     """A row for each field that the docstring explains, with its type and any default."""
     declared = {each.name: each for each in fields(owner)}
-    has_defaults = not issubclass(owner, Result)
+    has_defaults = all(each.default is not MISSING for each in declared.values())
     rows = [["Keyword", "Type", "Default", "Meaning"]]
     for name, meaning in re.findall(r"(?m)^    (\w+): (.*\n(?:     .*\n)*)", attributes):
         field = declared[name]
