@@ -98,6 +98,17 @@ def test_a_short_count_takes_its_pattern_from_the_permanent_meters(hours):
     assert covered(found, truth, table) > 0.8
 
 
+def test_short_counts_alone_get_intervals_that_allow_for_the_weeks_they_did_not_see():
+    rng, coverages = np.random.default_rng(0), []
+    for _ in range(3):
+        graph, truth = mains(rng, n_pipes=31)
+        since = np.arange(336)[:, None] - rng.integers(336 - 12, size=31)
+        found = fill(graph, table := np.where((since >= 0) & (since < 12), truth, NAN))
+        assert found.gap_error > 0
+        coverages.append(covered(found, truth, table))
+    assert 0.75 < np.mean(coverages) < 0.97
+
+
 def test_an_empty_period_is_estimated_from_its_time_or_its_demands_but_not_from_a_name():
     level = np.array([100.0, 110, 120, 130, 140])
     table = np.outer(level * [1, 1, NAN, 1, 1], [1, 0.25, NAN])

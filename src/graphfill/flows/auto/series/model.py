@@ -8,7 +8,7 @@ import numpy as np
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.comovement import Comovement, start_comovement
 from graphfill.flows.auto.series.cycles import Waves, waves
-from graphfill.flows.auto.series.meters import Series
+from graphfill.flows.auto.series.meters import UNRELATED, Series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
 from graphfill.flows.auto.series.patterns import Patterns, fit_patterns, levelled
 from graphfill.flows.auto.series.persistence import Persistence, fit_persistence
@@ -30,7 +30,8 @@ class SeriesFit:
         slot: As in `Waves`.
         mean: On the scale, what all other readings predict of each cell.
         variance: The variance of that.
-        doubt: How many times larger it may be, since the covariances are only estimates.
+        doubt: How many times larger it may be, since the covariances are only estimates, and a
+            short count shows no slow changes.
     """
 
     series: Series
@@ -79,9 +80,23 @@ def fit_series(
     mean += patterns.values
     # Wrong covariances can at most undo what they settled.
     doubt = 1 / (unsettled + (1 - unsettled) / comovement.doubt(series.read))
+    doubt += unsettled * _slow_changes(series)
     return SeriesFit(
         series, scale, cycles.slot, patterns.values, comovement, mean, variance, doubt, priors
     )
+
+
+def _slow_changes(series: Series) -> Floats:
+    """Outside the stretch in which a meter was read, the variance that the stretch can't show.
+
+    It is in multiples of the variance within. Each doubling of the time scale adds as much as any
+    other, as in 1/f noise, and it counts twice: once at the stretch and once at the cell.
+    """
+    steps = np.where(series.steps < UNRELATED, series.steps, np.nan)[:, None]
+    when = np.where(series.read, steps, np.nan)
+    first, last = np.fmin.reduce(when), np.fmax.reduce(when)
+    span, beyond = last - first + 1, np.abs(steps - np.clip(steps, first, last))
+    return np.nan_to_num(2 * np.log1p(beyond / span) / np.log1p(span))
 
 
 def _on_scale(series: Series, scale: Scale) -> Series:

@@ -36,18 +36,20 @@ def trials(
 
 
 def _moved_gaps(series: Series, rng: Generator) -> Mask:
-    """Whole gaps, moved to other meters and times. A meter keeps at least half of its readings."""
+    """Gaps, moved to other meters and times, and cut so that each keeps half of its readings."""
     read = series.read
     count, chosen = read.sum(axis=0), np.zeros_like(read)
     wanted = min(SHARE * count.sum(), MOST_HIDDEN)
-    # The gaps of a meter that is seldom read would take all of another's readings.
-    gaps = ~read & series.well_read
     for _ in range(8):
-        moved = np.roll(gaps[:, rng.permutation(count.size)], rng.integers(len(read)), axis=0)
+        # A permanent meter in a short count's gap would fare far better than the short count.
+        donors, shuffled = np.empty(count.size, int), rng.permutation(count.size)
+        for kind in series.well_read, ~series.well_read:
+            donors[kind] = shuffled[kind[shuffled]]
+        moved = np.roll(~read[:, donors], rng.integers(len(read)), axis=0)
         gap = np.cumsum(np.diff(moved, axis=0, prepend=False).T).reshape(moved.T.shape).T
         moved &= read
         moved &= rng.random(gap.max() + 1)[gap] * moved.sum() < wanted - chosen.sum()
-        chosen |= moved & (2 * (chosen | moved).sum(axis=0) <= count)
+        chosen |= moved & (2 * (chosen.sum(axis=0) + np.cumsum(moved, axis=0)) <= count)
         if chosen.sum() >= 0.8 * wanted:
             break
     if not chosen.any():
