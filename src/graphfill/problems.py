@@ -153,6 +153,11 @@ class FlowProblem:
             return np.arange(self.n_periods)
         return self.timeline.elapsed.argsort(kind="stable")
 
+    def loading(self, flow: Floats) -> Floats:
+        """Each flow's size over its edge's capacity, or NaN."""
+        rating = np.nan if self.capacity is None else self.capacity
+        return np.abs(flow) / np.where((rating > 0) & np.isfinite(rating), rating, np.nan)
+
     @property
     def flow(self) -> Floats:
         """Each edge's reading, its half of a sum, or 0 if it is `shut`; NaN elsewhere."""

@@ -107,6 +107,7 @@ def test_the_pointer_tells_of_an_edge_in_either_view_and_at_any_zoom(visit):
         "8,000",
         "given",
     ]
+    assert "90% interval" not in tip
     assert seen.hover(50, 50) == {}
 
     seen.map.get_by_label("Uncertainty").click()
@@ -169,6 +170,16 @@ def test_ids_stay_text_in_a_notebooks_frame(visit):
     assert not any(each.evaluate("window.ran") for each in seen.page.frames)
 
 
+def test_an_edge_is_found_by_its_name_or_else_by_a_part_of_it(visit):
+    names = ["Mill Lane East", "Mill Lane", "High Street"]
+    seen = visit(impute_flows(EDGES.assign(name=names), "zerofill", nodes=PLACES))
+    assert [seen.find(text).get("Id") for text in ("mill lane", "high", "low road")] == [
+        "q",
+        "r",
+        None,
+    ]
+
+
 def test_titles_and_periods_stay_text(visit):
     log = pd.DataFrame({"id": "p", "period": MARKUP, "flow": 5})
     result = impute_flows(EDGES.drop(columns="flow"), "zerofill", readings=log)
@@ -215,8 +226,10 @@ def test_only_a_base_map_contacts_its_server(visit):
         seen = visit(result, basemap=server.url("{z}/{x}/{y}.png"))
         seen.rest()
         red, green, _ = Image.open(io.BytesIO(seen.page.screenshot())).getpixel((60, 20))[:3]
+        ranges = np.array(seen.ranges())
+        seen.page.close()  # Or it would fetch more tiles from a server that is gone.
     zoom, column, row = map(int, server.requests[-1][1:-4].split("/"))
-    west, east, south, north = np.array(seen.ranges()) / (2 * np.pi * 6378137) * 2**zoom
+    west, east, south, north = ranges / (2 * np.pi * 6378137) * 2**zoom
     assert red > green + 100
     assert west - 2 < column - 2 ** (zoom - 1) < east + 2
     assert south - 2 < 2 ** (zoom - 1) - row < north + 2

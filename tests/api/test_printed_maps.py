@@ -10,9 +10,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
 from pyproj import Geod, Transformer
+from scipy.spatial.distance import pdist
 from user_files import EXAMPLES, frame, graphfill
 
 from graphfill import classify_nodes, impute_flows, select_sensors
+from graphfill.errors import InputError
 from graphfill.plots.layers import band_names, round_breaks
 
 PLACES = pd.DataFrame({"node": list("abcdxy"), "x": [0, 1, 2, 1, 0, 2], "y": [0, 0, 0, 1, 2, 2]})
@@ -144,7 +146,7 @@ def test_a_power_map_shows_loading_unless_asked_for_the_flow():
     ends = [places[str(node)] for node in result.table.loc[worst, ["source", "target"]]]
     assert sheet.heading == "Loading"
     assert_allclose(overloaded.get_segments()[0][:2], ends)
-    assert Sheet(result.plot(show="Flow")).heading == "Flow, in MW"
+    assert Sheet(result.plot(show="Flow")).heading == "Flow either way, in MW"
 
 
 def test_a_suspect_is_marked_where_it_lies():
@@ -152,6 +154,71 @@ def test_a_suspect_is_marked_where_it_lies():
     edges["flow"] += np.random.default_rng(0).normal(size=30) + 900 * (edges.index == 7)
     places = pd.DataFrame({"node": range(31), "x": range(31), "y": 0})
     assert Sheet(impute_flows(edges, nodes=places).plot()).marks("suspect reading") == [[7.5, 0]]
+
+
+def test_a_suspect_has_the_colour_of_the_flow_that_the_others_imply():
+    edges = pd.DataFrame({"source": range(30), "target": range(1, 31), "flow": 120.0})
+    edges["flow"] += np.random.default_rng(0).normal(size=30) - 119 * (edges.index == 7)
+    places = pd.DataFrame({"node": range(31), "x": range(31), "y": 0})
+    assert holds(Sheet(impute_flows(edges, nodes=places).plot()).key_at(7.05, 0), 120)
+
+
+@pytest.fixture(scope="module")
+def month():
+    days = pd.date_range("2026-03-01", periods=30)
+    flow = np.where(days == "2026-03-08", 900, 100 + days.day)
+    readings = pd.DataFrame({"time": days, "source": "a", "target": "b", "flow": flow})
+    return impute_flows(EDGES[["source", "target"]], "flowssl", readings=readings, nodes=PLACES)
+
+
+def test_the_panels_show_the_busiest_period_of_each_stretch(month):
+    titles = [axes.get_title() for axes in month.plot().axes]
+    assert titles == [f"2026-03-{day:02}" for day in (5, 8, 15, 20, 25, 30)]
+
+
+@pytest.mark.parametrize("name", ["2026-03-02", "2026-03-02 00:00", pd.Timestamp("2026-03-02")])
+def test_one_period_is_drawn_alone_in_the_bands_of_all(month, name):
+    figure = month.plot(period=name)
+    assert [axes.get_title() for axes in figure.axes] == ["2026-03-02"]
+    assert figure.legends[0].texts[0].get_text() == month.plot().legends[0].texts[0].get_text()
+
+
+@pytest.mark.parametrize("name", ["2026-04-02", "noon", 3])
+def test_a_period_that_is_not_there_is_refused(month, name):
+    with pytest.raises(InputError, match=r"No period is called .* One is '2026-03-01'"):
+        month.plot(period=name)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "n_drawn"),
+    [
+        ([179.98, 179.99, -179.99, -179.98], [-16.8] * 4, 3),
+        ([18.0, 18.01, 18.03, 0], [59.3, 59.3, 59.3, 0], 2),
+    ],
+)
+def test_neither_the_date_line_nor_a_blank_place_squeezes_the_map(x, y, n_drawn):
+    places = pd.DataFrame({"node": list("abcd"), "x": x, "y": y})
+    result = impute_flows(frame("a,b,5 / b,c,5 / c,d,5"), "zerofill", nodes=places, crs="EPSG:4326")
+    sheet = Sheet(result.plot())
+    assert np.ptp(sheet.axes.get_xlim()) < 6000
+    assert np.isfinite(sheet.marks("measured")).all(axis=1).sum() == n_drawn
+
+
+def test_the_numbers_of_close_sensors_do_not_cover_one_another():
+    edges = pd.DataFrame({"source": range(12), "target": range(1, 13)})
+    places = pd.DataFrame({"node": range(13), "x": [*range(12), 9000], "y": 0})
+    axes = Sheet(select_sensors(edges, 10, "random", nodes=places).plot()).axes
+    badges = [text.get_bbox_patch() for text in axes.texts if text.get_bbox_patch()]
+    boxes = [badge.get_window_extent().get_points() for badge in badges]
+    assert len(boxes) == 10
+    assert pdist(np.mean(boxes, axis=1)).min() > 0.8 * np.ptp(boxes, axis=1).max()
+
+
+def test_of_many_classes_the_largest_get_the_colours():
+    labels = dict(enumerate([*range(12), 11, 11]))
+    edges = pd.DataFrame({"source": range(13), "target": range(1, 14)})
+    keys = Sheet(classify_nodes(edges, labels, "harmonic").plot()).keys
+    assert list(keys) == ["11", *map(str, range(8)), "any other", "given"]
 
 
 def test_what_was_measured_looks_the_same_on_every_map():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from graphfill.api.geo import like_input, set_edge_attributes
 from graphfill.api.maps import MappedResult
 from graphfill.api.results import status_column, with_own_columns
 from graphfill.api.running import computing, split_options
-from graphfill.api.summaries import facts_used, flow_findings, loading
+from graphfill.api.summaries import facts_used, flow_findings
 from graphfill.api.suspects import episodes
 from graphfill.api.types import Edges, FilePath, GivenGraph, Method, Option, Selection, Values
 from graphfill.errors import InputError
@@ -104,6 +105,7 @@ class FlowResult(MappedResult):
         path: FilePath | None = None,
         edges: Selection | None = None,
         *,
+        period: Hashable | None = None,
         show: str | None = None,
         title: str | None = None,
         basemap: str | None = None,
@@ -113,6 +115,7 @@ class FlowResult(MappedResult):
         Args:
             path: A .png, .pdf, .svg or .jpg file, or an .html file for the interactive map.
             edges: The edges to draw over time in place of the map: ids, or pairs of end nodes.
+            period: The one period to draw the map of, as the table's column period names it.
             show: What the map's colours stand for: "flow", "uncertainty" or "loading". Left out,
                 the loading on a power grid with ratings, and else the flow.
             title: Your own, in place of one that names the method.
@@ -122,7 +125,10 @@ class FlowResult(MappedResult):
             The printed picture, as a matplotlib figure.
         """
         if edges is None:
-            return super().plot(path, show=show, title=title, basemap=basemap)
+            number = None if period is None else self._network.find_period(period)
+            return self._mapped(partial(self._scene, title, period=number), path, show, basemap)
+        if period is not None:
+            raise InputError("A picture shows either some edges over time or one period's map.")
         return self._plotted(lambda: self._series(edges, title), path)
 
     def _expected(self, numbers: Ints) -> Floats:
@@ -157,13 +163,14 @@ class FlowResult(MappedResult):
         panels = [series(int(edge)) for edge in chosen]
         return series_figure(network, panels, title or f"Flows by {self.method}")
 
-    def _scene(self, title: str | None, most_periods: int) -> Scene:
+    def _scene(self, title: str | None, most_periods: int, period: int | None = None) -> Scene:
         from graphfill.plots.flow_scene import flow_scene
 
         network, table, title = self._network, self._unedited, title or f"Flows by {self.method}"
         if network.cut is None and self._index.equals(table.index):  # Then edits can be drawn.
             table = table.assign(**self.table.filter(["flow", "low", "high"]))
-        return flow_scene(network, self._geometry, table, self._estimate, title, most_periods)
+        geometry, estimate = self._geometry, self._estimate
+        return flow_scene(network, geometry, table, estimate, title, most_periods, period)
 
     def _shapes(self) -> Shapes | None:
         shown = self._network.shown
@@ -280,7 +287,7 @@ def _tabulate(network: Network, estimate: FlowEstimate) -> tuple[pd.DataFrame, l
         ours["period"] = pd.Series(network.periods).array.repeat(problem.graph.n_edges)
     table, notes = with_own_columns(ours, network.edge_columns, edges)
     if network.is_power_grid:
-        table["loading"] = loading(problem, estimate).ravel()
+        table["loading"] = problem.loading(estimate.flow).ravel()
     return table, notes
 
 

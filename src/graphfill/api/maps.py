@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import html
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from graphfill.api.results import Result
@@ -25,10 +26,13 @@ if TYPE_CHECKING:
     from graphfill.plots.layers import Scene
     from graphfill.plots.results import Chart
 
+    SceneOf = Callable[[int], Scene]  # Of at most so many periods.
+
 MOST_ON_A_PAGE = 500_000  # Edges, or nodes if those are more.
 _MOST_VALUES_ON_A_PAGE = 2_000_000  # Edges times periods.
 # A notebook stores what it shows, so an unasked map must be light.
 _MOST_UNASKED, _MOST_VALUES_UNASKED = 60_000, 200_000
+_UNTRUSTED = "The map appears once this notebook is trusted or run again."
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +48,7 @@ class InteractiveMap:
     def _repr_html_(self) -> str:
         frame = 'title="Map" sandbox="allow-scripts" style="width:100%; height:600px; border:0"'
         # IPython takes a bare iframe for a mistake, and warns.
-        return f'<div><iframe {frame} srcdoc="{html.escape(self.html)}"></iframe></div>'
+        return f'<div><iframe {frame} srcdoc="{html.escape(self.html)}">{_UNTRUSTED}</iframe></div>'
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -71,15 +75,7 @@ class MappedResult(Result):
         Returns:
             The printed map, as a matplotlib figure.
         """
-        if path is not None and is_page(path):
-            destination = checked_picture(path, self.inputs, pages=True)
-            page = self.explore(show=show, title=title, basemap=basemap)
-            with replacing(destination) as partial:
-                partial.write_text(page.html, "utf-8")
-            return self._figure(show, title)
-        if basemap is not None:
-            raise InputError(f"Only an .html map can have {how_to_set('basemap')}.")
-        return self._plotted(lambda: self._figure(show, title), path)
+        return self._mapped(partial(self._scene, title), path, show, basemap)
 
     def explore(
         self, *, show: str | None = None, title: str | None = None, basemap: str | None = None
@@ -92,12 +88,7 @@ class MappedResult(Result):
             basemap: The name of a provider of tiles, such as "CartoDB.Positron", or a web address
                 with {z}, {x} and {y} in it. That server learns which area is being viewed.
         """
-        if self._size > MOST_ON_A_PAGE:
-            raise InputError(
-                f"An interactive map holds at most {MOST_ON_A_PAGE:,} edges and as many nodes, and "
-                f"this one would need {self._size:,}. Draw a .png, or save a .gpkg for a GIS."
-            )
-        return self._page(_MOST_VALUES_ON_A_PAGE, show, title, basemap)
+        return self._page(partial(self._scene, title), show, basemap)
 
     @abstractmethod
     def _scene(self, title: str | None, most_periods: int) -> Scene: ...
@@ -117,30 +108,49 @@ class MappedResult(Result):
         self._note(*geometry.notes)
         return geometry
 
+    def _mapped(
+        self, scene_of: SceneOf, path: FilePath | None, show: str | None, basemap: str | None
+    ) -> Figure:
+        if path is not None and is_page(path):
+            destination = checked_picture(path, self.inputs, pages=True)
+            page = self._page(scene_of, show, basemap)
+            with replacing(destination) as unfinished:
+                unfinished.write_text(page.html, "utf-8")
+            return self._printed(scene_of, show)
+        if basemap is not None:
+            raise InputError(f"Only an .html map can have {how_to_set('basemap')}.")
+        return self._plotted(lambda: self._printed(scene_of, show), path)
+
     @restoring_warning_filters
-    def _figure(self, show: str | None = None, title: str | None = None) -> Figure:
+    def _printed(self, scene_of: SceneOf, show: str | None) -> Figure:
         from graphfill.plots.results import MOST_PANELS, map_figure
 
-        scene = self._scene(title, MOST_PANELS)
+        scene = scene_of(MOST_PANELS)
         return map_figure(scene, _view(scene, show), self._chart())
 
     @restoring_warning_filters
     def _page(
         self,
-        most_values: int,
+        scene_of: SceneOf,
         show: str | None = None,
-        title: str | None = None,
         basemap: str | None = None,
+        most_values: int = _MOST_VALUES_ON_A_PAGE,
     ) -> InteractiveMap:
         from graphfill.plots.interactive import map_page
 
-        scene = self._scene(title, most_values // self._size)
+        if self._size > MOST_ON_A_PAGE:
+            raise InputError(
+                f"An interactive map holds at most {MOST_ON_A_PAGE:,} edges and as many nodes, and "
+                f"this one would need {self._size:,}. Draw a .png, or save a .gpkg for a GIS."
+            )
+        scene = scene_of(most_values // self._size)
         return InteractiveMap(map_page(scene, _view(scene, show), basemap))
 
     def _repr_html_(self) -> str:
         if self._size > _MOST_UNASKED:
             return super()._repr_html_()
-        return super()._repr_html_() + self._page(_MOST_VALUES_UNASKED)._repr_html_()
+        page = self._page(partial(self._scene, None), most_values=_MOST_VALUES_UNASKED)
+        return super()._repr_html_() + page._repr_html_()
 
 
 def _view(scene: Scene, show: str | None) -> str:

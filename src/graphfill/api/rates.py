@@ -10,7 +10,7 @@ import pandas as pd
 
 from graphfill.api.results import Result
 from graphfill.api.running import computing, split_options
-from graphfill.api.types import Option, Table
+from graphfill.api.types import FilePath, Option, Table
 from graphfill.flows import exchange
 from graphfill.io.destinations import paths_among
 from graphfill.io.quotes import read_quotes
@@ -40,10 +40,11 @@ class RatesResult(Result):
     arbitrage_before: float
     arbitrage_after: float
 
-    def _figure(self) -> Figure:
+    def plot(self, path: FilePath | None = None) -> Figure:
+        """Draw the rates within their quotes, and write the picture to `path` if one is given."""
         from graphfill.plots.rates import rates_figure
 
-        return rates_figure(self.table)
+        return self._plotted(lambda: rates_figure(self.table), path)
 
 
 @restoring_warning_filters

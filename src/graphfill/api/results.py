@@ -68,9 +68,9 @@ class Result(ABC):
             raise InputError("The input has no coordinates, so the result has no shapes.")
         return self.table.copy() if is_geoframe(self.table) else as_geoframe(self.table, shapes)
 
+    @abstractmethod
     def plot(self, path: FilePath | None = None) -> Figure:
         """Draw the result, and write the picture to `path` if one is given."""
-        return self._plotted(self._figure, path)
 
     @restoring_warning_filters
     def _plotted(self, draw: Callable[[], Figure], path: FilePath | None) -> Figure:
@@ -86,9 +86,6 @@ class Result(ABC):
 
     def _note(self, *notes: str) -> None:
         object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *notes))))
-
-    @abstractmethod
-    def _figure(self) -> Figure: ...
 
     def _drawn(self) -> Shapes | None:
         return shapes_of(self.table) if is_geoframe(self.table) else self._shapes()

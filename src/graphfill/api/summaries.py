@@ -10,7 +10,7 @@ from graphfill.io.ids import spell
 from graphfill.io.network import Network
 from graphfill.io.tables.missing import IF_NONE
 from graphfill.problems import FlowProblem
-from graphfill.support.arrays import Floats, Ints
+from graphfill.support.arrays import Ints
 from graphfill.support.wording import counted, listed, tally
 
 _EDGES_NAMED, _COLUMNS_NAMED = 5, 5
@@ -107,14 +107,8 @@ def facts_used(problem: FlowProblem, method: str, uses: Collection[str] | None) 
     return lines
 
 
-def loading(problem: FlowProblem, estimate: FlowEstimate) -> Floats:
-    """Each flow's size over its edge's rating, or NaN."""
-    rating = np.nan if problem.capacity is None else problem.capacity
-    return np.abs(estimate.flow) / np.where((rating > 0) & np.isfinite(rating), rating, np.nan)
-
-
 def _overloads(network: Network, estimate: FlowEstimate) -> list[str]:
-    worst = np.nan_to_num(np.atleast_2d(loading(network.problem, estimate))).max(axis=0)
+    worst = np.nan_to_num(np.atleast_2d(network.problem.loading(estimate.flow))).max(axis=0)
     edges = np.argsort(-worst, kind="stable")[: np.sum(worst > _ROUNDING)]
     names = [f"{network.describe_edge(edge)} ({worst[edge]:.0%})" for edge in edges[:_EDGES_NAMED]]
     return [f"Overloaded, so above capacity: {listed(names, edges.size)}."] if names else []

@@ -56,6 +56,7 @@ def program() -> None:
 @options.title
 @options.basemap
 @options.plot_edge
+@options.plot_period
 @options.file("--suspects", help="Write the readings that contradict the others.")
 @options.file("--leaks", help="Write the size and the likeliest nodes of flow that goes missing.")
 @options.file("--snaps", help="Write the line and the distance of each count given as a point.")

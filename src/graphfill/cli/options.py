@@ -165,6 +165,7 @@ basemap = option(
 plot_edge = selection(
     "--plot-edge", "Draw these edges over time, in place of the map: ids, or else FROM,TO."
 )
+plot_period = option("--plot-period", metavar="PERIOD", help="Draw the map of this period alone.")
 readings = file("--readings", help="Measured flows, by edge id, by end nodes or at points.")
 flow_nodes = file(
     "--nodes", help="A table of nodes, with any of x, y, boundary, supply, demand and supply_error."

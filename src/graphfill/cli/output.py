@@ -24,6 +24,7 @@ def run_job(
     plot: Path | None,
     parameters: dict[str, Any],
     plot_edge: Path | list[str] | None = None,
+    plot_period: str | None = None,
     show: str | None = None,
     title: str | None = None,
     basemap: str | None = None,
@@ -33,13 +34,14 @@ def run_job(
     """Each of `side_tables` is a file, or None, and what takes its table from the result."""
     files = paths_among(*(v for v in (*arguments.values(), plot_edge) if isinstance(v, Path)))
     output = None if output in (None, Path("-")) else checked_table(output, files)
-    for name, value in {"--plot-edge": plot_edge, "--show": show, "--title": title}.items():
+    picture = {"show": show, "title": title}
+    for name, value in {"plot-edge": plot_edge, "plot-period": plot_period, **picture}.items():
         if value and not plot:
-            raise InputError(f"{name} is about a picture. Name one with --plot.")
+            raise InputError(f"--{name} is about a picture. Name one with --plot.")
     if basemap and not (plot and is_page(plot)):
         raise InputError("Only an .html map can have a base map. Name one with --plot.")
     plot = plot and checked_picture(plot, files, pages=not plot_edge)
-    drawing = {"edges": plot_edge, "show": show, "title": title, "basemap": basemap}
+    drawing = {"edges": plot_edge, "period": plot_period, "basemap": basemap, **picture}
     sides = [(checked_table(path, files, maps=False), of) for path, of in side_tables if path]
     tables = [path for path in (output, *(path for path, _ in sides)) if path]
     if repeat := first_repeat(np.array([path.resolve() for path in tables])):

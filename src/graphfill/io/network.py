@@ -142,6 +142,22 @@ class Network:
         return () if self.times is None else tuple(self.times.names)
 
     @cached_property
+    def period_names(self) -> pd.Index:
+        """The same as text. Dates have no time of day if all are at midnight."""
+        names = pd.Index(self.periods, tupleize_cols=False)
+        return names.astype("str") if isinstance(names, pd.DatetimeIndex) else spelled(names)
+
+    def find_period(self, name: Any) -> int:
+        if self.times is None:
+            raise InputError("The readings are of one time, so there is no period to choose.")
+        (found,) = positions(self.times.names, [name])
+        if found == ABSENT and isinstance(self.times.names, pd.DatetimeIndex):
+            (found,) = self.times.names.get_indexer(pd.Index([name]))
+        if found == ABSENT:
+            raise InputError(f"No period is called {name!r}. One is {self.period_names[0]!r}.")
+        return int(found)
+
+    @cached_property
     def edges(self) -> pd.DataFrame:
         """Columns source and target, then `edge_columns`."""
         return pd.concat([pd.DataFrame(self.ends()), self.edge_columns], axis="columns")

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from graphfill.estimates import COVERAGE, FlowEstimate
-from graphfill.io.ids import spelled
 from graphfill.io.network import Network
 from graphfill.plots.geometry import Geometry
 from graphfill.plots.layers import Fact, Layer, Look, Scene, band_names, picking, round_breaks
@@ -26,7 +25,7 @@ from graphfill.support.arrays import Floats, Ints, Mask
 _LOADING_BREAKS = np.array([25, 50, 75, 90, 100 + 1e-4])  # A branch may run at its rating.
 _STATUSES = "estimated", "given", "unknown", "given as a total of both directions", "suspect"
 _SUSPECT = Look("suspect reading", AMISS, 8, "x")
-_LEAK = Look("likeliest place of a leak", AMISS, 13, "star", "white")
+_INTERVAL = f"{COVERAGE:.0%} interval"
 
 
 def flow_scene(
@@ -36,49 +35,55 @@ def flow_scene(
     estimate: FlowEstimate,
     title: str,
     most_periods: int,
+    period: int | None = None,
 ) -> Scene:
-    """`table` has a row for each period and edge. Of more periods, evenly spaced ones are shown."""
+    """`table` has a row for each period and edge. The bands suit all periods, shown or not."""
     problem, unit = network.problem, network.unit or ""
-    spaced = np.linspace(0, problem.n_periods - 1, min(problem.n_periods, most_periods))
-    periods = problem.chronology[spaced.round().astype(int)]
-    if periods.size < problem.n_periods:
-        title += f": {periods.size:,} of {problem.n_periods:,} periods"
 
     def column(name: str) -> Floats:
-        return table[name].to_numpy(float).reshape(problem.n_periods, -1)[periods]
+        return table[name].to_numpy(float).reshape(problem.n_periods, -1)
 
     flow, low, high = map(column, ["flow", "low", "high"])
-    given, summed, suspect, expected = _readings(network, estimate, periods)
-    size, in_unit = np.abs(flow), f", in {unit}" * bool(unit)
-    breaks = round_breaks(size[~suspect & ~network.connectors])
-    views = {"flow": banded(geometry, size, breaks, FLOW_RAMP, f"Flow{in_unit}")}
-    facts = [Fact("Flow", flow, unit), Fact(f"{COVERAGE:.0%} interval", low, unit, high)]
-    if not np.isnan(width := high - low).all():
-        breaks, heading = round_breaks(width), f"Width of the {COVERAGE:.0%}\ninterval{in_unit}"
-        views["uncertainty"] = banded(geometry, width, breaks, UNCERTAINTY_RAMP, heading)
-    if network.is_power_grid and not np.isnan(loading := 100 * column("loading")).all():
-        views = {"loading": _loading(geometry, loading, np.isnan(flow)), **views}
-        facts.append(Fact("Loading", loading, "%"))
-    status = np.select([suspect, given, summed, np.isnan(flow)], [4, 1, 3, 2], 0)
-    facts += [Fact("Status", status, words=_STATUSES), Fact("Others imply", expected, unit)]
+    given, summed, suspect, expected = _readings(network, estimate)
+    believed = np.where(suspect, expected, flow)
+    size, width = np.abs(believed), np.where(given, 0, high - low)
+    loading = 100 * problem.loading(size) if network.is_power_grid else np.nan * size[:, :1]
+    is_rated = not np.isnan(loading).all()
+    if period is None:
+        load = np.nan_to_num(loading).max(axis=1) if is_rated else np.nansum(size, axis=1)
+        shown = _busiest(load, problem.chronology, most_periods)
+        title += f": {shown.size:,} of {load.size:,} periods" * (shown.size < load.size)
+    else:
+        shown = np.array([period])
+
+    in_unit, either_way = f", in {unit}" * bool(unit), " either way" * bool((believed < 0).any())
+    breaks, heading = round_breaks(size[:, ~network.connectors]), f"Flow{either_way}{in_unit}"
+    views = {"flow": banded(geometry, size[shown], breaks, FLOW_RAMP, heading)}
+    least = np.where(given[shown], np.nan, low[shown])
+    facts = [Fact("Flow", flow[shown], unit), Fact(_INTERVAL, least, unit, high[shown])]
+    if not np.isnan(low).all():
+        breaks, heading = round_breaks(width), f"Width of the\n{_INTERVAL}{in_unit}"
+        views["uncertainty"] = banded(geometry, width[shown], breaks, UNCERTAINTY_RAMP, heading)
+    if is_rated:
+        views = {"loading": _loading(geometry, loading[shown], np.isnan(size[shown])), **views}
+        facts.append(Fact("Loading", 100 * column("loading")[shown], "%"))
+    read, suspect = (given | summed)[shown], suspect[shown]
+    status = np.select([suspect, given[shown], read, np.isnan(flow[shown])], [4, 1, 3, 2], 0)
+    facts += [Fact("Status", status, words=_STATUSES), Fact("Others imply", expected[shown], unit)]
 
     connector = Look("zone connector", FAINT, 0.35 * geometry.pen)
     measured = measured_look(problem.measured)
-    sites = picking("edges", (measured, given | summed), (_SUSPECT, suspect))
+    sites = picking("edges", (measured, read), (_SUSPECT, suspect))
     return Scene(
         title=titled(title, geometry),
         geometry=geometry,
         views={name: _under(view, connector, network.connectors) for name, view in views.items()},
-        marks=[
-            *equipment(network),
-            sites,
-            _on_nodes(network, estimate, periods),
-        ],
+        marks=[*equipment(network), sites, _on_nodes(network, estimate, shown)],
         subject="edges",
         facts=[*edge_facts(network), *facts],
         node_names=node_names(network),
-        periods=list(spelled(network.periods[p] for p in periods)) if network.periods else [],
-        direction=directions(flow) * ~problem.totals,
+        periods=list(network.period_names[shown]) if network.periods else [],
+        direction=directions(believed[shown]) * ~problem.totals,
     )
 
 
@@ -96,7 +101,8 @@ def banded(
     widths = (geometry.pen * 0.55 * 6**rises).tolist()
     names = band_names(breaks, unit)
     bands = [Look(*band, is_band=True) for band in zip(names, colours, widths, strict=True)]
-    band = np.searchsorted(breaks, sizes, side="right").astype(np.int8)
+    # An estimate of 99.9999999 belongs with the reading of 100 that it follows.
+    band = np.searchsorted(breaks * (1 - 1e-7), sizes, side="right").astype(np.int8)
     layer = Layer("lines", bands, np.atleast_2d(band), title)
     return _under(layer, Look("unknown", GREY, 0.6 * geometry.pen, "dashes"), np.isnan(sizes))
 
@@ -105,6 +111,12 @@ def directions(flow: Floats) -> Ints:
     """The sign of each flow, or 0 if it is unknown or next to nothing."""
     size = np.abs(flow)
     return np.where(size > 1e-3 * np.nanmax(size, initial=0), np.sign(flow), 0).astype(np.int8)
+
+
+def _busiest(load: Floats, chronology: Ints, most: int) -> Ints:
+    """The period of highest load in each of so many equal stretches of time."""
+    stretches = np.array_split(chronology, min(most, chronology.size))
+    return np.array([stretch[load[stretch].argmax()] for stretch in stretches])
 
 
 def _under(layer: Layer, look: Look, edges: Mask) -> Layer:
@@ -119,9 +131,7 @@ def _loading(geometry: Geometry, percent: Floats, unknown: Mask) -> Layer:
     return _under(layer, Look("no rating", FAINT, geometry.pen), np.isnan(percent) & ~unknown)
 
 
-def _readings(
-    network: Network, estimate: FlowEstimate, periods: Ints
-) -> tuple[Mask, Mask, Mask, Floats]:
+def _readings(network: Network, estimate: FlowEstimate) -> tuple[Mask, Mask, Mask, Floats]:
     """The edges read alone, as a sum, and wrongly, and the flow that the other readings imply."""
     problem = network.problem
     readings, shape = problem.readings, (problem.n_periods, problem.graph.n_edges)
@@ -137,8 +147,7 @@ def _readings(
             if estimate.held_out is not None:
                 implied = estimate.held_out[estimate.suspects] / (1 + doubted.is_sum)
                 expected[doubted.period, edge] = implied
-    given = problem.given.reshape(shape)
-    return given[periods], summed[periods], suspect[periods], expected[periods]
+    return problem.given.reshape(shape), summed, suspect, expected
 
 
 def _on_nodes(network: Network, estimate: FlowEstimate, periods: Ints) -> Layer:
@@ -153,4 +162,6 @@ def _on_nodes(network: Network, estimate: FlowEstimate, periods: Ints) -> Layer:
     for leak in estimate.leaks:
         leaking[:, leak.nodes[0]] = leak.since is None or turn[periods] >= turn[leak.since]
     gauge = measured_look(problem.measured)
-    return picking("nodes", (gauge, gauged), (_SUSPECT, gauged & suspect), (_LEAK, leaking))
+    missing = "an unmodelled load" if network.is_power_grid else "a leak"
+    star = Look(f"likeliest place of {missing}", AMISS, 13, "star", "white")
+    return picking("nodes", (gauge, gauged), (_SUSPECT, gauged & suspect), (star, leaking))

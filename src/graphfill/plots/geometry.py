@@ -18,6 +18,7 @@ from graphfill.support.arrays import Floats, Ints
 
 WEB_MERCATOR = "EPSG:3857"
 _LAST_LATITUDE = 85  # Web Mercator ends there.
+_EQUATOR = 2 * np.pi * 6_378_137
 _LONG_IN_DEGREES = 0.1
 _DEGREES = (
     "The picture takes the coordinates for longitude and latitude. If they are not, name their "
@@ -57,6 +58,8 @@ class Geometry:
         placed = np.empty((0, 2)) if places is None else places[np.isfinite(places).all(axis=1)]
         if places is None or not len(placed) or not np.ptp(placed, axis=0).any():
             return cls.straight(graph, place_nodes(graph))
+        if network.geometry is None:
+            places = _without_blanks(places, placed)
         geometry = replace(cls.straight(graph, places), is_map=True, metres=network.map_unit)
         if network.geometry is not None:
             geometry = geometry._bent(network)
@@ -88,6 +91,8 @@ class Geometry:
         if not abs(latitude := centre[0, 1]) < _LAST_LATITUDE:
             return self
         nodes, points = (transformed(each, crs, WEB_MERCATOR) for each in (self.nodes, self.points))
+        if 2 * _span(nodes[:, 0] % _EQUATOR) < _span(nodes[:, 0]):  # It lies across longitude 180°.
+            nodes, points = (each + (each < 0) * [_EQUATOR, 0] for each in (nodes, points))
         metres = float(np.cos(np.radians(latitude)))
         return replace(self, nodes=nodes, points=points, metres=metres, is_mercator=True)
 
@@ -154,6 +159,18 @@ class Geometry:
     def dot(self) -> float:
         """Likewise the diameter of a node."""
         return float(np.clip(60 / self.graph.n_nodes**0.35, 1, 8))
+
+
+def _without_blanks(places: Floats, placed: Floats) -> Floats:
+    """Exports write (0, 0) for a missing place. Far from all others, it would squeeze the map."""
+    others = placed[placed.any(axis=1)]
+    if len(others) > 2 and 0 < 20 * np.ptp(others, axis=0).max() < np.abs(others).max():
+        return np.where(places.any(axis=1, keepdims=True), places, np.nan)
+    return places
+
+
+def _span(values: Floats) -> float:
+    return float(np.nanmax(values) - np.nanmin(values))
 
 
 def rightward(headings: Floats) -> Floats:

@@ -29,10 +29,13 @@ _MARKERS = {"triangle": "inverted_triangle"}
 def map_page(scene: Scene, view: str, basemap: str | None = None) -> str:
     """`view` is the one that the page opens with."""
     wheel = models.WheelZoomTool(zoom_on_axis=False, speed=1 / 400)
+    # The page frames the map once it knows its size. Until then, no far tiles should be fetched.
+    margin = np.ptp(scene.geometry.bounds, axis=0).max() / 2
+    west, south = scene.geometry.bounds.mean(axis=0) - margin
     plot = figure(
         sizing_mode="stretch_both",
-        x_range=models.Range1d(),
-        y_range=models.Range1d(),
+        x_range=models.Range1d(west, west + 2 * margin),
+        y_range=models.Range1d(south, south + 2 * margin),
         x_axis_type=None,
         y_axis_type=None,
         tools=[models.PanTool(), wheel],
@@ -134,7 +137,7 @@ def _looks(looks: Any) -> list[dict[str, Any]]:
 
 
 def _layer(layer: Layer) -> dict[str, Any]:
-    look = layer.look.astype(np.int32 if len(layer.looks) > 127 else np.int8).ravel()
+    look = layer.look.astype(np.int8).ravel()
     return {"on": layer.on, "title": layer.title, "looks": _looks(layer.looks), "look": look}
 
 

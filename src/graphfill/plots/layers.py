@@ -15,9 +15,9 @@ HIDDEN = -1
 GAP = 0.25  # Between the two directions of a road, in points.
 Marker = Literal["line", "dashes", "circle", "x", "square", "triangle", "diamond", "hex", "star"]
 _N_BANDS = 6
-_MOST_KEYS = 56
 _ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 5, 7, 10])
 _WIDEST_RANGE = 300  # Flows that are smaller still are as good as none.
+_NARROWEST_RANGE = 5  # Or flows that are nearly equal would look far apart.
 
 
 class Look(NamedTuple):
@@ -111,8 +111,6 @@ def legend_of(layers: Iterable[Layer]) -> list[Look]:
         counts = np.bincount(layer.look.ravel() - HIDDEN, minlength=len(layer.looks) + 1)[1:]
         used = [look for look, n in zip(layer.looks, counts, strict=True) if n or look.is_band]
         least = 0.8 if layer.on == "lines" else 6
-        if len(used) > _MOST_KEYS:  # Nobody could tell so many colours apart.
-            continue
         for look in used[::-1] if layer.on == "lines" else used:
             keys[look.label + look.colour] = look._replace(size=max(look.size, least))
     return [key for key in keys.values() if key.label]
@@ -123,7 +121,8 @@ def round_breaks(sizes: Floats) -> Floats:
     if not (sizes := sizes[(sizes > 0) & np.isfinite(sizes)]).size:
         return np.array([1.0])
     low, high = np.quantile(sizes, [0.15, 0.97])
-    exact = np.geomspace(max(low, high / _WIDEST_RANGE), high, _N_BANDS - 1)
+    low = np.clip(low, high / _WIDEST_RANGE, high / _NARROWEST_RANGE)
+    exact = np.geomspace(low, high, _N_BANDS - 1)
     decade = 10 ** np.floor(np.log10(exact))
     nearest = np.abs(np.log(np.outer(decade / exact, _ROUND_NUMBERS))).argmin(axis=1)
     # Through text, so that a flow of 0.3 is not below the break 3 × 0.1.

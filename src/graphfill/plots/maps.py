@@ -21,8 +21,8 @@ from graphfill.support.arrays import Floats, Ints
 
 _MOST_ARROWS = 300
 _MOST_NUMBERS = 30
+_BADGE, _MAP_SIDE = 14, 450  # About so many points across.
 _MOST_LINES = 100_000  # Of one look. More would cover the page many times over.
-_LEGEND_ROWS = 28
 _MOST_VECTOR_SHAPES = 20_000  # More are drawn as pixels, or a PDF would take minutes to open.
 _EDGES_PER_PATH = 200  # A path for each edge is slow to make, and one for all is slow to fill.
 _HALO = [patheffects.withStroke(linewidth=2, foreground="white")]
@@ -93,8 +93,8 @@ def is_thinned(layer: Layer) -> bool:
 
 def draw_arrows(axes: Axes, geometry: Geometry, lines: Layer, signs: Ints, period: int = 0) -> None:
     """On a small network, an arrowhead on each edge whose sign is not 0."""
-    graph = geometry.graph
-    if graph.n_edges > _MOST_ARROWS:
+    graph, is_panel = geometry.graph, len(lines.look) > 1
+    if graph.n_edges > (_MOST_ARROWS / 2 if is_panel else _MOST_ARROWS):
         return
     place, heading = geometry.along(0.5 + 0.22 * signs)
     edges = np.flatnonzero((signs != 0) & (graph.tail != graph.head) & ~np.isnan(heading[:, 0]))
@@ -118,12 +118,24 @@ def draw_arrows(axes: Axes, geometry: Geometry, lines: Layer, signs: Ints, perio
     axes.add_collection(heads, autolim=False)
 
 
-def draw_ranks(axes: Axes, places: Floats) -> None:
-    """Number the places from 1, if they are few."""
+def draw_ranks(axes: Axes, geometry: Geometry, places: Floats) -> None:
+    """Number the places from 1, if they are few. A number that would cover another steps aside."""
+    if len(places) > _MOST_NUMBERS:
+        return
     badge = {"boxstyle": "circle,pad=0.25", "facecolor": CHOSEN, "edgecolor": "white"}
-    for rank, place in enumerate(places if len(places) <= _MOST_NUMBERS else [], start=1):
-        look: dict[str, Any] = {"color": "white", "weight": "bold", "size": 7, "bbox": badge}
-        axes.annotate(str(rank), place, ha="center", va="center", zorder=6 + 1 / rank, **look)
+    look: dict[str, Any] = {"color": "white", "weight": "bold", "size": 7, "bbox": badge}
+    look |= {"ha": "center", "va": "center", "textcoords": "offset points", "zorder": 6}
+    leader = {"arrowstyle": "-", "color": CHOSEN, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
+    turns = np.exp(2j * np.pi * np.arange(12) / 12)
+    steps = np.append(0, _BADGE * np.outer([1.2, 2.2, 3.2, 4.2], turns))
+    spots = places @ [1, 1j] * _MAP_SIDE / np.ptp(geometry.bounds, axis=0).max()
+    for rank, place in enumerate(places):
+        is_free = ~(np.abs(spots[rank] + steps[:, None] - spots[:rank]) < _BADGE).any(axis=1)
+        spots[rank] += (step := steps[is_free.argmax()])
+        offset = step.real, step.imag
+        axes.annotate(str(rank + 1), place, offset, **look)
+        if step:
+            axes.annotate("", place, offset, textcoords="offset points", arrowprops=leader)
 
 
 def name_nodes(axes: Axes, geometry: Geometry, names: Sequence[str]) -> None:
@@ -170,7 +182,6 @@ def draw_legend(figure: Figure, layers: Sequence[Layer], on_left: bool = False) 
         title_fontproperties={"weight": "bold"},
         alignment="left",
         labelspacing=0.7,
-        ncols=1 + (len(keys) - 1) // _LEGEND_ROWS,
     )
 
 

@@ -330,10 +330,9 @@ function point({ clientX: left, clientY: top, buttons }) {
   pick(nearest(across.start + left * pixel(), up.end - top * pixel()), left, top);
 }
 
-// The next edge or node with this id or name, so that Enter steps through all of them.
-function find(text) {
+// The next edge or node with such an id or name, so that Enter steps through all of them.
+function find(isWanted) {
   const [count, after] = [counts[scene.subject], found?.item ?? -1];
-  const isWanted = (word) => word.toLowerCase() === text.trim().toLowerCase();
   for (const { values, words } of scene.facts.filter((fact) => fact.words.some(isWanted))) {
     for (let step = 1; step <= count; step++) {
       const item = (after + step) % count;
@@ -374,15 +373,19 @@ element("earlier").onclick = () => showPeriod(period - 1);
 element("later").onclick = () => showPeriod(period + 1);
 element("find").oninput = ({ target }) => target.setCustomValidity("");
 element("find").onkeydown = ({ key, target }) => {
-  if (key !== "Enter" || !target.value.trim()) return;
-  target.setCustomValidity(find(target.value) ? "" : "Nothing on the map has this id or name.");
+  const text = target.value.trim().toLowerCase();
+  if (key !== "Enter" || !text) return;
+  const isFound =
+    find((word) => word.toLowerCase() === text) ||
+    find((word) => word.toLowerCase().includes(text));
+  if (!isFound) pick((found = null));
+  target.setCustomValidity(isFound ? "" : "Nothing on the map has this id or name.");
   target.reportValidity();
 };
 main.onpointermove = main.onpointerup = point;
 main.onpointerleave = ({ pointerType }) => pointerType === "mouse" && !found && pick(null);
 
 // A page may load out of sight, as in a notebook, and get its size later.
-frame(origin, 1);
 new ResizeObserver(() => {
   painted = null;
   if (main.clientWidth && main.clientHeight) frame(centre(), wholeMap() / zoom);

@@ -38,7 +38,7 @@ def map_figure(scene: Scene, view: str, chart: Chart | None = None) -> Figure:
         if scene.direction is not None:
             maps.draw_arrows(axes, geometry, layers[0], scene.direction[period], period)
         if scene.ranked:
-            maps.draw_ranks(axes, geometry.places(scene.subject)[list(scene.ranked)])
+            maps.draw_ranks(axes, geometry, geometry.places(scene.subject)[list(scene.ranked)])
         maps.name_nodes(axes, geometry, scene.node_names)
         if scene.periods:
             axes.set_title(scene.periods[period])
@@ -48,7 +48,7 @@ def map_figure(scene: Scene, view: str, chart: Chart | None = None) -> Figure:
         chart(figure.add_subplot(grid[-1]))
     maps.draw_legend(figure, layers, on_left=bool(chart))
     is_thinned = any(maps.is_thinned(layer) for layer in layers)
-    figure.suptitle(scene.title + " (not every edge is drawn)" * is_thinned)
+    figure.suptitle(scene.title + " (not every edge is drawn)" * is_thinned, wrap=True)
     return figure
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 
 from graphfill.io.ids import spelled
 from graphfill.io.network import Network
@@ -73,7 +71,7 @@ def class_scene(
         looks = [Look(*each, geometry.dot, "circle") for each in zip(names, colours, strict=True)]
         return Layer("nodes", [*looks, unknown], np.where(known, number, len(looks))[None], heading)
 
-    views = {"class": dots(shortened(class_names), _class_colours(class_names), classes, "Class")}
+    views = {"class": dots(*_class_key(class_names, classes), "Class")}
     if not np.isnan(probability[~given]).all():
         doubt = np.searchsorted(_CHANCE_BREAKS, 100 * (1 - probability), side="right")
         names = band_names(_CHANCE_BREAKS, "%")
@@ -154,6 +152,8 @@ def edge_facts(network: Network) -> list[Fact]:
         facts += map(Fact, ["From", "To"], network.ends().values())
     elif not facts:
         facts.append(Fact("Line number", pd.Index(network.rows + 1)))
+    if network.node_kinds is not None:
+        facts.append(Fact("Kind", pd.Index(network.edge_columns["kind"])))
     names = [each for label, each in network.edge_columns.items() if str(label).lower() == "name"]
     return facts + [Fact("Name", pd.Index(each, tupleize_cols=False)) for each in names[:1]]
 
@@ -173,7 +173,13 @@ def _links(geometry: Geometry) -> Layer:
     return picking("lines", (Look("", FAINT, 0.4 * geometry.pen), everywhere))
 
 
-def _class_colours(names: Sequence[str]) -> Sequence[str]:
+def _class_key(names: Sequence[str], classes: Ints) -> tuple[list[str], Sequence[str], Ints]:
+    """Names, colours and each node's place among them. The largest classes get the colours."""
     if len(names) <= len(CLASS_COLOURS):
-        return CLASS_COLOURS[: len(names)]
-    return [to_hex(colour) for colour in colormaps["turbo"](np.linspace(0.05, 0.95, len(names)))]
+        return shortened(names), CLASS_COLOURS[: len(names)], classes
+    sizes = np.bincount(classes[classes != UNKNOWN], minlength=len(names))
+    largest = np.argsort(-sizes, kind="stable")[: len(CLASS_COLOURS)]
+    place = np.full(len(names), largest.size)
+    place[largest] = np.arange(largest.size)
+    labels = [*shortened(names[each] for each in largest), "any other"]
+    return labels, (*CLASS_COLOURS, GREY), place[classes]

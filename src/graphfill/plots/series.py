@@ -9,7 +9,6 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from graphfill.estimates import COVERAGE
-from graphfill.io.ids import spelled
 from graphfill.io.network import Network
 from graphfill.plots.canvas import Canvas
 from graphfill.plots.style import AMISS, BLACK, BLUE, house_style, shortened
@@ -64,7 +63,7 @@ def _time_axis(axes: Axes, network: Network) -> tuple[Ints, Any]:
     when = timeline.elapsed[order] if timeline and is_timed else np.arange(order.size)
     ticks = np.unique(np.searchsorted(when, np.linspace(when[0], when[-1], _MOST_TICKS)[:-1]))
     ticks = np.arange(order.size) if order.size <= _MOST_TICKS else ticks
-    axes.set_xticks(when[ticks], shortened(spelled(network.periods[p] for p in order[ticks])))
+    axes.set_xticks(when[ticks], shortened(network.period_names[order[ticks]]))
     return order, when
 
 

@@ -22,8 +22,8 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<", ">", "h", "p")
 
 # In pictures of results, each of these means one thing. What was measured is white in a black ring.
 FLOW_RAMP = ("#A3D5DC", "#4BB0D0", "#2478BE", "#26389A", "#0B1140")
-UNCERTAINTY_RAMP = ("#D9CDE8", "#B08FD0", "#8047AE", "#42106B")
-LOADING_RAMP = ("#EFDA8F", "#DDA92E", "#9C6410", "#4A2A05")
+UNCERTAINTY_RAMP = ("#CDBBE3", "#AB86CE", "#8047AE", "#42106B")
+LOADING_RAMP = ("#E6CA69", "#D69F22", "#9C6410", "#4A2A05")
 AMISS, CHOSEN, FAINT = "#E3141C", "#00875F", "#CFCFCF"
 # Paul Tol's muted scheme, which is as safe as the palette above and has none of its colours.
 CLASS_COLOURS = (

@@ -169,15 +169,3 @@ def test_a_series_goes_into_a_graph_by_period():
     assert graph.edges[1, 2]["flow"] == {"mon": 4, "tue": 6}
     with pytest.raises(ValueError, match="has no edge"):
         impute_flows(LINKS, "zerofill").add_to(graph)
-
-
-def test_a_picture_shows_each_lines_bends_from_its_source_on():
-    drawn = lines("100 0, 70 40, 30 40, 0 0", source=["a"], target=["b"], flow=[5])
-    (path,) = (
-        impute_flows(drawn, "zerofill", nodes=JUNCTIONS)
-        .plot()
-        .axes[0]
-        .collections[0]
-        .get_segments()
-    )
-    assert path.tolist() == drawn.get_coordinates().to_numpy()[::-1].tolist()
