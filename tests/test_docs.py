@@ -74,9 +74,14 @@ def test_the_readmes_examples_run():
     text = (DOCS.parent / "README.md").read_text("utf-8")
     assert run_commands("\n".join(re.findall("^graphfill .* data/.*", text, re.MULTILINE)))
     (code,) = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    # Roanoke's files are not shipped. These have their layout.
+    Path("link.csv").write_text("link_id,from_node_id,to_node_id\n1,1,2\n2,2,3\n3,3,4\n", "utf-8")
+    Path("links_vol.csv").write_text("link_id,AAWDT\n1,900\n2,0\n3,900\n", "utf-8")
+    Path("node.csv").write_text("node_id,x_coord,y_coord\n1,0,0\n2,1,0\n3,2,1\n4,3,1\n", "utf-8")
     namespace = {}
     exec(code, namespace)
-    assert namespace["result"].table["flow"].notna().all()
+    assert namespace["result"].table["flow"][1] == pytest.approx(900, rel=0.05)
+    assert Path("roanoke.png").exists()
 
 
 @pytest.mark.parametrize(
