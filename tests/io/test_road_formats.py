@@ -5,7 +5,7 @@ import gzip
 import pytest
 from network_files import plain, rows
 
-from graphfill import impute_flows
+from graphfill import impute_flows, select_sensors
 from graphfill.errors import InputError
 
 GMNS = "link_id,from_node_id,to_node_id,directed,capacity / 1,1,2,{0},0 / 2,2,3,{0},0 / 3,4,3,{0},0"
@@ -23,6 +23,16 @@ GMNS = "link_id,from_node_id,to_node_id,directed,capacity / 1,1,2,{0},0 / 2,2,3,
 )
 def test_gmns_centroids_and_cordons_are_boundary_nodes(read, nodes):
     assert read(GMNS.format(1), nodes=nodes).problem.boundary.tolist() == [True, False, False, True]
+
+
+def test_gmns_connectors_get_no_sensor_and_can_be_dropped(write):
+    links = write(
+        "link_id,from_node_id,to_node_id,facility_type / 1,1,2,Centroid_Connector"
+        " / 2,2,3,arterial / 3,3,4,connector / 4,4,5,centroid connector"
+    )
+    assert set(select_sensors(links, 2).table["link_id"]) == {"2", "3"}
+    roads = impute_flows(links, readings={2: 500}, drop_zones=True).table
+    assert roads["link_id"].tolist() == ["2", "3"]
 
 
 def test_a_capacity_of_zero_is_unknown(write):

@@ -33,7 +33,10 @@ def net_links(network: Network) -> Network:
 
 def drop_zones(network: Network) -> Network:
     if (centroids := network.centroids) is None:
-        raise InputError(f"{network.name} names no zones to drop. A TNTP network file does.")
+        graph, is_road = network.graph, ~network.connectors
+        if is_road.all():
+            raise InputError(f"{network.name} names no zones to drop. TNTP and GMNS files can.")
+        centroids = ~np.isin(np.arange(graph.n_nodes), [graph.tail[is_road], graph.head[is_road]])
     problem, edges = without_zones(network.problem, centroids)
     return replace(
         network,

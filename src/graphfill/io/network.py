@@ -194,12 +194,17 @@ class Network:
         n_read = np.bincount(self.problem.readings.edge, minlength=self.graph.n_edges)
         return self.cut.longest(n_read + self.problem.measured)
 
-    @property
+    @cached_property
     def connectors(self) -> Mask:
         """Links that tie a zone's centroid to the roads."""
-        if self.centroids is None:
-            return np.zeros(self.graph.n_edges, dtype=bool)
-        return self.centroids[self.graph.tail] | self.centroids[self.graph.head]
+        if self.centroids is not None:
+            return self.centroids[self.graph.tail] | self.centroids[self.graph.head]
+        # GMNS says so in the link's type, where a plain "connector" may be a real slip road.
+        found = np.zeros(self.graph.n_edges, bool)
+        for name, column in self.edge_columns.items():
+            if str(name).lower() in ("facility_type", "link_type", "link_type_name"):
+                found |= spelled(column).str.contains("centroid", case=False)
+        return found
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
