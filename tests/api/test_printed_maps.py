@@ -179,13 +179,22 @@ def test_the_panels_show_the_busiest_period_of_each_stretch(month):
 @pytest.mark.parametrize("name", ["2026-03-02", "2026-03-02 00:00", pd.Timestamp("2026-03-02")])
 def test_one_period_is_drawn_alone_in_the_bands_of_all(month, name):
     figure = month.plot(period=name)
-    assert [axes.get_title() for axes in figure.axes] == ["2026-03-02"]
+    assert (len(figure.axes), figure.get_suptitle()) == (1, "Flows by FlowSSL, 2026-03-02")
     assert figure.legends[0].texts[0].get_text() == month.plot().legends[0].texts[0].get_text()
 
 
-@pytest.mark.parametrize("name", ["2026-04-02", "noon", 3])
+@pytest.mark.parametrize("name", ["8:00", "2026-03-02T08:00:00", pd.Timestamp("2026-03-02 08:00")])
+def test_a_period_is_found_by_its_time_however_that_is_spelled(name):
+    readings = frame(
+        "a,b,2 March 2026 07:00,5 / a,b,2 March 2026 08:00,6", "source,target,time,flow"
+    )
+    result = impute_flows(EDGES[["source", "target"]], "zerofill", readings=readings)
+    assert result.plot(period=name).get_suptitle().endswith("2 March 2026 08:00")
+
+
+@pytest.mark.parametrize("name", ["2026-04-02", "noon", 3, "00:00", "02/03/2026"])
 def test_a_period_that_is_not_there_is_refused(month, name):
-    with pytest.raises(InputError, match=r"No period is called .* One is '2026-03-01'"):
+    with pytest.raises(InputError, match=r"names no single period\. One is '2026-03-01'"):
         month.plot(period=name)
 
 

@@ -195,3 +195,16 @@ def test_a_caller_can_replace_the_priors():
     assert len(impute_flows(ROADS, readings=counts).suspects) == 1
     trusting = FlowPriors(without={"gross_errors"})
     assert impute_flows(ROADS, readings=counts, priors=trusting).suspects.empty
+
+
+@pytest.mark.parametrize(("power", "size"), [(0, "lanes"), (-1, "capacity"), (1, "length")])
+def test_a_column_computed_from_the_counts_is_left_out_unless_it_is_named(power, size):
+    roads = pd.read_csv(EXAMPLES / "model.csv")
+    roads[size] = np.random.default_rng(0).uniform(1000, 3000, len(roads)).round()
+    volume = roads.merge(COUNTS, how="left")["count"].fillna(roads["modelled"])
+    derived = roads.assign(ratio=(volume * roads[size] ** float(power)).round(2))
+    honest, found = (impute_flows(each, readings=COUNTS) for each in (roads, derived))
+    assert_allclose(found.table[["flow", "low", "high"]], honest.table[["flow", "low", "high"]])
+    assert "computed from the readings: 'ratio'." in found.summary
+    named = read_network(derived, ReadOptions(attributes=["ratio"]), readings=COUNTS)
+    assert list(named.problem.attributes) == ["ratio"]

@@ -111,3 +111,9 @@ def test_an_npz_with_a_trillion_nodes_is_refused(tmp_path):
     np.savez(tmp_path / "graph.npz", edges=[[0, 10**12]])
     with pytest.raises(InputError, match="the limit is"):
         read_network(tmp_path / "graph.npz")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_table_of_too_many_columns_is_refused_for_that(write, separator):
+    with pytest.raises(InputError, match="20,001 columns; the limit is"):
+        read_network(write(separator.join(f"c{n}" for n in range(20_001))))

@@ -38,8 +38,8 @@ def read_directions(table: Table) -> tuple[Floats | None, tuple[str, ...]]:
         # Streets are two-way unless they are marked.
         usually, meaning = (BOTH, "two-way") if usual is names.ONE_WAY else (ALONG, "one-way")
         notes = [
-            f"{table.name}: took {counted(unclear.sum(), 'row')} as {meaning}, for a {column} "
-            f"such as {word!r}."
+            f"{table.name}: took {counted(unclear.sum(), 'row')} as {meaning}, where {column!r} "
+            f"has a value such as {word!r}."
             for word in words[unclear][:1]
         ]
         return np.nan_to_num(found, nan=usually), tuple(notes)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from graphfill.errors import InputError
 from graphfill.io.attributes import node_positions
+from graphfill.io.derived import without_derived_columns
 from graphfill.io.edge_facts import with_sites
 from graphfill.io.formats.arrays import from_arrays, from_pairs, named_arrays
 from graphfill.io.formats.detection import read_network_file
@@ -106,6 +107,8 @@ def read_network(
 
         network = with_heads(with_water_model(network, options))
     network = plausible(_noting_lookalikes(network), options, nonnegative)
+    if options.attributes is None:
+        network = without_derived_columns(network)
     network = with_kind_of_flow(network, options, nonnegative)
     network = with_rows_for_lines(network.noting(*map_notes(network)), options)
     if options.drop_zones:

@@ -150,12 +150,9 @@ class Network:
     def find_period(self, name: Any) -> int:
         if self.times is None:
             raise InputError("The readings are of one time, so there is no period to choose.")
-        (found,) = positions(self.times.names, [name])
-        if found == ABSENT and isinstance(self.times.names, pd.DatetimeIndex):
-            (found,) = self.times.names.get_indexer(pd.Index([name]))
-        if found == ABSENT:
-            raise InputError(f"No period is called {name!r}. One is {self.period_names[0]!r}.")
-        return int(found)
+        if (found := self.times.find(name)) == ABSENT:
+            raise InputError(f"{name!r} names no single period. One is {self.period_names[0]!r}.")
+        return found
 
     @cached_property
     def edges(self) -> pd.DataFrame:

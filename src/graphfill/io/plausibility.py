@@ -144,7 +144,7 @@ def _off_scale(network: Network) -> list[str]:
     if 1 / _USUAL_MISFIT <= ratio <= _USUAL_MISFIT:
         return []
     cause = (
-        f"The readings in {_source(network)} are about {float(f'{ratio:.2g}'):,g} times the flows "
+        f"{_source(network)}: the readings are about {float(f'{ratio:.2g}'):,g} times the flows "
         f"that {network.name} itself gives, in {network.unit}."
     )
     if size_of(network.readings_unit or "") and ratio < _FAR**2:

@@ -10,8 +10,24 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 from graphfill.estimates import COVERAGE, FlowEstimate
 from graphfill.io.network import Network
 from graphfill.plots.geometry import Geometry
-from graphfill.plots.layers import Fact, Layer, Look, Scene, band_names, picking, round_breaks
-from graphfill.plots.scenes import edge_facts, equipment, measured_look, node_names, titled
+from graphfill.plots.layers import (
+    Fact,
+    Layer,
+    Look,
+    Scene,
+    band_names,
+    picking,
+    round_breaks,
+    under,
+)
+from graphfill.plots.scenes import (
+    edge_facts,
+    equipment,
+    measured_look,
+    node_names,
+    titled,
+    with_connectors,
+)
 from graphfill.plots.style import (
     AMISS,
     FAINT,
@@ -55,6 +71,8 @@ def flow_scene(
         title += f": {shown.size:,} of {load.size:,} periods" * (shown.size < load.size)
     else:
         shown = np.array([period])
+    if network.periods and shown.size == 1:
+        title += f", {network.period_names[shown[0]]}"
 
     in_unit, either_way = f", in {unit}" * bool(unit), " either way" * bool((believed < 0).any())
     breaks, heading = round_breaks(size[:, ~network.connectors]), f"Flow{either_way}{in_unit}"
@@ -71,18 +89,17 @@ def flow_scene(
     status = np.select([suspect, given[shown], read, np.isnan(flow[shown])], [4, 1, 3, 2], 0)
     facts += [Fact("Status", status, words=_STATUSES), Fact("Others imply", expected[shown], unit)]
 
-    connector = Look("zone connector", FAINT, 0.35 * geometry.pen)
     measured = measured_look(problem.measured)
     sites = picking("edges", (measured, read), (_SUSPECT, suspect))
     return Scene(
         title=titled(title, geometry),
         geometry=geometry,
-        views={name: _under(view, connector, network.connectors) for name, view in views.items()},
-        marks=[*equipment(network), sites, _on_nodes(network, estimate, shown)],
+        views={name: with_connectors(view, network, geometry) for name, view in views.items()},
+        marks=[sites, _on_nodes(network, estimate, shown), *equipment(network)],
         subject="edges",
         facts=[*edge_facts(network), *facts],
         node_names=node_names(network),
-        periods=list(network.period_names[shown]) if network.periods else [],
+        periods=list(network.period_names[shown]) if shown.size > 1 else [],
         direction=directions(believed[shown]) * ~problem.totals,
     )
 
@@ -104,7 +121,7 @@ def banded(
     # An estimate of 99.9999999 belongs with the reading of 100 that it follows.
     band = np.searchsorted(breaks * (1 - 1e-7), sizes, side="right").astype(np.int8)
     layer = Layer("lines", bands, np.atleast_2d(band), title)
-    return _under(layer, Look("unknown", GREY, 0.6 * geometry.pen, "dashes"), np.isnan(sizes))
+    return under(layer, Look("unknown", GREY, 0.6 * geometry.pen, "dashes"), np.isnan(sizes))
 
 
 def directions(flow: Floats) -> Ints:
@@ -119,16 +136,11 @@ def _busiest(load: Floats, chronology: Ints, most: int) -> Ints:
     return np.array([stretch[load[stretch].argmax()] for stretch in stretches])
 
 
-def _under(layer: Layer, look: Look, edges: Mask) -> Layer:
-    """Give these edges another look, beneath the others."""
-    return replace(layer, looks=[look, *layer.looks], look=np.where(edges, 0, layer.look + 1))
-
-
 def _loading(geometry: Geometry, percent: Floats, unknown: Mask) -> Layer:
     layer = banded(geometry, percent, _LOADING_BREAKS, LOADING_RAMP, "Loading", "%")
     overloaded = layer.looks[-1]._replace(label="overloaded", colour=AMISS)
     layer = replace(layer, looks=[*layer.looks[:-1], overloaded])
-    return _under(layer, Look("no rating", FAINT, geometry.pen), np.isnan(percent) & ~unknown)
+    return under(layer, Look("no rating", FAINT, geometry.pen), np.isnan(percent) & ~unknown)
 
 
 def _readings(network: Network, estimate: FlowEstimate) -> tuple[Mask, Mask, Mask, Floats]:

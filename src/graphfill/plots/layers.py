@@ -1,7 +1,7 @@
 """What a map shows, in terms that the printed and the interactive map share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -102,6 +102,11 @@ def picking(on: Literal["lines", "edges", "nodes"], *choices: tuple[Look, Mask])
     for number, mask in enumerate(masks):
         look[np.broadcast_to(mask, look.shape)] = number
     return Layer(on, looks, look)
+
+
+def under(layer: Layer, look: Look, edges: Mask) -> Layer:
+    """Give these edges another look, beneath the others."""
+    return replace(layer, looks=[look, *layer.looks], look=np.where(edges, 0, layer.look + 1))
 
 
 def legend_of(layers: Iterable[Layer]) -> list[Look]:

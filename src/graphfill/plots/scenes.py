@@ -8,7 +8,7 @@ import pandas as pd
 from graphfill.io.ids import spelled
 from graphfill.io.network import Network
 from graphfill.plots.geometry import Geometry
-from graphfill.plots.layers import Fact, Layer, Look, Scene, band_names, picking
+from graphfill.plots.layers import Fact, Layer, Look, Scene, band_names, picking, under
 from graphfill.plots.style import (
     BLACK,
     CHOSEN,
@@ -40,8 +40,8 @@ def sensor_scene(
     return Scene(
         title=titled(title, geometry),
         geometry=geometry,
-        views={"sensors": chosen_lines(geometry, rank > 0)},
-        marks=[*equipment(network), picking("edges", (measured_look(measured), measured))],
+        views={"sensors": with_connectors(chosen_lines(geometry, rank > 0), network, geometry)},
+        marks=[picking("edges", (measured_look(measured), measured)), *equipment(network)],
         subject="edges",
         facts=[
             *edge_facts(network),
@@ -126,6 +126,10 @@ def chosen_lines(geometry: Geometry, chosen: Mask) -> Layer:
         (Look("", FAINT, 0.9 * geometry.pen), ~chosen),
         (Look("chosen", CHOSEN, 2.2 * geometry.pen), chosen),
     )
+
+
+def with_connectors(lines: Layer, network: Network, geometry: Geometry) -> Layer:
+    return under(lines, Look("zone connector", FAINT, 0.35 * geometry.pen), network.connectors)
 
 
 def measured_look(measured: Mask) -> Look:

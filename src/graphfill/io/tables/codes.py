@@ -86,8 +86,8 @@ def _without_flagged(table: Table, columns: Sequence[str], codes: Sequence[Code]
         return table
     frame = table.frame.assign(**{each: table.frame[each].mask(flagged) for each in columns})
     return replace(table, frame=frame).noting(
-        f"{table.name}: took {counted(flagged.sum(), 'row')} as unmeasured, for a {column} such "
-        f"as {quality[flagged][0]!r}."
+        f"{table.name}: took {counted(flagged.sum(), 'row')} as unmeasured, where {column!r} "
+        f"has a value such as {quality[flagged][0]!r}."
     )
 
 

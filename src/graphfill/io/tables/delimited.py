@@ -101,13 +101,14 @@ def _first_lines(data: bytes) -> list[bytes]:
 
 def _delimiter(name: str, sample: bytes) -> str:
     """The separator that reveals a header, or else the first that splits most lines."""
-    splits = {}
+    splits, refusals = {}, []
     for delimiter in _DELIMITERS:
         if delimiter != WHITESPACE and delimiter.encode() not in sample:
             continue
         try:
             splits[delimiter] = rows = read_rows(name, sample, delimiter)[:_SAMPLE_ROWS]
-        except InputError:
+        except InputError as refusal:
+            refusals.append(refusal)
             continue
         header = layout.named_row(rows)
         # A header such as "Site Name,Total Volume" is not to be split at its spaces.
@@ -127,7 +128,10 @@ def _delimiter(name: str, sample: bytes) -> str:
     ):
         # Any commas are decimal marks, after two ids.
         shares.pop(",", None)
-    return next((delimiter for delimiter, share in shares.items() if share >= 0.5), _ONE_COLUMN)
+    found = next((delimiter for delimiter, share in shares.items() if share >= 0.5), _ONE_COLUMN)
+    if found == _ONE_COLUMN and refusals:
+        raise refusals[0]
+    return found
 
 
 def _share_split(rows: list[Row]) -> float:

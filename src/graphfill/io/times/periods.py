@@ -1,16 +1,17 @@
 """Number the periods of a table: rows of one time are one period, however it is spelled."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from graphfill.errors import InputError
-from graphfill.io.ids import spell
+from graphfill.io.ids import ABSENT, positions, spell
 from graphfill.io.times.clocks import across_clock_changes, with_stated_offsets
 from graphfill.io.times.loggers import in_step
-from graphfill.io.times.stamps import Stamps, first_of_each
+from graphfill.io.times.stamps import Stamps, first_of_each, read_stamps
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.wording import counted
 from graphfill.timeline import DAY, MONDAY, Origin, Timeline
@@ -38,6 +39,19 @@ class Periods:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def find(self, name: Hashable) -> int:
+        """The period of this name, or else the only one at this time, or `ABSENT`."""
+        (found,) = positions(self.names, [name])
+        if found != ABSENT:
+            return int(found)
+        cell = pd.DataFrame({"period": [name]})
+        when, swapped = (read_stamps(cell, day_first)[1] for day_first in (True, False))
+        is_daily = when.origin == "midnight" and self.time_of_day
+        if when.local[0] != swapped.local[0] or not (is_daily or when.origin == self.origin):
+            return ABSENT
+        matches = np.flatnonzero((self.clock % DAY if is_daily else self.clock) == when.local[0])
+        return int(matches[0]) if matches.size == 1 else ABSENT
 
     def remarks(self, table: str) -> list[str]:
         """Notes for the summary. Raises if the times are in doubt."""
