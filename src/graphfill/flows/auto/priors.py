@@ -20,6 +20,7 @@ Part = Literal[
     "shrinkage",
     "gross_errors",
     "propensity",
+    "rough_supplies",
     "physics",
     "leaks",
     "series",
@@ -133,7 +134,10 @@ class FlowPriors:
         leaf_size: The fewest readings in a leaf of a tree.
         size_exponent: A count's standard deviation grows as its expected size to this power.
         signed_size_exponent: Likewise for a signed flow.
-        level_sd: How far all expected counts together may be off, as a share.
+        level_sd: How far all expected counts, or all supplies, together may be off, as a share.
+        supply_roughness: The median relative error of supplies that the readings contradict.
+        exact_log_odds: That supplies which state no error are exact, and in judging them, that the
+            other nodes don't leak.
         busy_slopes: Slopes of a signed flow's log variance on routes, currents and the busier end.
         slope_sd: Standard deviation of each slope of an edge's log variance.
         small_leak: A node's leak variance in the plain model, which is FlowSSL's ridge squared.
@@ -203,6 +207,8 @@ class FlowPriors:
     size_exponent: NonNegativeFloat = 0.75
     signed_size_exponent: NonNegativeFloat = 0.5
     level_sd: NonNegativeFloat = 0.3
+    supply_roughness: PositiveFloat = 0.15
+    exact_log_odds: float = 1.0
     busy_slopes: tuple[float, float, float] = (0.1, 0.2, -0.3)
     slope_sd: PositiveFloat = 0.4
     small_leak: PositiveFloat = 0.01

@@ -36,6 +36,8 @@ class Zones:
         steady: Shape (2, n_zones): each supply that does not vary, and its variance.
         supplies: Shape (2, n_periods, n_varying): the same for those that do.
         at: A node of each zone whose supply varies.
+        members: Shape (n_nodes, n_zones): 1 where a node with a stated supply lies in a zone.
+        n_nodes: Of each zone.
     """
 
     links: Graph
@@ -43,6 +45,8 @@ class Zones:
     steady: Floats
     supplies: Floats
     at: Ints
+    members: sparse.csr_array
+    n_nodes: Ints
 
     @cached_property
     def incidence(self) -> sparse.csr_array:
@@ -125,7 +129,8 @@ def find_zones(problem: FlowProblem, meters: Readings) -> Zones:
         np.append(head, varying),
     )
     supplies = np.broadcast_to(totals[..., varying], (2, problem.n_periods, varying.size))
-    return Zones(links, closed, steady, supplies, np.unique(zone, return_index=True)[1][varying])
+    at = np.unique(zone, return_index=True)[1][varying]
+    return Zones(links, closed, steady, supplies, at, members, np.append(np.bincount(zone), 0))
 
 
 def _losses(excess: Floats, doubt: Floats, priors: FlowPriors) -> tuple[Floats, Floats]:

@@ -7,7 +7,9 @@ are faults, and by the second how far the model can be trusted. The final fit ha
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri
 
+from graphfill.estimates import COVERAGE
 from graphfill.flows.auto.observations import RESOLUTION
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.balances import Zones, find_zones
@@ -43,6 +45,11 @@ class Filled:
     faulty: Mask
     balanced: Mask
     error: float
+
+    @property
+    def sd(self) -> Floats:
+        """The standard deviation that each interval implies."""
+        return (self.high - self.low) / (2 * ndtri((1 + COVERAGE) / 2))
 
 
 def fill_gaps(

@@ -1,16 +1,17 @@
 """Fill the gaps of each meter's series, and spread the whole series over the other edges."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy.special import ndtri
 
-from graphfill.estimates import COVERAGE, FlowEstimate
+from graphfill.estimates import FlowEstimate
 from graphfill.flows.auto.physics.estimation import estimate_state, follows_physics
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.gaps import Filled, fill_gaps
 from graphfill.flows.auto.series.meters import Meters, tabulate
 from graphfill.flows.auto.series.spreading import spread
+from graphfill.flows.auto.series.supplies import with_learnt_supplies
 from graphfill.flows.auto.snapshot import impute_snapshot
 from graphfill.flows.periods import each_period
 from graphfill.problems import FlowProblem
@@ -21,10 +22,16 @@ FEW_PERIODS = 8
 
 
 def impute_each_period(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
-    """From the readings of that period alone."""
+    """From that period's readings alone, though all periods of a series judge the supplies."""
     if follows_physics(problem, priors):
         return estimate_state(problem, priors)
-    return each_period(impute_snapshot)(problem, priors)
+    method = _impute_periods if priors.has("series") else each_period(_impute_periods)
+    return method(problem, priors)
+
+
+def _impute_periods(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
+    method = partial(each_period(impute_snapshot), priors=priors)
+    return with_learnt_supplies(method, problem, priors)
 
 
 def impute_series(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
@@ -46,7 +53,10 @@ def impute_series(problem: FlowProblem, priors: FlowPriors) -> FlowEstimate:
     if has_physics:
         found = _by_physics(problem, meters, filled, informed, priors)
     else:
-        found = spread(problem, meters, filled, priors)
+        noise = np.where(filled.estimated, filled.sd**2, meters.series.noise)
+        whole = replace(meters, series=replace(meters.series, values=filled.flow, noise=noise))
+        method = partial(spread, meters=meters, filled=filled, priors=priors)
+        found = with_learnt_supplies(method, problem, priors, whole)
     return _finished(problem, meters, filled, informed, found)
 
 
@@ -66,7 +76,7 @@ def _by_physics(
     """Each filled gap counts as a reading with an error."""
     sound = np.flatnonzero(~filled.faulty[meters.cells])
     row, meter = cells = np.nonzero(filled.estimated & informed[meters.periods, None])
-    error = (filled.high - filled.low)[cells] / (2 * ndtri((1 + COVERAGE) / 2))
+    error = filled.sd[cells]
     fills = replace(
         meters.first[meter], value=filled.flow[cells], error=error, period=meters.periods[row]
     )

@@ -1,0 +1,187 @@
+"""Learn how rough the supplies are that state no error, from the zones that the meters see whole.
+
+Either they are exact, or they are off by a common share in each period and by a relative error at
+each node. Under both, meters may be noisy or wrong, and nodes without a supply may leak.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logsumexp, softmax
+
+from graphfill.estimates import FlowEstimate
+from graphfill.flows.auto.observations import RESOLUTION, typical
+from graphfill.flows.auto.priors import FlowPriors
+from graphfill.flows.auto.series.balances import find_zones
+from graphfill.flows.auto.series.meters import Meters, tabulate
+from graphfill.problems import FlowProblem
+from graphfill.support.arrays import Floats, Ints
+
+# The logarithms of the roughness and of the leaks are integrated over these standard normal scores.
+SCORES = np.linspace(-2.4, 2.4, 7)
+ROWS_TO_JUDGE, ZONES_TO_JUDGE = 8, 200
+# The bias is fitted with Cauchy's weights first, or a spoilt zone could make all others look so.
+ROBUST_ROUNDS, BIAS_ROUNDS = 2, 5
+
+
+class _Balances(NamedTuple):
+    """With a row per period and a column per closed zone.
+
+    Attributes:
+        excess: The supply that the meters show, less the stated one; NaN where not seen.
+        passing: The flow that passes the zone.
+        variance: What stated errors and filled gaps add to the excess.
+        total: The sum of the supplies that state no error.
+        square: The sum of their squares.
+        n_unstated: The number of nodes without a supply.
+    """
+
+    excess: Floats
+    passing: Floats
+    variance: Floats
+    total: Floats
+    square: Floats
+    n_unstated: Floats
+
+
+def with_learnt_supplies(
+    method: Callable[[FlowProblem], FlowEstimate],
+    problem: FlowProblem,
+    priors: FlowPriors,
+    meters: Meters | None = None,
+) -> FlowEstimate:
+    """Apply `method`, with the supplies mended if the meters contradict them."""
+    applies = priors.has("rough_supplies") and problem.physics is None and len(problem.readings)
+    if problem.supply is None or not applies:
+        return method(problem)
+    error = np.nan_to_num(0.0 if problem.supply_error is None else problem.supply_error)
+    supply = np.where(error > 0, 0.0, np.nan_to_num(problem.supply))
+    if not supply.any():
+        return method(problem)
+    meters = meters or tabulate(problem)
+    balances, incidence = _balances(problem, meters, np.atleast_2d(supply))
+    if (found := _learn(balances, incidence, priors)) is None:
+        return method(problem)
+
+    bias, roughness = found[0][np.argsort(meters.periods)], found[1]
+    mended = problem.supply + bias.reshape(*problem.shape[:-1], 1) * supply
+    estimate = method(replace(problem, supply=mended, supply_error=error + roughness * abs(supply)))
+    note = (
+        "The readings contradict the supplies and demands that have no supply_error. These were "
+        f"scaled by {1 + bias.mean():.2f}{' on average' * (bias.size > 1)}, and each was taken to "
+        f"be uncertain by {roughness:.0%}."
+    )
+    return replace(estimate, notes=(*estimate.notes, note))
+
+
+def _balances(
+    problem: FlowProblem, meters: Meters, supply: Floats
+) -> tuple[_Balances, sparse.csr_array]:
+    """In the unit of a typical flow, and the incidence of their zones and the meters."""
+    zones = find_zones(problem, meters.first)
+    series = meters.series.beside(*zones.supplies[:, meters.periods])
+    incidence, members = zones.incidence[:, : len(meters.first)], zones.members[:, zones.closed]
+    unit = max(typical(meters.series.values), typical(supply))
+    excess, passing = (each / unit for each in zones.imbalance(series.values))
+    variance = series.noise @ abs(zones.incidence).T + zones.steady[1, zones.closed]
+    is_seen = (np.diff(incidence.indptr) > 0) & ~np.isnan(excess)
+    total, square = (
+        np.broadcast_to((supply / unit) ** power @ members, excess.shape)[meters.periods]
+        for power in (1, 2)
+    )
+    balances = _Balances(
+        np.where(is_seen, excess, np.nan),
+        np.fmax(passing, RESOLUTION),
+        np.where(is_seen, variance / unit / unit, 0.0),
+        total,
+        square,
+        np.broadcast_to((zones.n_nodes[zones.closed] - members.sum(axis=0)), excess.shape),
+    )
+    return balances, incidence
+
+
+def _learn(
+    balances: _Balances, incidence: sparse.csr_array, priors: FlowPriors
+) -> tuple[Floats, float] | None:
+    """Each row's bias and the nodes' relative error, or None if exact supplies are likelier."""
+    is_seen = ~np.isnan(balances.excess)
+    is_telling = is_seen & (balances.square > 0)
+    if not is_telling.any():
+        return None
+    rows = _thinned(np.flatnonzero(is_telling.any(axis=1)), ROWS_TO_JUDGE)
+    by_size = np.argsort(balances.passing.sum(axis=0))
+    kind = (1 * is_seen.any(axis=0) + is_telling.any(axis=0))[by_size]
+    zones = np.concatenate([_thinned(by_size[kind == k], ZONES_TO_JUDGE) for k in (1, 2)])
+    some = _Balances(*(each[np.ix_(rows, zones)] for each in balances))
+    ends = sparse.csc_array(incidence[zones])
+    pairs = ends[:, np.diff(ends.indptr) == 2].indices.reshape(-1, 2).T
+
+    cases, log_prior = _cases(priors)
+    # Errors persist from row to row, so all rows together count as one.
+    evidence = log_prior + _fitted(some, pairs, cases, priors)[0].mean(axis=1)
+    is_rough = cases[:, 0] > 0
+    if logsumexp(evidence[is_rough]) <= logsumexp(evidence[~is_rough]):
+        return None
+    case = softmax(evidence[is_rough]) @ cases[is_rough]
+    return _fitted(balances, pairs[:, :0], case[None], priors)[1][0], case[0]
+
+
+def _thinned(numbers: Ints, most: int) -> Ints:
+    return numbers[:: 1 + numbers.size // most]
+
+
+def _cases(priors: FlowPriors) -> tuple[Floats, Floats]:
+    """Rows of the supplies' roughness, the meters' noise and a node's leak, and their log prior."""
+
+    def none_or_lognormal(log_odds: float, median: float, sd: float) -> Floats:
+        some = np.column_stack([median * np.exp(sd * SCORES), -(SCORES**2) / 2])
+        return np.vstack([[0.0, log_odds + logsumexp(some[:, 1])], some])
+
+    roughness = none_or_lognormal(priors.exact_log_odds, priors.supply_roughness, 1.0)
+    noise = [(sd, 0.0) for sd in np.geomspace(RESOLUTION, max(priors.meter_error, RESOLUTION), 3)]
+    leak = none_or_lognormal(priors.exact_log_odds, priors.usual_leak**0.5, priors.leak_sd / 2)
+    grid = np.array(list(product(roughness, noise, leak)))
+    return grid[..., 0], grid[..., 1].sum(axis=1)
+
+
+def _fitted(
+    balances: _Balances, pairs: Ints, cases: Floats, priors: FlowPriors
+) -> tuple[Floats, Floats]:
+    """The log evidence and the bias in each case and row, by EM and Laplace's method.
+
+    A meter joins each of the `pairs` of zones.
+    """
+    excess, passing, variance, total, square, n_unstated = balances
+    roughness, noise, leak = cases.T[..., None, None]
+    variance = variance + roughness**2 * square + 2 * (noise * passing) ** 2 + leak**2 * n_unstated
+    bias_variance = priors.level_sd**2 * (roughness > 0)
+    cauchy = np.log(passing / (np.pi * (passing**2 + excess**2)))
+    sound = 1.0 * ~np.isnan(excess)
+    for step in range(BIAS_ROUNDS):
+        weight = sound * total / variance
+        pull = np.nansum(weight * excess, axis=2, keepdims=True)
+        narrowing = 1 + bias_variance * np.nansum(weight * total, axis=2, keepdims=True)
+        bias = bias_variance * pull / narrowing
+        rest = excess - bias * total
+        normal = np.log1p(-priors.open_share) + _log_normal(rest, variance)
+        with np.errstate(invalid="ignore"):
+            either = np.logaddexp(normal, np.log(priors.open_share) + cauchy)
+        sound = 1 / (1 + rest**2 / variance) if step < ROBUST_ROUNDS else np.exp(normal - either)
+    cost = (bias * pull / narrowing + np.log(narrowing)) / 2
+
+    def joined(values: Floats) -> Floats:
+        return values[..., pairs[0]] + values[..., pairs[1]]
+
+    # A wrong meter spoils both of its zones at the price of one fault, and their sum still holds.
+    wrong = _log_normal(joined(rest), joined(variance)) + joined(cauchy / 2 - either)
+    wrong = np.nan_to_num(wrong + np.log(priors.gross_share), nan=-np.inf)
+    evidence = np.nansum(either, axis=2) + np.logaddexp.reduce(wrong, axis=2, initial=0.0)
+    return evidence - cost[..., 0], bias[..., 0]
+
+
+def _log_normal(value: Floats, variance: Floats) -> Floats:
+    return -(value**2 / variance + np.log(2 * np.pi * variance)) / 2
