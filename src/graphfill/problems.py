@@ -107,7 +107,7 @@ class FlowProblem:
         named_boundary: Those of them that the user named. The paper's methods open only these.
         supply: Expected net inflow from outside at each node; demand is negative. It may have a
             row per period.
-        supply_error: Standard deviation of `supply`; 0 makes it exact.
+        supply_error: Standard deviation of `supply`; 0 makes it exact unless readings refute that.
         capacity: The flow that each edge is rated for.
         resistance: Hydraulic or electrical resistance of each edge, up to one common factor.
         resistance_exponent: Head loss is resistance · |flow|^exponent: 1 for power lines, 1.852

@@ -99,7 +99,7 @@ def _balances(
         np.where(is_seen, variance / unit / unit, 0.0),
         total,
         square,
-        np.broadcast_to((zones.n_nodes[zones.closed] - members.sum(axis=0)), excess.shape),
+        np.broadcast_to(zones.n_nodes[zones.closed] - members.sum(axis=0), excess.shape),
     )
     return balances, incidence
 
@@ -112,10 +112,13 @@ def _learn(
     is_telling = is_seen & (balances.square > 0)
     if not is_telling.any():
         return None
-    rows = _thinned(np.flatnonzero(is_telling.any(axis=1)), ROWS_TO_JUDGE)
+    shows_bias = is_telling.any(axis=1)
+    rows = _thinned(np.flatnonzero(shows_bias), ROWS_TO_JUDGE)
+    # Zones with supplies are sampled apart, as they may be few among many.
     by_size = np.argsort(balances.passing.sum(axis=0))
-    kind = (1 * is_seen.any(axis=0) + is_telling.any(axis=0))[by_size]
-    zones = np.concatenate([_thinned(by_size[kind == k], ZONES_TO_JUDGE) for k in (1, 2)])
+    is_supplied = np.asarray(is_telling.any(axis=0))
+    kinds = is_supplied, is_seen.any(axis=0) & ~is_supplied
+    zones = np.concatenate([_thinned(by_size[kind[by_size]], ZONES_TO_JUDGE) for kind in kinds])
     some = _Balances(*(each[np.ix_(rows, zones)] for each in balances))
     ends = sparse.csc_array(incidence[zones])
     pairs = ends[:, np.diff(ends.indptr) == 2].indices.reshape(-1, 2).T
@@ -127,7 +130,8 @@ def _learn(
     if logsumexp(evidence[is_rough]) <= logsumexp(evidence[~is_rough]):
         return None
     case = softmax(evidence[is_rough]) @ cases[is_rough]
-    return _fitted(balances, pairs[:, :0], case[None], priors)[1][0], case[0]
+    bias = _fitted(balances, pairs[:, :0], case[None], priors)[1][0]
+    return np.where(shows_bias, bias, bias[shows_bias].mean()), case[0]
 
 
 def _thinned(numbers: Ints, most: int) -> Ints:
