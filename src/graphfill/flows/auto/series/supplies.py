@@ -22,7 +22,7 @@ from graphfill.problems import FlowProblem
 from graphfill.support.arrays import Floats, Ints
 
 # The logarithms of the roughness and of the leaks are integrated over these standard normal scores.
-SCORES = np.linspace(-2.4, 2.4, 7)
+ROUGH_SCORES, LEAK_SCORES = np.linspace(-2.4, 2.4, 13), np.linspace(-2.4, 2.4, 5)
 ROWS_TO_JUDGE, ZONES_TO_JUDGE = 8, 200
 # The bias is fitted with Cauchy's weights first, or a spoilt zone could make all others look so.
 ROBUST_ROUNDS, BIAS_ROUNDS = 2, 5
@@ -141,13 +141,13 @@ def _thinned(numbers: Ints, most: int) -> Ints:
 def _cases(priors: FlowPriors) -> tuple[Floats, Floats]:
     """Rows of the supplies' roughness, the meters' noise and a node's leak, and their log prior."""
 
-    def none_or_lognormal(log_odds: float, median: float, sd: float) -> Floats:
-        some = np.column_stack([median * np.exp(sd * SCORES), -(SCORES**2) / 2])
-        return np.vstack([[0.0, log_odds + logsumexp(some[:, 1])], some])
+    def none_or_lognormal(median: float, sd: float, scores: Floats) -> Floats:
+        some = np.column_stack([median * np.exp(sd * scores), -(scores**2) / 2])
+        return np.vstack([[0.0, priors.exact_log_odds + logsumexp(some[:, 1])], some])
 
-    roughness = none_or_lognormal(priors.exact_log_odds, priors.supply_roughness, 1.0)
+    roughness = none_or_lognormal(priors.supply_roughness, 1.0, ROUGH_SCORES)
     noise = [(sd, 0.0) for sd in np.geomspace(RESOLUTION, max(priors.meter_error, RESOLUTION), 3)]
-    leak = none_or_lognormal(priors.exact_log_odds, priors.usual_leak**0.5, priors.leak_sd / 2)
+    leak = none_or_lognormal(priors.usual_leak**0.5, priors.leak_sd / 2, LEAK_SCORES)
     grid = np.array(list(product(roughness, noise, leak)))
     return grid[..., 0], grid[..., 1].sum(axis=1)
 
