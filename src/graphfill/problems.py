@@ -118,6 +118,7 @@ class FlowProblem:
         attributes: Columns that describe the edges. Floats are numbers, with NaN for a gap.
             Integers are the codes of categories, with `UNKNOWN` for a gap.
         coordinates: Shape (n_nodes, 2).
+        meter_noise: The relative standard deviation of the readings that state no error.
     """
 
     graph: Graph
@@ -139,6 +140,7 @@ class FlowProblem:
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     coordinates: Floats | None = None
     physics: Physics | None = None
+    meter_noise: float = 0.0
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -124,7 +124,16 @@ CASES = {
 
 
 # These need more than a network with one reading per edge, and have tests of their own.
-ELSEWHERE = {"propensity", "rough_supplies", "physics", "leaks", "series", "balances", "blending"}
+ELSEWHERE = {
+    "propensity",
+    "rough_supplies",
+    "noisy_meters",
+    "physics",
+    "leaks",
+    "series",
+    "balances",
+    "blending",
+}
 
 
 @pytest.mark.parametrize("part", sorted(set(get_args(Part)) - ELSEWHERE))

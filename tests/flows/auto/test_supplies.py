@@ -1,4 +1,4 @@
-"""Supplies that state no error are exact until the readings contradict them."""
+"""Supplies and readings that state no error are exact until they contradict each other."""
 
 import numpy as np
 import pytest
@@ -16,6 +16,25 @@ def town(rng):
     supply = np.append(np.nan, -rng.lognormal(0, 0.5, N_NODES - 1))
     truth = np.linalg.solve(graph.incidence.toarray()[1:], supply[1:])
     return graph, supply, truth, hide(truth, 0.25, rng)
+
+
+def looped_town(rng):
+    """The same with eight more pipes, and currents for flows."""
+    tree, supply, _, _ = town(rng)
+    more = [(i, i + 6) for i in rng.choice(np.arange(1, N_NODES - 6), 8, replace=False)]
+    graph = from_pairs([*zip(tree.tail, tree.head, strict=True), *more])
+    incidence = graph.incidence.toarray()[1:]
+    weighted = incidence * rng.lognormal(0, 0.5, graph.n_edges)
+    truth = weighted.T @ np.linalg.solve(weighted @ incidence.T, supply[1:])
+    return graph, supply, truth, hide(truth, 0.4, rng)
+
+
+def noisy(readings, rng):
+    return readings * rng.normal(1, 0.02, readings.shape)
+
+
+def width(found, readings):
+    return np.mean((found.high - found.low)[..., np.isnan(readings)])
 
 
 def test_intervals_cover_although_demands_are_biased_and_noisy():
@@ -49,19 +68,61 @@ def test_average_demands_take_on_the_pattern_of_a_series():
     assert 0.8 < coverage(fill(graph, table, supply=supply), truth, table) < 1
 
 
-@pytest.mark.parametrize("case", ["exact", "noisy meters", "wrong meter", "unlisted demands"])
+@pytest.mark.parametrize("case", ["exact", "wrong meter", "unlisted demands"])
 def test_exact_demands_are_left_alone(case):
     rng = np.random.default_rng(0)
     graph, supply, _, readings = town(rng)
     wrong = [np.nanargmax(readings)] if case == "wrong meter" else []
     readings[wrong] *= 3
-    if case == "noisy meters":
-        readings *= rng.normal(1, 0.02, readings.size)
     if case == "unlisted demands":
         supply[::3] = np.nan
     whole, without = (
-        estimate(graph, readings, off, supply=supply) for off in ((), ["rough_supplies"])
+        estimate(graph, readings, off, supply=supply)
+        for off in ((), ["rough_supplies", "noisy_meters"])
     )
     assert_array_equal([whole.flow, whole.low], [without.flow, without.low])
     assert set(wrong) <= set(suspected(whole, readings))
     assert not whole.notes
+
+
+def test_noisy_meters_do_not_spoil_the_flows_that_exact_demands_settle():
+    rng = np.random.default_rng(0)
+    graph, supply, truth, readings = town(rng)
+    readings = noisy(readings, rng)
+    whole, without = (
+        estimate(graph, readings, off, supply=supply) for off in ((), ["noisy_meters"])
+    )
+    assert coverage(whole, truth, readings) > 0.9
+    assert hidden_error(whole, truth, readings) < hidden_error(without, truth, readings) / 2
+    assert "Each reading with no stated error" in whole.notes[-1]
+    read = ~np.isnan(readings)
+    assert_array_equal([whole.low[read], whole.high[read]], [readings[read]] * 2)
+
+
+@pytest.mark.parametrize("n_periods", [1, 12])
+def test_learnt_noise_gives_about_the_intervals_of_stated_noise(n_periods):
+    rng = np.random.default_rng(0)
+    graph, supply, _, readings = looped_town(rng)
+    table = noisy(np.tile(readings, (n_periods, 1)), rng)
+    learnt, stated = (
+        fill(graph, table, supply=supply, error=error) for error in (None, 0.02 * abs(table))
+    )
+    assert width(learnt, readings) == pytest.approx(width(stated, readings), rel=0.25)
+
+
+def test_a_miss_on_a_settled_flow_does_not_widen_the_intervals_on_loops():
+    rng = np.random.default_rng(0)
+    graph, supply, _, readings = looped_town(rng)
+    exact, rough = (
+        estimate(graph, each, ["noisy_meters", "rough_supplies"], supply=supply)
+        for each in (readings, noisy(readings, rng))
+    )
+    assert width(rough, readings) < 2 * width(exact, readings)
+
+
+def test_a_reading_far_too_high_is_not_excused_by_its_own_noise():
+    graph = from_pairs([(0, 1), *((1, leaf) for leaf in range(2, 6))])
+    readings = np.array([100, 10.2, 19.6, 90, 40.8])
+    found = estimate(graph, readings, supply=[np.nan, 0, -10, -20, -30, -40])
+    assert "Each reading with no stated error" in found.notes[-1]
+    assert suspected(found, readings) == [3]

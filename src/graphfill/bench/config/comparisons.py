@@ -31,7 +31,9 @@ from graphfill.bench.experiments.truth import WITHHOLDABLE
 from graphfill.problems import FlowProblem
 
 _SIDE_INFORMATION = [
-    each.name for each in fields(FlowProblem) if each.name not in ("graph", "readings", "n_periods")
+    each.name
+    for each in fields(FlowProblem)
+    if each.name not in ("graph", "readings", "n_periods", "meter_noise")
 ]
 _KEYS_FOR_CLASSES = {"share", "count", "per_class", "test", "seed_sets", "trials", "datasets"}
 _ONLY_FOR_CLASSES = {"per_class", "test", "seed_sets"}

@@ -202,6 +202,7 @@ def _merged(chains: Chains, edges: Ints, chain: Ints, forward: Mask) -> Chains:
         capacity=None if old.capacity is None else smallest(old.capacity),
         prior=None if old.prior is None else mean(old.prior * sign[:-1]),
         resistance_exponent=old.resistance_exponent,
+        meter_noise=old.meter_noise,
         attributes={
             name: mean(values) if values.dtype.kind == "f" else commonest(values)
             for name, values in old.attributes.items()

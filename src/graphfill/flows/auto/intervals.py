@@ -62,6 +62,8 @@ def _quantiles(
     """Shape (2, 1): how many standard deviations an interval reaches down and up."""
     spread = np.sqrt(found.held_out_variance[sound] + RESOLUTION**2)
     scores, settled = (observed.value - found.held_out)[sound] / spread, spread < 3 * RESOLUTION
+    # Where conservation settles a flow, a miss is the meter's, and says nothing of loose flows.
+    scores[settled] = 0.0
     # Counts are skewed. Signed flows can't be, since an edge may be written either way.
     sides, level = (-scores, scores), (1 + COVERAGE) / 2
     if not layout.counts:

@@ -30,9 +30,10 @@ class Observations:
         unit: What `value` is in multiples of, so that a typical one is about 1. It is 0 if all
             readings and supplies are.
         value: NaN where unread. Equal counts in both directions also read 0 on their tie.
-        noise: The variance of each reading's stated error; ∞ where unread.
+        noise: The variance of each reading's error; ∞ where unread.
         site: Readings that are held out together share a number, from 0; `UNKNOWN` elsewhere.
         original: The link of which this one's reading is a copy, or else itself.
+        relative: The share of the flow that a reading's error is, where that was learnt; else 0.
     """
 
     unit: float
@@ -40,6 +41,7 @@ class Observations:
     noise: Floats
     site: Ints
     original: Ints
+    relative: Floats
 
     @cached_property
     def read(self) -> Mask:
@@ -75,7 +77,10 @@ def observe(layout: Layout) -> Observations:
     value[layout.ties[layout.pooled & problem.given[layout.twins[0]]]] = 0.0
     noise = np.where(np.isnan(value), np.inf, np.nan_to_num(error / (unit or 1.0)) ** 2)
     value /= unit or 1.0
-    return Observations(unit, value, noise, _numbered(group, read, layout.rank, value), original)
+    relative = problem.meter_noise * ~(error > 0)
+    noise += np.nan_to_num(relative * value) ** 2
+    site = _numbered(group, read, layout.rank, value)
+    return Observations(unit, value, noise, site, original, relative)
 
 
 def typical(values: Floats) -> float:

@@ -21,6 +21,7 @@ Part = Literal[
     "gross_errors",
     "propensity",
     "rough_supplies",
+    "noisy_meters",
     "physics",
     "leaks",
     "series",
@@ -136,8 +137,8 @@ class FlowPriors:
         signed_size_exponent: Likewise for a signed flow.
         level_sd: How far all expected counts, or all supplies, together may be off, as a share.
         supply_roughness: The median relative error of supplies that the readings contradict.
-        exact_log_odds: That supplies which state no error are exact, and in judging them, that the
-            other nodes don't leak.
+        exact_log_odds: That supplies which state no error are exact, that such readings are, and in
+            judging both, that the other nodes don't leak.
         busy_slopes: Slopes of a signed flow's log variance on routes, currents and the busier end.
         slope_sd: Standard deviation of each slope of an edge's log variance.
         small_leak: A node's leak variance in the plain model, which is FlowSSL's ridge squared.
@@ -168,7 +169,8 @@ class FlowPriors:
         flipped_share: The share of gross errors that have only the wrong sign.
         gross_scale: Scale of the logistic distribution of the others' log factor.
         sound_df: Median degrees of freedom of a sound reading about its prediction.
-        meter_error: Sound meters may be off by this share, whatever the others say.
+        meter_error: Sound meters may be off by this share, whatever the others say. It is also
+            twice the median noise of meters that the supplies show not to be exact.
         quantile_readings: The model's own quantile counts as so many held-out readings.
         unrepresented_reach: How far down and up the interval of a count reaches, in multiples of
             the count, where no reading represents it.

@@ -82,7 +82,8 @@ def draw_sample(candidates: Candidates, observed: Observations) -> Sample | None
         degree=layout.degree[nodes],
     )
     value, noise, site = observed.value[links], observed.noise[links], observed.site[links]
-    observed = Observations(observed.unit, value, noise, site, np.arange(links.size))
+    relative = observed.relative[links]
+    observed = Observations(observed.unit, value, noise, site, np.arange(links.size), relative)
     return Sample(
         Candidates(layout, flow, candidates.priors), observed, links, nodes, is_cut[nodes], share
     )

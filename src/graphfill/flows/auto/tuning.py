@@ -203,8 +203,11 @@ class Tuner:
         return float(set_aside.sum() - (determinant + misfit) / 2 - complexity - fit.trend_cost)
 
     def _judged(self, fit: Fit, links: Mask) -> tuple[Floats, Floats, Floats]:
-        predicted, variance = fit.held_out(self._observed)
-        return self._observed.value[links], predicted[links], variance[links]
+        predicted, variance = (each[links] for each in fit.held_out(self._observed))
+        reading, relative = self._observed.value[links], self._observed.relative[links]
+        # Noise is a share of the flow. As a share of the reading, it would excuse one far too high.
+        rest = np.maximum(variance - (relative * reading) ** 2, 1e-9 * variance)
+        return reading, predicted, rest + (relative * predicted) ** 2
 
     def _moments(self, fitting: Callable[[], Fit]) -> tuple[Moments, Moments, Moments]:
         before, fit = self.gaussian.information_beside(unread(self.variances()), fitting)

@@ -79,7 +79,7 @@ class Typical:
         priors = replace(candidates.priors, without=candidates.priors.without | {"gross_errors"})
         noise = np.where(np.isnan(value), np.inf, ratio**2 * observed.noise)
         site = np.where(sound, observed.site, UNKNOWN)
-        observed = Observations(unit, value / unit, noise, site, observed.original)
+        observed = Observations(unit, value / unit, noise, site, observed.original, nothing)
         return Candidates(layout, expected, priors), observed
 
 
