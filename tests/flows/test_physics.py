@@ -191,6 +191,17 @@ def test_a_burst_as_large_as_all_demand_is_found_if_the_readings_show_it(solved,
     assert leak.size == pytest.approx(size, rel=0.15)
 
 
+@pytest.mark.parametrize("node", ["J23", "J24"])
+def test_a_large_leak_is_not_held_at_the_node_where_a_first_linearisation_put_it(solved, node):
+    town = solved()
+    size = -0.5 * np.nansum(town.problem.supply)
+    real = solved(TOWN + f"[PATTERNS]\nflat 1\n[DEMANDS]\n{node} 1.4 day\n{node} {size} flat")
+    problem, head = metered(town, real.problem.prior, 6)[0], real.problem.physics.head
+    gauged = np.where(np.arange(head.size) % 4 == 0, head, np.nan)
+    leak = impute(replace(problem, physics=replace(problem.physics, gauged=gauged))).leaks[0]
+    assert leak.probabilities[town.node_ids[leak.nodes] == node].sum() > 0.1
+
+
 def test_weak_evidence_adopts_no_leak_beside_a_misfit_elsewhere():
     """The first reading is off, though not grossly, and the second alone would show the leak."""
     hypotheses = Hypotheses.of(np.ones(2), 1e-9)

@@ -15,7 +15,14 @@ from scipy.optimize import minimize
 from graphfill.estimates import Leak
 from graphfill.flows.auto.physics.equations import Equations
 from graphfill.flows.auto.physics.errors import LASTING, N_KINDS, N_OWN, N_SHARED, reading_errors
-from graphfill.flows.auto.physics.faults import Fault, Hypotheses, find_faults, inverse
+from graphfill.flows.auto.physics.faults import (
+    Fault,
+    Hypotheses,
+    find_faults,
+    information_on,
+    inverse,
+    likeliest_fault,
+)
 from graphfill.flows.auto.physics.linearised import (
     GROSS_HEAD,
     OUTAGES,
@@ -29,6 +36,8 @@ MOST_PERIODS, MOST_READINGS, MOST_ENTRIES, TUNING_READINGS = 8, 1000, 2e7, 450
 ROUNDS, TUNING_STEPS = 2, 30
 # In a longer series, a leak may start at so many times.
 ONSETS = 4
+# A leak may move so many times. So many of its likeliest nodes are weighed with the curvature.
+MOST_MOVES, MOST_RIVALS = 3, 32
 # The nodes that are named for a leak hold this much of its probability.
 CREDIBLE = 0.99
 USUAL_SCALES = np.append(LASTING, 1 - LASTING)
@@ -44,37 +53,56 @@ class Calibration(NamedTuple):
     models: dict[int, Linearised]
 
 
+class _Verdict(NamedTuple):
+    """`evidence` is the log likelihood of the readings, with the prior odds of the faults."""
+
+    scales: Floats
+    faults: list[Fault]
+    evidence: float
+
+
 def calibrate(assumed: Assumptions, in_time: Ints) -> Calibration:
     """`in_time` lists the periods from first to last."""
     periods = _representatives(assumed, in_time)
     if not periods.size:
         return Calibration(assumed, [], periods, {})
     models = [linearise(assumed, period) for period in periods]
-    found, failed = _calibrate_about(models, in_time)
-    if found.leaks and not failed.any():
+    pool = _Pool(models, in_time)
+    verdict = pool.verdict()
+    found = pool.conclusions(verdict)
+    if found.leaks and not pool.failed_readings(verdict.faults).any():
         # Periods that did not show the leak on their own were linearised about a wrong state.
-        nearer = [linearise(found.assumed, model.period, model) for model in models]
-        models = [Linearised(assumed, each.period, each.state, each.form.shut) for each in nearer]
-        found, failed = _calibrate_about(models, in_time)
-    if failed.any():
+        pool, verdict = _with_leaks_placed(pool, found)
+    if (failed := pool.failed_readings(verdict.faults)).any():
         # A failed gauge has misled the linearisations too.
         return calibrate(replace(assumed, trusted=assumed.trusted & ~failed), in_time)
-    return found
+    return pool.conclusions(verdict)
 
 
-def _calibrate_about(models: list[Linearised], in_time: Ints) -> tuple[Calibration, Mask]:
-    """Also gives the readings of failed gauges. If there are any, the rest is unfinished."""
-    assumed, pool = models[0].assumed, _Pool(models, in_time)
-    scales, faults = USUAL_SCALES, None
-    for _ in range(ROUNDS + 1):
-        before, faults = faults, pool.faults(scales)
-        if (failed := pool.failed_readings(faults) & assumed.trusted).any():
+def _with_leaks_placed(pool: "_Pool", found: Calibration) -> tuple["_Pool", _Verdict]:
+    """A linearisation about a large leak favours the node where it put the leak.
+
+    So the rivals are weighed with the laws' curvature. If one wins, it gets a linearisation of its
+    own, which stands if the readings are likelier under it.
+    """
+    pool = pool.about(found)
+    verdict = pool.verdict()
+    for _ in range(MOST_MOVES):
+        if pool.failed_readings(verdict.faults).any():
             break
-        if before is not None and {f.number for f in before} == {f.number for f in faults}:
+        moved = pool.reweighed(verdict, found)
+        if all(map(_is_near, verdict.faults, moved.faults)):
+            return pool, moved
+        other = pool.about(found := pool.conclusions(moved))
+        if (rival := other.verdict()).evidence <= verdict.evidence:
             break
-        scales = pool.tune(scales, faults)
-    assumed = replace(assumed, scales=scales.reshape(2, -1).sum(axis=0))
-    return pool.conclusions(assumed, faults or []), failed
+        pool, verdict = other, rival
+    return pool, verdict
+
+
+def _is_near(fault: Fault, moved: Fault) -> bool:
+    """Whether most of the probability has stayed at the same places."""
+    return moved is fault or np.minimum(fault.rivals, moved.rivals).sum() > 0.5
 
 
 def as_leak(fault: Fault, equations: Equations, since: int | None) -> Leak:
@@ -215,7 +243,7 @@ class _Pool:
         turns = [-1, *(turn[model.period] for model in self._models), turn.size]
         for gauge, first, last in self._spells.T[self._among("gauges", faults)]:
             failed[:, gauge] |= (turns[first] < turn) & (turn < turns[last + 2])
-        return failed
+        return failed & self._assumed.trusted
 
     def _outages(self) -> tuple[Floats, Hypotheses]:
         """An edge that is closed although the model has it open, or the reverse."""
@@ -235,11 +263,69 @@ class _Pool:
         leaks = self._models[0].breaches[nodes].times(share)
         return columns, sum([leaks] * (n_onsets - 1), leaks)
 
-    def faults(self, scales: Floats) -> list[Fault]:
+    def about(self, found: Calibration) -> "_Pool":
+        """The same readings, linearised about the state that has the faults `found`."""
+        nearer = [linearise(found.assumed, model.period, model) for model in self._models]
+        models = [Linearised(self._assumed, m.period, m.state, m.form.shut) for m in nearer]
+        return _Pool(models, self._in_time)
+
+    def verdict(self) -> _Verdict:
+        """Find faults and fit scales in turn. A failed gauge leaves that unfinished."""
+        scales, residual, before = USUAL_SCALES, self._residual, None
+        for _ in range(ROUNDS + 1):
+            precision, log_determinant = inverse(self._covariance(scales))
+            faults = find_faults(
+                precision, residual, self._columns, self._hypotheses, self._assumed.priors
+            )
+            numbers = {fault.number for fault in faults}
+            if numbers == before or self.failed_readings(faults).any():
+                break
+            scales, before = self.tune(scales, faults), numbers
+        misfit = log_determinant + residual @ precision @ residual
+        return _Verdict(scales, faults, sum(fault.log_odds for fault in faults) - misfit / 2)
+
+    def _covariance(self, scales: Floats) -> Floats:
         lasting, passing = np.tensordot(scales.reshape(2, -1), self._kernels, 1)
-        covariance = self._known + lasting + passing * self._same_period
-        precision, priors = inverse(covariance)[0], self._assumed.priors
-        return find_faults(precision, self._residual, self._columns, self._hypotheses, priors)
+        return self._known + lasting + passing * self._same_period
+
+    def reweighed(self, verdict: _Verdict, about: Calibration) -> _Verdict:
+        """With the worst leak's nodes weighed anew. The models are linearised `about` leaks."""
+        numbers, count, faults = self._numbers["leaks"], self._value.size, list(verdict.faults)
+        rank = next((k for k, fault in enumerate(faults) if fault.number in numbers), None)
+        if rank is None:
+            return verdict
+        covariance = self._covariance(verdict.scales)
+        for fault in faults[:rank]:
+            at = fault.number - count
+            column = self._columns[:, at] if at >= 0 else np.eye(1, count, fault.number)[0]
+            covariance += fault.variance * np.outer(column, column)
+        precision, columns = inverse(covariance)[0], self._columns[:, numbers.start - count :]
+        weights = precision @ self._residual
+        score, information = weights @ columns, information_on(precision, columns)
+
+        # Each node has a column for each onset.
+        of_nodes = np.arange(len(numbers)).reshape(self._onsets.size, -1)
+        explained = (score**2 / (information + 1e-100))[of_nodes].max(axis=0)
+        nodes = np.argsort(-explained, kind="stable")[:MOST_RIVALS]
+        bends = self._bends(faults[rank].size, nodes, about)
+        for onset, rivals in zip(self._onsets, of_nodes[:, nodes], strict=True):
+            bent = columns[:, rivals] + bends * (self._model >= onset)[:, None]
+            score[rivals], information[rivals] = weights @ bent, information_on(precision, bent)
+        hypotheses = self._hypotheses[numbers.start :]
+        if moved := likeliest_fault(score, information, hypotheses, self._assumed.priors):
+            faults[rank] = moved._replace(number=numbers[moved.number])
+        return verdict._replace(faults=faults)
+
+    def _bends(self, size: float, nodes: Ints, about: Calibration) -> Floats:
+        """What the laws' curvature adds to each node's column, if the leaks become one there."""
+        assumed, rows = self._assumed, []
+        leaks = about.assumed.offsets[len(assumed.offsets) :]
+        for number, model in enumerate(self._models):
+            placed = np.sum([has_it[model.period] * supply for has_it, supply in leaks], axis=0)
+            moves = size * model.response_to(assumed.equations.n_edges + nodes)
+            reads = assumed.instruments.reads[self._instrument[self._model == number]]
+            rows.append(model.bend(moves - model.response(placed))[:, reads].T)
+        return np.vstack(rows) / size
 
     def tune(self, scales: Floats, faults: list[Fault]) -> Floats:
         """The mode of the scales' posterior. Their logarithms are normal."""
@@ -278,7 +364,9 @@ class _Pool:
         numbers = self._numbers[part]
         return np.array([f.number - numbers.start for f in faults if f.number in numbers], np.int64)
 
-    def conclusions(self, assumed: Assumptions, faults: list[Fault]) -> Calibration:
+    def conclusions(self, verdict: _Verdict) -> Calibration:
+        scales, faults = verdict.scales.reshape(2, -1).sum(axis=0), verdict.faults
+        assumed = replace(self._assumed, scales=scales)
         equations, n_nodes = assumed.equations, assumed.equations.graph.n_nodes
         trusted, lasting = assumed.trusted.copy(), np.zeros(equations.size)
         trusted[:, self._among("meters", faults)] = False

@@ -125,7 +125,7 @@ def may_have_fault(
     weights = precision @ residual
     score = np.append(weights, weights @ columns)
     seen = np.append(np.diag(precision), _LEAST_SHARE * information)
-    return _likeliest(score, seen, hypotheses, priors) is not None
+    return likeliest_fault(score, seen, hypotheses, priors) is not None
 
 
 def find_faults(
@@ -184,13 +184,13 @@ def _one_by_one(
         score = np.append(weights, weights @ columns)
         seen = np.where(information > least, information, 0)
         among = seen * hypotheses.is_switch
-        first = switches_first and _likeliest(score, among, hypotheses, priors)
-        if (fault := first or _likeliest(score, seen, hypotheses, priors)) is None:
+        first = switches_first and likeliest_fault(score, among, hypotheses, priors)
+        if (fault := first or likeliest_fault(score, seen, hypotheses, priors)) is None:
             break
         # If much is left unexplained, all errors are larger than assumed, or more faults follow.
         left = float(residual @ weights) - (fault.size / fault.error) ** 2
         inflation = max((df + left) / (df + count - len(faults) - 1), 1.0)
-        stands_out = inflation == 1 or _likeliest(
+        stands_out = inflation == 1 or likeliest_fault(
             score / inflation, seen / inflation, hypotheses, priors
         )
         is_reading = fault.number < count
@@ -209,7 +209,7 @@ def _one_by_one(
     return faults[:n_certain]
 
 
-def _likeliest(
+def likeliest_fault(
     score: Floats, information: Floats, hypotheses: Hypotheses, priors: FlowPriors
 ) -> Fault | None:
     is_seen = information > 0

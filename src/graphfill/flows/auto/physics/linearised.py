@@ -156,6 +156,15 @@ class Linearised:
             misfit -= np.multiply.outer(has_it[periods], errors)
         return state - self.response(misfit)
 
+    def bend(self, moves: Floats) -> Floats:
+        """What the laws' curvature adds to each row of `moves`, a linear change of the state."""
+        here, moved = self.expected(self.period), self.state + moves
+        bend = self.expected(self.period, moved) - here
+        for _ in range(CHORD_STEPS):
+            # Whole steps would overshoot in pipes whose flow grows, since those get steeper.
+            bend = (bend + self.expected(self.period, moved + bend) - here) / 2
+        return bend
+
     def careful_fit(self, period: int, expected: Floats) -> tuple[Floats, Fit]:
         """In a period that is unlike this one, a fault may be only the linearisation's error."""
         fit, edges = self.fit(period, expected), self.assumed.equations.edges
