@@ -267,6 +267,37 @@ def test_a_gain_that_changes_is_found_by_the_balances(meter, rows, gain):
     )
 
 
+@pytest.mark.parametrize(
+    ("gain", "gap"),
+    [(-1, slice(90, 180)), (10, slice(90, 180)), (0.1, slice(90, 180)), (1.5, slice(90, 140))],
+)
+def test_a_wrong_gain_is_found_and_dated_while_a_gap_hides_it_from_the_balance(gain, gap):
+    graph, truth = mains(np.random.default_rng(0), 240, n_pipes=3, noise=0.005)
+    table = truth.copy()
+    table[100:170, 0] *= gain
+    table[gap, 1] = NAN
+    found = fill(graph, table)
+    suspects = pose(graph, table).readings[found.suspects]
+    assert set(suspects.edge) == {0}
+    assert sorted(suspects.period) == list(range(100, 170))
+    assert_allclose(found.flow[gap, 1], truth[gap, 1], rtol=0.3)
+
+
+@pytest.mark.parametrize(("factor", "read"), [(-1, 1), (10, 1), (-0.5, NAN), (5, NAN)])
+def test_a_real_jump_is_sound_if_a_balance_sees_it_or_its_factor_is_no_slip(factor, read):
+    graph, truth = mains(np.random.default_rng(0), 240, n_pipes=3)
+    truth[100:170, :2] += (factor - 1) * truth[100:170, [1]]
+    assert not fill(graph, truth * [read, 1, 1]).suspects.size
+
+
+def test_a_reversed_meter_that_is_put_right_is_not_blamed_for_that():
+    graph, table = mains(np.random.default_rng(0), 240, n_pipes=3)
+    table[:170, 1] *= -1
+    suspects = pose(graph, table).readings[fill(graph, table).suspects]
+    assert set(suspects.edge) == {1}
+    assert sorted(suspects.period) == list(range(170))
+
+
 def test_a_demand_that_halves_and_a_leak_that_starts_are_no_faults():
     graph, truth = mains(np.random.default_rng(0), noise=0.005)
     halved, leaking = truth.copy(), truth.copy()

@@ -9,7 +9,7 @@ from graphfill.flows.auto.observations import RESOLUTION
 from graphfill.flows.auto.series.balances import Zones
 from graphfill.flows.auto.series.meters import Series
 from graphfill.flows.auto.series.model import SeriesFit
-from graphfill.support.arrays import Floats, Mask
+from graphfill.support.arrays import Floats, Ints, Mask
 
 FEWEST_ROWS = 6
 # A broken balance is so many times as far off as it is otherwise, and a mended one at most so many.
@@ -35,9 +35,12 @@ def find_wrong_gains(series: Series, fit: SeriesFit, zones: Zones) -> Mask:
             jump = jumps[link] / np.median(np.delete(jumps, link) if jumps.size > 1 else 1.0)
             is_own = abs(jump - gain) < abs(1 - gain) / 2
             if is_own and left < MENDED and abs(1 - gain) > fit.priors.series.least_drift:
-                found[link] = left
+                found[link] = left, gain
         if found:
-            faulty[rows, min(found, key=found.__getitem__)] = True
+            link, unseen = min(found, key=found.__getitem__), np.isnan(share[:, zone])
+            values, is_sound = series.values[:, links], ~rows & ~unseen
+            level = _against_the_others(values, links == link, is_sound, fit.slot)
+            faulty[_spell(level, found[link][1], rows, unseen), link] = True
     return faulty & series.read
 
 
@@ -56,6 +59,37 @@ def _broken_rows(share: Floats) -> Mask | None:
     if abs(inside) < abs(outside):
         rows = ~rows
     return rows if abs(inside - outside) > BROKEN * (np.nanstd(share[~rows]) + RESOLUTION) else None
+
+
+def _against_the_others(values: Floats, is_own: Mask, is_sound: Mask, slot: Ints) -> Floats:
+    """One of a zone's meters, over what its time of day and the zone's other meters suggest."""
+    sizes = np.abs(values)
+    total, count = np.zeros((2, slot.max() + 1, is_own.size))
+    np.add.at(total, slot[is_sound], sizes[is_sound])
+    np.add.at(count, slot[is_sound], 1.0)
+    usual = np.where(count, total / np.maximum(count, 1), sizes[is_sound].mean(axis=0))[slot]
+    read = np.flatnonzero(is_sound | ~np.isnan(sizes[:, ~is_own]).all(axis=1))
+    others = _gain(sizes[read][:, ~is_own], usual[read][:, ~is_own], axis=1)
+    others = np.interp(np.arange(slot.size), read, others)
+    return values[:, is_own][:, 0] / (usual[:, is_own][:, 0] * others + RESOLUTION * usual.mean())
+
+
+def _spell(level: Floats, gain: float, broken: Mask, unseen: Mask) -> Mask:
+    """The `broken` rows. An end that gaps hide from the balance is put where `level` jumps."""
+    spell, read = broken.copy(), np.flatnonzero(~np.isnan(level))
+    level, seen = level[read], np.flatnonzero(~unseen[read])
+    for k in np.flatnonzero(np.diff(broken[read[seen]])):
+        first, last = seen[k : k + 2]
+        before, after = level[first:last], level[first + 1 : last + 1]
+        factor = gain if broken[read[last]] else 1 / gain
+        jump = first + np.argmax(_step(before, after) - _step(factor * before, after))
+        spell[read[first : jump + 1]] = broken[read[first]]
+        spell[read[jump + 1 : last]] = broken[read[last]]
+    return spell
+
+
+def _step(before: Floats, after: Floats) -> Floats:
+    return (after - before) ** 2 / (before**2 + after**2 + 1e-100)
 
 
 def _mended(reading: Floats, excess: Floats, rows: Mask, floor: float) -> tuple[float, float]:
