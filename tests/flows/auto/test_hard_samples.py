@@ -185,3 +185,11 @@ def test_a_site_s_held_out_residuals_are_those_of_a_fit_without_it(rng):
     for out in (site == number for number in range(5)):
         predicted = matrix[out][:, ~out] @ np.linalg.solve(matrix[~out][:, ~out], target[~out])
         assert_allclose(residual[out], target[out] - predicted)
+
+
+def test_flows_that_follow_an_attribute_exactly_are_learnt(rng):
+    graph, lanes = make("road", 2000), rng.integers(1, 4, 2000)
+    truth = 900.0 * lanes
+    readings, everywhere = hide(truth, 0.4, rng), np.ones(graph.n_nodes, bool)
+    known = {"attributes": {"lanes": lanes}, "boundary": everywhere}
+    assert hidden_error(estimate(graph, readings, counts=True, **known), truth, readings) < 0.01

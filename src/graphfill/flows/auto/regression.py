@@ -18,7 +18,7 @@ from graphfill.flows.auto.gaussian import Field
 from graphfill.flows.auto.gaussian_process import Covariance, held_out_residuals
 from graphfill.flows.auto.gross_errors import gross_log_odds
 from graphfill.flows.auto.layout import Layout
-from graphfill.flows.auto.observations import Observations
+from graphfill.flows.auto.observations import RESOLUTION, Observations
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.support.arrays import Floats, Ints, Mask
 from graphfill.support.jit import map_threads
@@ -138,6 +138,8 @@ class _Process:
         for _ in track(range(ROUNDS), "Learning from the links"):
             precision, dual = self._screened(covariance)
             self._weights = covariance.improved(self._weights, precision, dual, self._expected, df)
+            # Readings that follow an attribute exactly would leave no noise, and no inverse.
+            self._weights[-1] = max(self._weights[-1], RESOLUTION**2)
 
     def similarity(self) -> Floats:
         """Of each link to each read one, in the attributes that have proved to matter."""
