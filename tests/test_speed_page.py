@@ -44,3 +44,8 @@ def test_measuring_some_cases_replaces_only_their_rows(page):
     after = page.updated(before, measured).reset_index(drop=True)
     assert after["seconds"][is_measured].tolist() == [1, 2]
     pd.testing.assert_frame_equal(after[~is_measured], before[~is_measured])
+
+
+def test_every_case_that_runs_by_default_has_been_measured(page):
+    measured = set(page.read_published()["case"])
+    assert {case.name for case in page.CASES if not case.on_request} <= measured
