@@ -1,5 +1,6 @@
 """The model of the meters' series: a scale, patterns, and departures that last and are shared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -62,11 +63,15 @@ class SeriesFit:
 
 
 def fit_series(
-    series: Series, places: list[Neighbourhood], priors: FlowPriors, rounds: int
+    series: Series,
+    places: list[Neighbourhood],
+    priors: FlowPriors,
+    rounds: int,
+    powers: Sequence[float] = POWERS,
 ) -> SeriesFit:
     size = sizes(series.values)
     cycles = waves(series.clock, series.steps, series.values / size)
-    scale = _likeliest_scale(series, size, cycles, priors)
+    scale = _likeliest_scale(series, size, cycles, powers, priors)
     scaled = _on_scale(series, scale)
     patterns, persistence, _ = _fit_each_alone(scaled, cycles, priors)
     patterns = levelled(patterns, scaled, persistence)
@@ -123,7 +128,9 @@ def _fit_each_alone(
     return patterns, persistence, likelihood
 
 
-def _likeliest_scale(series: Series, size: Floats, cycles: Waves, priors: FlowPriors) -> Scale:
+def _likeliest_scale(
+    series: Series, size: Floats, cycles: Waves, powers: Sequence[float], priors: FlowPriors
+) -> Scale:
     """Meters whose flow never turns share a power. The others stay linear, and so do pumps."""
     count, share = series.read.sum(axis=0), series.values / size
     is_smooth = ~(share < 0).any(axis=0) & ~switches(share)
@@ -140,4 +147,5 @@ def _likeliest_scale(series: Series, size: Floats, cycles: Waves, priors: FlowPr
         stretch = np.log(scale.slope(some.values)[some.read]).sum()
         return _fit_each_alone(_on_scale(some, scale), cycles, priors)[2] + stretch
 
-    return Scale(size, np.where(is_smooth, max(POWERS, key=likelihood), 1.0), limit)
+    shared = max(powers, key=likelihood) if len(powers) > 1 else powers[0]
+    return Scale(size, np.where(is_smooth, shared, 1.0), limit)
