@@ -1,6 +1,5 @@
 """The model of the meters' series: a scale, patterns, and departures that last and are shared."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -67,11 +66,12 @@ def fit_series(
     places: list[Neighbourhood],
     priors: FlowPriors,
     rounds: int,
-    powers: Sequence[float] = POWERS,
+    power: float | None = None,
 ) -> SeriesFit:
+    """Without a `power` for the scale, the likeliest is chosen."""
     size = sizes(series.values)
     cycles = waves(series.clock, series.steps, series.values / size)
-    scale = _likeliest_scale(series, size, cycles, powers, priors)
+    scale = _likeliest_scale(series, size, cycles, power, priors)
     scaled = _on_scale(series, scale)
     patterns, persistence, _ = _fit_each_alone(scaled, cycles, priors)
     patterns = levelled(patterns, scaled, persistence)
@@ -129,7 +129,7 @@ def _fit_each_alone(
 
 
 def _likeliest_scale(
-    series: Series, size: Floats, cycles: Waves, powers: Sequence[float], priors: FlowPriors
+    series: Series, size: Floats, cycles: Waves, shared: float | None, priors: FlowPriors
 ) -> Scale:
     """Meters whose flow never turns share a power. The others stay linear, and so do pumps."""
     count, share = series.read.sum(axis=0), series.values / size
@@ -147,5 +147,6 @@ def _likeliest_scale(
         stretch = np.log(scale.slope(some.values)[some.read]).sum()
         return _fit_each_alone(_on_scale(some, scale), cycles, priors)[2] + stretch
 
-    shared = max(powers, key=likelihood) if len(powers) > 1 else powers[0]
+    if shared is None:
+        shared = max(POWERS, key=likelihood)
     return Scale(size, np.where(is_smooth, shared, 1.0), limit)

@@ -1,6 +1,6 @@
 """Hide some readings as the real gaps are hidden, and fit the model without them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from graphfill.flows.auto.priors import FlowPriors
 from graphfill.flows.auto.series.meters import Series
-from graphfill.flows.auto.series.model import POWERS, SeriesFit, fit_series
+from graphfill.flows.auto.series.model import SeriesFit, fit_series
 from graphfill.flows.auto.series.neighbourhoods import Neighbourhood
 from graphfill.support.arrays import Mask
 
@@ -28,11 +28,11 @@ def trials(
     series: Series, is_meter: Mask, places: list[Neighbourhood], priors: FlowPriors
 ) -> Iterator[Trial]:
     rng, of_meters = np.random.default_rng(0), series.without(~is_meter)
-    powers: Sequence[float] = POWERS
+    power = None
     for _ in range(np.clip(MOST_CELLS // series.values.size, 1, MOST_TRIALS)):
         cells = _moved_gaps(of_meters, rng)
-        fit = fit_series(series.without(cells), places, priors, ROUNDS, powers)
-        powers = [fit.scale.power.min()]  # Choosing it takes most of a small table's fit.
+        fit = fit_series(series.without(cells), places, priors, ROUNDS, power)
+        power = fit.scale.power.min()  # Choosing it takes most of a small table's fit.
         yield Trial(cells, fit)
         if not cells.any():
             break
